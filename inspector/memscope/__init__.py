@@ -1,0 +1,1 @@
+"""The terminal inspector and the commands. Its public surface is the command line."""

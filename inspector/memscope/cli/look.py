@@ -1,0 +1,161 @@
+"""Commands that only read."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+from rich.padding import Padding
+from rich.text import Text
+
+from memscope.cli import tables
+from memscope.cli.options import AnyStore, AsOf, Json, Scope, Slot, instant, looking
+from memscope.cli.output import console, print_json, print_json_list, say
+from memscope.render import marks, receipts, safe
+from memscope.render.palette import TERMINAL
+from memscope_store import times
+from memscope_store.errors import InputError
+from memscope_store.model.answers import Explanation
+from memscope_store.views.events import EventFilter, list_events
+from memscope_store.views.facts import list_facts
+from memscope_store.views.lens import Lens
+from memscope_store.views.mirror import changes, default_since
+from memscope_store.views.sources import source_by_id
+from memscope_store.views.why import why as explain
+
+commands = typer.Typer()
+PANEL = "Ask"
+_EXPLAINED_EVENTS = 4
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope facts memory.db --as-of 2026-03-01")
+def facts(
+    store: AnyStore,
+    everything: Annotated[bool, typer.Option("--all", help="Add superseded and pruned facts.")] = False,
+    slot: Slot = None,
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """List what the memory holds."""
+    with looking(store, as_of, scope) as lens:
+        empty = tables.why_empty(lens, "No fact is current here. --all shows retired ones, and `log` what was refused.")
+        found = list_facts(lens, retired=everything, slot=slot)
+        tables.print_facts(found, as_json, empty, scopes=tables.shows_scopes(lens))
+        tables.say_limits(lens)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope log memory.db --decision superseded")
+def log(
+    store: AnyStore,
+    slot: Slot = None,
+    decision: Annotated[
+        Literal["accepted", "gated", "superseded", "pruned"] | None,
+        typer.Option(case_sensitive=False, help="Only this decision."),
+    ] = None,
+    rule: Annotated[str | None, typer.Option(metavar="NAME", help="Only decisions of this rule.")] = None,
+    role: Annotated[
+        Literal["user", "assistant", "tool", "system", "sensor"] | None,
+        typer.Option(case_sensitive=False, help="Only decisions on this role's words."),
+    ] = None,
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """List decisions, oldest first."""
+    with looking(store, as_of, scope) as lens:
+        found = list_events(lens, EventFilter(slot=slot, decision=decision, rule=rule, role=role))
+        empty = tables.why_empty(lens, "No decision matches.")
+        tables.print_events(found, as_json, empty, scopes=tables.shows_scopes(lens))
+        tables.say_limits(lens)
+
+
+@commands.command(rich_help_panel=PANEL, epilog='Example: memscope why memory.db "you are still on Postgres"')
+def why(
+    store: AnyStore,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="A slot key, a value, or a sentence the agent said.")],
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Explain why the agent believes something, or why it does not."""
+    with looking(store, as_of, scope) as lens:
+        found = explain(lens, query)
+        if as_json:
+            print_json_list(found)
+        else:
+            for rank, explanation in enumerate(found):
+                _print_explanation(lens, explanation, in_full=rank == 0)
+        if not found:
+            say(tables.why_empty(lens, "Never seen: no stored turn or fact has any of these words."))
+        tables.say_limits(lens)
+
+
+def _print_explanation(lens: Lens, found: Explanation, *, in_full: bool) -> None:
+    out = console()
+    title = Text.assemble((safe.line(found.slot or "No slot"), "bold"), (f"  {safe.line(found.scope)}", TERMINAL.muted))
+    out.print(title if in_full else Text.assemble(("Also: ", TERMINAL.muted), title))
+    out.print(safe.line(found.summary), end="\n\n")
+    # The accepted half of a replacement has the same receipts as the half that retires.
+    retiring = {(event.said, event.prior) for event in found.events if event.decision in ("superseded", "pruned")}
+    events = [e for e in found.events if e.decision != "accepted" or (e.said, e.prior) not in retiring] * in_full
+    if len(events) > _EXPLAINED_EVENTS:
+        out.print(Text("  `memscope log --slot` lists the earlier decisions.\n", TERMINAL.muted))
+    for event in events[-_EXPLAINED_EVENTS:]:
+        testimony = receipts.testimony(receipts.witnesses(lens, event), TERMINAL)
+        for part in (receipts.heading(event, TERMINAL), receipts.reason(event, TERMINAL), testimony):
+            out.print(Padding(part, (0, 0, 0, 2), expand=False))
+        out.print()
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope mirror memory.db --since 2026-03-01")
+def mirror(
+    store: AnyStore,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Changes after this. Default: the log's last seven days.")
+    ] = None,
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Show what changed while you were away."""
+    with looking(store, as_of, scope) as lens:
+        start = instant(since, "--since") or default_since(lens)
+        found = list(changes(lens, start))[::-1]
+        if as_json:
+            print_json_list(found)
+        elif not found:
+            say(
+                tables.why_empty(lens, f"Nothing was updated or pruned after {times.local_day(max(start, times.DAY))}.")
+            )
+        else:
+            out, scopes = console(), tables.shows_scopes(lens)
+            out.print(Text(f"While you were away (after {times.local_day(start)}):", "bold"))
+            for change in found:
+                scope_label = (f"  {safe.line(change.scope)}" * scopes, TERMINAL.muted)
+                out.print(Text.assemble(marks.change(change, TERMINAL), scope_label), soft_wrap=True)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope source memory.db 12 | sha256sum")
+def source(
+    store: AnyStore,
+    source_id: Annotated[int, typer.Argument(metavar="ID", help="A receipt's source.")],
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Print one turn: its exact bytes, unless the output is a terminal."""
+    with looking(store, as_of, scope) as lens:
+        if not (found := source_by_id(lens, source_id)):
+            raise InputError(f"{store} has no source {source_id}" + " there and then" * bool(as_of or scope))
+    if not found.intact:
+        say(f"Warning: source {found.id} does not match its SHA-256. Run `memscope verify`.")
+    if as_json:
+        print_json(found)
+    elif sys.stdout.isatty():
+        about = (
+            f"source {found.id} · {found.scope} · {found.role} · {marks.when(found.at)} · {len(found.body):,} bytes "
+        )
+        console().print(Text.assemble((safe.line(about), TERMINAL.muted), receipts.hash_check(found.intact, TERMINAL)))
+        print(safe.block(found.body.decode(errors="replace")))
+    else:
+        sys.stdout.buffer.write(found.body)

@@ -1,0 +1,90 @@
+"""Results go to stdout; progress and messages go to stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from memscope.render import safe
+from memscope_store.model.answers import plain
+
+Cell = str | Text
+# Rich measures a table whole, so a long one is printed in parts.
+_ROWS_PER_TABLE = 1000
+_PIPED_WIDTH = 200
+
+
+def console(*, stderr: bool = False) -> Console:
+    terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if terminal else _PIPED_WIDTH)
+
+
+def say(message: str) -> None:
+    print(safe.line(message), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(safe.json_text(json.dumps(plain(value), ensure_ascii=False, indent=2)))
+
+
+def print_json_list(items: Iterable[Any]) -> None:
+    """An item a line, as they come."""
+    opening = "["
+    for item in items:
+        sys.stdout.write(f"{opening}\n{safe.json_text(json.dumps(plain(item), ensure_ascii=False))}")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str, wraps: Sequence[str] = ()) -> None:
+    """Columns named in `wraps` give way when the terminal is narrow. A column with nothing in it is left out."""
+    from rich import box
+    from rich.table import Table
+
+    out, remaining, printed = console(), iter(rows), False
+    while part := list(islice(remaining, _ROWS_PER_TABLE)):
+        used = [n for n in range(len(headings)) if any(row[n] for row in part)]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))
+        for n in used:
+            table.add_column(headings[n], no_wrap=headings[n] not in wraps, overflow="fold")
+        for row in part:
+            table.add_row(*(row[n] for n in used))
+        out.print(table)
+        printed = True
+    if not printed:
+        say(empty)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int | None], None]]:
+    """Shows nothing for short work; then a bar on a terminal, and a line now and then anywhere else."""
+    from time import monotonic
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    parts = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(*parts, console=console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("")
+    due = monotonic() + 0.5
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal due
+        if monotonic() < due:
+            return
+        if sys.stderr.isatty():
+            bar.update(task, description=stage, completed=done, total=total)
+            bar.start()
+        else:
+            say(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
+            due = monotonic() + 5
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,1 @@
+"""How answers look. The screen and the commands share it."""

@@ -1,0 +1,70 @@
+"""The small parts that rows are made of."""
+
+from datetime import datetime
+
+from rich.text import Text
+
+from memscope.render import safe
+from memscope.render.palette import Palette
+from memscope_store.model.answers import Change, Event, Fact
+from memscope_store.model.turns import NOTE
+
+SIGNS = {"accepted": "✓", "gated": "⊘", "superseded": "↷", "pruned": "✕", "current": "●", "used": "↺"}
+FLAG_WORDS = {"contested": "contested", "unconfirmed": "unconfirmed", "stale": "may be stale"}
+_CHANGE_DECISIONS = {"updated": "superseded", "pruned": "pruned", "new": "accepted"}
+
+
+def decision(name: str, palette: Palette) -> Text:
+    return Text.assemble((f"{SIGNS.get(name, '·')} {name}", palette.of(name)))
+
+
+def flags(fact: Fact) -> str:
+    return ", ".join(words for flag, words in FLAG_WORDS.items() if flag in fact.flags)
+
+
+def slot_name(fact: Fact) -> str:
+    return "" if fact.kind == NOTE else safe.line(fact.slot)
+
+
+def event_value(event: Event, longest: int = 200) -> str:
+    """A turn that claimed nothing is known by its words."""
+    if event.value is None and event.receipt:
+        return f"“{safe.line(event.receipt.quote, longest)}”"
+    return safe.line(event.value, longest)
+
+
+def when(moment: datetime | None, form: str = "%Y-%m-%d %H:%M") -> str:
+    return moment.astimezone().strftime(form) if moment else "undated"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def change(line: Change, palette: Palette) -> Text:
+    text = Text(safe.line(line.line, 600))
+    text.stylize(palette.of(_CHANGE_DECISIONS[line.kind]), 0, text.plain.index(":") + 1)
+    for value, style, find in ((line.now, "bold", str.find), (line.was, palette.muted, str.rfind)):
+        start = max(text.plain.find(" — "), 0)
+        if (shown := safe.line(value)) and (at := find(text.plain, shown, start)) >= 0:
+            text.stylize(style, at, at + len(shown))
+    return text
+
+
+def columns(*cells: tuple[str | Text, int, str]) -> Text:
+    """Cells of (content, width, style), each cut or padded to its width. One of no width is left out."""
+    row = Text(no_wrap=True)
+    for content, width, style in cells:
+        if width > 0:
+            cell = content.copy() if isinstance(content, Text) else Text(content)
+            cell.stylize_before(style)
+            cell.truncate(width, overflow="ellipsis", pad=True)
+            row.append_text(cell).append(" ")
+    row.right_crop()
+    return row
+
+
+def strength(share: float, palette: Palette) -> Text:
+    bars = "••••"
+    lit = sum(share > step for step in (0.125, 0.25, 0.5, 0.8))
+    return Text.assemble((bars[:lit], palette.accent), ("·" * (len(bars) - lit), palette.faint))

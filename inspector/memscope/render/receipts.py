@@ -1,0 +1,81 @@
+"""A decision with the words behind it."""
+
+from dataclasses import dataclass
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from memscope.render import marks, safe
+from memscope.render.palette import Palette
+from memscope_store.model.answers import Event, Receipt, Side
+from memscope_store.views.lens import Lens
+from memscope_store.views.sources import Excerpt, excerpt
+
+
+@dataclass(frozen=True)
+class Witness:
+    label: str
+    side: Side
+    excerpt: Excerpt | None
+
+
+def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
+    """The statements that met in a decision, the earlier first."""
+    if event.rule == "backfill":
+        sides = [("late", event.said), ("kept", event.prior)]
+    elif event.decision == "gated":
+        sides = [("kept", event.prior), ("said", event.said)]
+    elif event.rule in ("corroborated", "same-snapshot", "rewritten"):
+        sides = [("had", event.prior), ("said", event.said)]
+    else:
+        sides = [("was", event.prior), ("now" if event.prior else "said", event.said)]
+    return [Witness(label, s, excerpt(lens, s.receipt, context) if s.receipt else None) for label, s in sides if s]
+
+
+def heading(event: Event, palette: Palette) -> Text:
+    text = marks.decision(event.decision, palette)
+    text.append(f" · {event.rule} · {marks.when(event.known_at)}", palette.muted)
+    return text.append(" · inferred", palette.warning) if event.basis == "inferred" else text
+
+
+def reason(event: Event, palette: Palette) -> Text:
+    text = Text(safe.line(event.reason, 2000))
+    if link := event.evidence.get("link"):
+        text.append(f" Linked to this slot because {safe.line(link)}.", palette.muted)
+    return text
+
+
+def testimony(found: list[Witness], palette: Palette, *, spaced: bool = False) -> RenderableType:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True, width=4)
+    grid.add_column(overflow="fold")
+    for witness in found:
+        if spaced:
+            grid.add_row()
+        label = Text(witness.label, f"bold {palette.accent}")
+        if witness.side.receipt and witness.excerpt:
+            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, palette))
+            grid.add_row("", _quoted(witness.excerpt, palette))
+        else:
+            grid.add_row(label, Text(safe.line(witness.side.value, 600)))
+            grid.add_row("", Text("No receipt: the file kept no source for this.", palette.muted))
+    return grid
+
+
+def hash_check(intact: bool, palette: Palette) -> Text:
+    return Text("✓ hash", palette.accepted) if intact else Text("✗ HASH MISMATCH", f"bold {palette.gated}")
+
+
+def _origin(receipt: Receipt, found: Excerpt, palette: Palette) -> Text:
+    who = receipt.role + (f" {safe.line(receipt.speaker, 30)}" if receipt.speaker not in (None, receipt.role) else "")
+    place = (
+        f"{marks.when(receipt.at, '%Y-%m-%d')} · {who} · source {receipt.source} bytes {receipt.start}-{receipt.end} "
+    )
+    text = Text.assemble((place, palette.muted), hash_check(found.intact, palette))
+    return text.append(" · link inferred", palette.warning) if receipt.basis == "inferred" else text
+
+
+def _quoted(found: Excerpt, palette: Palette) -> Text:
+    before, quote, after = map(safe.line, (found.before, found.quote, found.after))
+    return Text.assemble((before, palette.muted), (quote, palette.span), (after, palette.muted))

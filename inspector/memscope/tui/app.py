@@ -1,0 +1,55 @@
+"""The application: themes, the command palette, and leaving cleanly."""
+
+import traceback
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from memscope.tui import visits
+from memscope.tui.keys import SCREEN_KEYS
+from memscope.tui.screens.main import MainScreen
+from memscope.tui.session import Start
+from memscope.tui.themes import DAY, NIGHT
+from memscope_store.opening import Opened
+
+
+class Inspector(App[None]):
+    TITLE = "memscope"
+    CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
+
+    def __init__(self, opened: Opened, start: Start | None = None) -> None:
+        super().__init__()
+        self.main = MainScreen(opened, start or Start())
+        for theme in (NIGHT, DAY):
+            self.register_theme(theme)
+        self.theme = DAY.name if visits.remembered("theme") == DAY.name else NIGHT.name
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for key in SCREEN_KEYS if screen is self.main else ():
+            yield SystemCommand(key.does, f"Key: {key.label}", partial(screen.run_action, key.action))
+
+    def action_switch_theme(self) -> None:
+        self.theme = DAY.name if self.current_theme.dark else NIGHT.name
+        visits.remember("theme", self.theme)
+        self.main.reload()
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables and messages, which may hold someone's memory."""
+        self._return_code, self._exception = 1, self._exception or error
+        self._exception_event.set()
+        cause = getattr(error, "error", error)
+        places = "".join(traceback.format_tb(cause.__traceback__))
+        self.panic(
+            Text(f"memscope hit a fault of its own ({type(cause).__name__}). Your store is unchanged.\n{places}")
+        )

@@ -1,0 +1,54 @@
+"""Every key, once: the bindings, the help and the command palette are all made from this."""
+
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    keys: str
+    label: str
+    action: str
+    does: str
+
+
+SCREEN_KEYS = (
+    Key("left", "←", "step(-1)", "Back a day"),
+    Key("right", "→", "step(1)", "Forward a day"),
+    Key("shift+left,H", "H", "step(-7)", "Back a week"),
+    Key("shift+right,L", "L", "step(7)", "Forward a week"),
+    Key("home", "home", "first_day", "Go to the first day"),
+    Key("end", "end", "last_day", "Go to the end of the log, and follow it live"),
+    Key("d", "d", "pick_date", "Jump to a date"),
+    Key("e", "e", "next_change(True)", "Go to the next change"),
+    Key("E", "E", "next_change(False)", "Go to the previous change"),
+    Key("space", "space", "play", "Play or pause the replay"),
+    Key("plus,equals_sign", "+", "speed(1)", "Play faster"),
+    Key("minus", "-", "speed(-1)", "Play slower"),
+    Key("1", "1", "tab('memory')", "Memory tab: slots, timelines and reasons"),
+    Key("2", "2", "tab('log')", "Log tab: every decision"),
+    Key("slash", "/", "filter", "Filter the list; !word leaves rows out"),
+    Key("f", "f", "pick_filter", "Pick a filter: a flag, decision, rule or role"),
+    Key("o", "o", "order", "Sort slots by name, recent change or oldest"),
+    Key("s", "s", "pick_scope", "Pick a scope"),
+    Key("enter", "enter", "open", "Open the selected row: its decision, or its verbatim source"),
+    Key("escape", "esc", "back", "Go back, or clear the filter"),
+    Key("y", "y", "copy", "Copy the selected value or words"),
+    Key("z", "z", "zoom", "Enlarge this pane, or put it back"),
+    Key("t", "t", "app.switch_theme", "Switch between light and dark"),
+    Key("question_mark,f1", "?", "help", "Show this help"),
+    Key("colon", ": ctrl+p", "app.command_palette", "Find a command by name"),
+    Key("q", "q ctrl+c", "app.quit", "Quit"),
+)
+
+LIST_KEYS = (
+    Key("down,j", "j ↓", "move(1)", "Next row"),
+    Key("up,k", "k ↑", "move(-1)", "Previous row"),
+    Key("pagedown,ctrl+d", "pgdn", "page(1)", "Next page"),
+    Key("pageup,ctrl+u", "pgup", "page(-1)", "Previous page"),
+    Key("g", "g", "edge(False)", "First row"),
+    Key("G", "G", "edge(True)", "Last row"),
+)
+
+OTHER_KEYS = (
+    Key("tab", "tab", "", "Next pane"),
+    Key("b", "b", "", "In a source: switch between its text and its bytes"),
+)

@@ -1,0 +1,82 @@
+"""Read for all panes at once, off the UI thread, and show the results together.
+
+Together, because a pane that lagged behind the header would show something from after the cursor.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+from memscope.tui.session import Cursor, Read, Show
+from memscope_store import times
+from memscope_store.errors import MemscopeError
+from memscope_store.opening import Opened
+from memscope_store.views.lens import Lens
+from memscope_store.watching import wakeups
+
+T = TypeVar("T")
+
+
+class Loader:
+    def __init__(self, opened: Opened, *, frozen_clock: bool) -> None:
+        self.opened = opened
+        self._frozen_clock = frozen_clock
+        self._wanted = asyncio.Event()
+        self._idle = asyncio.Event()
+        self._stopped = threading.Event()
+        # Held over a read and over a refresh, which may swap the database for that of a replaced file.
+        self._lock = threading.Lock()
+
+    def request(self) -> None:
+        """A burst of requests becomes one read."""
+        self._idle.clear()
+        self._wanted.set()
+
+    async def settled(self) -> None:
+        await self._idle.wait()
+
+    def now(self, cursor: Cursor) -> int | None:
+        return times.day_end(cursor.last_day) if self._frozen_clock else None
+
+    def read(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
+        with self._lock, self.opened.database.reading(cursor.as_of, cursor.scope, now=self.now(cursor)) as lens:
+            return view(lens)
+
+    async def ask(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
+        return await asyncio.to_thread(self.read, cursor, view)
+
+    async def run(
+        self, frame: Callable[[], tuple[Cursor, Read]], draw: Callable[[Show], None], failed: Callable[[str], None]
+    ) -> None:
+        while await self._wanted.wait():
+            self._wanted.clear()
+            try:
+                draw(await self.ask(*frame()))
+            except MemscopeError as error:
+                failed(str(error))
+            if not self._wanted.is_set():
+                self._idle.set()
+
+    def follow(self, changed: Callable[[str | None], object]) -> None:
+        """Call `changed` from another thread when the file has, with the trouble if it can no longer be read."""
+
+        def watch() -> None:
+            trouble = None
+            for _ in wakeups(self.opened.path, self._stopped):
+                before, trouble, moved = trouble, None, False
+                try:
+                    with self._lock:
+                        moved = not self._stopped.is_set() and self.opened.refresh()
+                except (MemscopeError, OSError) as error:
+                    trouble = str(error)
+                if moved or trouble != before:
+                    changed(trouble)
+
+        self._watcher = threading.Thread(target=watch, name="follow", daemon=True)
+        self._watcher.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if watcher := getattr(self, "_watcher", None):
+            watcher.join(2)

@@ -1,0 +1,276 @@
+"""The frame around the tabs: it holds the cursor, asks for reads, and routes keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Horizontal
+from textual.message import Message
+from textual.widgets import Input, Static
+
+from memscope.render import safe
+from memscope.tui import visits
+from memscope.tui.keys import LIST_KEYS, OTHER_KEYS, SCREEN_KEYS
+from memscope.tui.loader import Loader
+from memscope.tui.messages import DecisionChosen
+from memscope.tui.screens.replay import ReplayScreen
+from memscope.tui.session import Cursor, Read, Show, Start
+from memscope.tui.tabs.base import Tab
+from memscope.tui.tabs.memory import MemoryTab
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.bars import KeyHints, StatusBar, TabStrip
+from memscope.tui.widgets.scrubber import Scrubber
+from memscope_store import times
+from memscope_store.errors import MemscopeError
+from memscope_store.opening import Opened
+from memscope_store.views.lens import Lens
+from memscope_store.views.mirror import default_since
+from memscope_store.views.overview import counts, log_span, provenance, scope_names
+from memscope_store.views.slots import slots_named
+
+TABS = ["memory", "log"]
+_AGE_REFRESH_SECONDS = 60
+
+
+class MainScreen(ReplayScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding(key.keys, key.action) for key in SCREEN_KEYS]
+    AUTO_FOCUS = "SlotList"
+    ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, KeyHints"
+
+    @dataclass
+    class FileChanged(Message):
+        trouble: str | None
+
+    def __init__(self, opened: Opened, start: Start) -> None:
+        super().__init__()
+        self.loader = Loader(opened, frozen_clock=start.replay)
+        self.memory = MemoryTab()
+        self.tab: Tab = self.memory
+        self._start = start
+        self._tabs: dict[str, Tab] = {"memory": self.memory}
+        self._status, self._scrubber, self._strip = StatusBar(opened.path.name), Scrubber(), TabStrip(TABS)
+        self._notice, self._filter, self._hints = Static(id="notice"), Input(id="filter"), KeyHints()
+        self._notice_text = ""
+        self._trouble: str | None = None
+        self._ways_back: list[Callable[[], object]] = []
+        self.cursor = self.loader.read(Cursor(as_of=start.as_of, scope=start.scope), self._first_cursor)
+
+    def compose(self) -> ComposeResult:
+        yield self._status
+        yield Horizontal(self._scrubber, self._strip, id="navigation")
+        yield self._notice
+        yield Container(self.memory, id="tabs")
+        yield self._filter
+        yield self._hints
+
+    def on_mount(self) -> None:
+        self.run_worker(self.loader.run(self._frame, self._draw, self._failed))
+        self.loader.request()
+        self.set_interval(_AGE_REFRESH_SECONDS, self.reload)
+        self.call_after_refresh(self.loader.follow, lambda trouble: self.post_message(self.FileChanged(trouble)))
+        self._note_visit()
+        if self._start.slot and not self.memory.slots.steered:
+            self._apply_filter(self._start.slot)
+
+    def on_unmount(self) -> None:
+        self.loader.stop()
+        self._note_visit()
+
+    def reload(self) -> None:
+        self.loader.request()
+
+    on_outdated = reload
+
+    async def on_main_screen_file_changed(self, event: FileChanged) -> None:
+        self._trouble = event.trouble
+        try:
+            span = await self.loader.ask(replace(self.cursor, scope=None), log_span)
+            self.cursor = replace(self.cursor, span=span)
+        except MemscopeError as error:
+            self._trouble = event.trouble or str(error)
+        self.reload()
+
+    def cursor_moved(self) -> None:
+        for tab in self._tabs.values():
+            tab.cursor_moved(playing=self.playing)
+
+    def change_reached(self, slot: int, seq: int) -> None:
+        self.memory.set_needle("")
+        self.memory.go_to(slot, seq)
+        self.reload()
+
+    async def on_decision_chosen(self, event: DecisionChosen) -> None:
+        name, focused, row, needle = self._strip.active, self.focused, self.memory.slots.selected, self.memory.needle
+
+        async def go_back() -> None:
+            self.memory.needle = needle
+            if row:
+                self.memory.go_to(row.id)
+            await self.action_tab(name)
+            self.set_focus(focused)
+
+        self._ways_back.append(go_back)
+        self.memory.set_needle("")
+        self.memory.go_to(event.slot, event.seq)
+        await self.action_tab("memory")
+        self.memory.timeline.focus()
+
+    async def action_tab(self, name: str) -> None:
+        self.minimize()
+        if name not in self._tabs:
+            # Made on first use, so that launching pays for one tab only.
+            self._tabs[name] = getattr(import_module(f"memscope.tui.tabs.{name}"), f"{name.title()}Tab")()
+            self._tabs[name].display = False
+            await self.query_one("#tabs").mount(self._tabs[name])
+        self.tab, self._strip.active = self._tabs[name], name
+        self.reload()
+        await self.loader.settled()
+        self.tab.focus_first()
+
+    def action_filter(self) -> None:
+        self.pause()
+        with self._filter.prevent(Input.Changed):
+            self._filter.value, self._filter.placeholder = self.tab.needle, self.tab.PROMPT
+        self._filter.display, self._hints.display = True, False
+        self.set_focus(self._filter)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self._filter.display:
+            self._apply_filter(event.value.strip())
+
+    def on_input_submitted(self) -> None:
+        self._close_filter()
+
+    def on_input_blurred(self) -> None:
+        self._filter.display, self._hints.display = False, True
+
+    def action_pick_filter(self) -> None:
+        if choices := self.tab.filter_choices():
+            self.pick("Filter", ["everything", *choices], lambda n: self._apply_filter(["", *choices][n]))
+
+    def action_order(self) -> None:
+        if self.tab is self.memory:
+            self.memory.next_order()
+            self.reload()
+
+    async def action_pick_scope(self) -> None:
+        names = await self.loader.ask(self.cursor, scope_names)
+        scopes = [None, *names]
+        self.pick("Scope", ["all scopes", *names], lambda n: self.move_to(replace(self.cursor, scope=scopes[n])))
+
+    async def action_open(self) -> None:
+        from memscope.tui.screens.source import SourceScreen, exhibits
+
+        self.pause()
+        await self.loader.settled()
+        if self.tab.follow_link() or not (event := self.tab.decision()):
+            return
+        if found := await self.loader.ask(self.cursor, lambda lens: exhibits(lens, event)):
+            self.app.push_screen(SourceScreen(found))
+        else:
+            self.notify("There is no source to open: the file kept none for this.")
+
+    def action_back(self) -> None:
+        if self._filter.display or self.tab.needle:
+            self._apply_filter("")
+            self._close_filter()
+        elif self._ways_back:
+            self.call_later(self._ways_back.pop())
+
+    async def action_copy(self) -> None:
+        await self.loader.settled()
+        if text := self.tab.copied():
+            self.app.copy_to_clipboard(text)
+            self.notify(f"Copied: {safe.line(text, 60)}", markup=False, timeout=2)
+
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
+
+    def action_help(self) -> None:
+        keys, accent = [*SCREEN_KEYS, *LIST_KEYS, *OTHER_KEYS], palette_of(self).accent
+        lines = [Text.assemble((f"{key.label:<10}", f"bold {accent}"), key.does) for key in keys]
+        self.pick("Help", lines, lambda n: keys[n] in SCREEN_KEYS and self.call_later(self.run_action, keys[n].action))
+
+    def pick(self, title: str, choices: list[str] | list[Text], chosen: Callable[[int], object]) -> None:
+        from memscope.tui.screens.dialogs import Picker
+
+        def closed(position: int | None) -> None:
+            if position is not None:
+                chosen(position)
+
+        self.pause()
+        self.app.push_screen(Picker(title, choices), closed)
+
+    def _apply_filter(self, needle: str) -> None:
+        self.tab.set_needle(needle)
+        self.reload()
+
+    def _close_filter(self) -> None:
+        self.on_input_blurred()
+        self.tab.focus_first()
+
+    def _first_cursor(self, lens: Lens) -> Cursor:
+        start = self._start
+        cursor = Cursor(log_span(lens.within(None)), start.as_of, default_since(lens), start.scope)
+        if start.slot and (slots := slots_named(lens, start.slot)):
+            self.memory.go_to(slots[0])
+            self.memory.slots.steered = True
+        if start.replay:
+            return replace(cursor, as_of=times.day_end(cursor.first_day), since=0)
+        if cursor.span and start.as_of is None:
+            seen = visits.remembered(visits.visit_key(self.loader.opened.path, cursor.span[0]))
+            if isinstance(seen, int) and cursor.span[0] <= seen <= cursor.span[1]:
+                return replace(cursor, since=seen, returning=True)
+        return cursor
+
+    def _note_visit(self) -> None:
+        if (span := self.cursor.span) and self.cursor.as_of is None and not self._start.replay:
+            visits.remember(visits.visit_key(self.loader.opened.path, span[0]), span[1])
+
+    def _frame(self) -> tuple[Cursor, Read]:
+        cursor, tab, state = self.cursor, self.tab, self.state
+        readers = self._scrubber.reader(cursor), tab.reader(cursor)
+
+        def read(lens: Lens) -> Show:
+            totals, shows = counts(lens), [reader(lens) for reader in readers]
+            limits = " ".join(limit for origin in provenance(lens) for limit in origin.limits)
+
+            def show() -> None:
+                live = cursor.as_of is None and not self._start.replay
+                self._status.show(cursor, totals, state, ages_from_today=live)
+                for other in self._tabs.values():
+                    other.display = other is tab
+                self._strip.refresh()
+                play = "space pause" if self.playing else "space play"
+                self._hints.show("←→ day", play, "e next change", *tab.HINTS, "? help", "q quit")
+                welcome = self._start.replay and cursor.day == cursor.first_day and tab is self.memory
+                self._set_notice(self._trouble or limits or _WELCOME * welcome)
+                for pane in shows:
+                    pane()
+
+            return show
+
+        return cursor, read
+
+    def _draw(self, show: Show) -> None:
+        if self.is_attached:
+            with self.app.batch_update():
+                show()
+
+    def _failed(self, trouble: str) -> None:
+        self._set_notice(self._trouble or trouble)
+
+    def _set_notice(self, text: str) -> None:
+        if text != self._notice_text:
+            self._notice_text, self._notice.display = text, bool(text)
+            self._notice.update(Text(safe.line(text)))
+
+
+_WELCOME = "An agent's memory, on day 1. Press space to play, or e for the first change."

@@ -1,0 +1,1 @@
+"""The tabs, all driven by one time cursor."""

@@ -1,0 +1,162 @@
+"""The Mirror, the slots, one slot's timeline, and why."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+
+from memscope.render import marks, safe
+from memscope.render.palette import Palette
+from memscope.tui.messages import DecisionChosen
+from memscope.tui.session import Cursor, Read, Show
+from memscope.tui.tabs.base import Tab, why_empty
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.event_lists import Timeline
+from memscope.tui.widgets.history import History
+from memscope.tui.widgets.mirror_list import MirrorList
+from memscope.tui.widgets.slot_list import SlotList
+from memscope.tui.widgets.why_pane import WhyPane
+from memscope.tui.window import Place, Window, listed, window
+from memscope_store import times
+from memscope_store.model.answers import Event
+from memscope_store.model.turns import NOTE
+from memscope_store.views.events import EventFilter, event_by_seq, event_key, list_events
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import scope_names
+from memscope_store.views.slots import ORDERS, SlotRow, slot_key, slot_page
+
+
+class MemoryTab(Tab):
+    HINTS = ("enter source", "/ filter", "y copy", "s scope", "o sort", "d date", "tab pane")
+    PROMPT = "Filter slots by key or value, or is:stale, is:contested, is:unconfirmed; !word leaves out"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mirror, self.slots, self.history = MirrorList(), SlotList(), History()
+        self.timeline, self.why = Timeline("Timeline"), WhyPane()
+        self.order = "name"
+        self._target: tuple[int, int | None] | None = None
+        self._follows_changes = False
+        self._timeline_slot: int | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.mirror
+        yield Container(self.slots, Vertical(self.history, self.timeline), self.why, id="panes")
+
+    def focus_first(self) -> None:
+        self.slots.focus()
+
+    def go_to(self, slot: int, seq: int | None = None) -> None:
+        self._target = slot, seq
+
+    def next_order(self) -> None:
+        orders = list(ORDERS)
+        self.order = orders[(orders.index(self.order) + 1) % len(orders)]
+        self.slots.jump()
+
+    def cursor_moved(self, *, playing: bool) -> None:
+        self.mirror.jump()
+        self.timeline.jump(at_end=True)
+        self._follows_changes = playing and not self.slots.steered
+
+    def filter_choices(self) -> list[str]:
+        return ["is:current", "is:stale", "is:contested", "is:unconfirmed", "!is:current"]
+
+    def set_needle(self, needle: str) -> None:
+        self.needle = needle
+        if needle:
+            self.slots.jump()
+
+    def decision(self) -> Event | None:
+        return self.why.event
+
+    def follow_link(self) -> bool:
+        if self.mirror.has_focus and (change := self.mirror.item):
+            self.post_message(DecisionChosen(change.slot_id, change.seq))
+        return self.mirror.has_focus
+
+    def copied(self) -> str | None:
+        if self.mirror.has_focus and self.mirror.item:
+            return self.mirror.item.line
+        if self.slots.has_focus and (row := self.slots.selected) and row.facts:
+            return "\n".join(str(fact.value) for fact in row.facts)
+        return super().copied()
+
+    def reader(self, cursor: Cursor) -> Read:
+        mirror_place, slot_place, timeline_place = (w.take_place() for w in (self.mirror, self.slots, self.timeline))
+        chosen, follows, order, needle = self._target, self._follows_changes, self.order, self.needle
+        self._target, self._follows_changes = None, False
+        palette = palette_of(self)
+
+        def read(lens: Lens) -> Show:
+            reach = (mirror_place.anchor or (0, 0))[1] + mirror_place.move + 2 * mirror_place.height
+            lines = self.mirror.lines(lens, cursor, reach)
+            mirror = window(listed(lines), mirror_place)
+            target = chosen or ((lines[0].slot_id, lines[0].seq) if follows and lines else None)
+            aim = _aimed(lens, slot_place, target[0] if target else None, order)
+            slots = window(lambda seek: slot_page(lens, seek, order, needle), aim)
+            row = slots.selected
+            timeline = self._read_timeline(lens, row, timeline_place, target)
+            shows = [
+                self.why.read(lens, timeline.selected, *_standing(row, palette)),
+                self.history.read(lens, cursor, row),
+            ]
+            scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
+            no_slots = (
+                "" if row else why_empty(lens, needle, "No turn has stated a fact yet. The Log tab (2) says why.")
+            )
+
+            def show() -> None:
+                self.mirror.shows_scopes = self.slots.shows_scopes = scopes
+                self.mirror.show(mirror, _no_changes(cursor))
+                self.mirror.describe(cursor, lines)
+                self.slots.day_start = times.day_start(cursor.day)
+                # A slot that does not exist yet on this day is selected again once it does.
+                self.slots.show(
+                    slots, no_slots, anchor=bool(aim.move or not aim.anchor or (row and row.key == aim.anchor))
+                )
+                self.slots.caption("Slots", f"/{safe.line(needle, 20)}" * bool(needle), f"by {order}")
+                self._timeline_slot = row.id if row else None
+                self.timeline.show(timeline, "No slot is selected.")
+                self.timeline.caption("Timeline" + (f": {safe.line(row.name)}" if row and row.kind != NOTE else ""))
+                for other in shows:
+                    other()
+
+            return show
+
+        return read
+
+    def _read_timeline(
+        self, lens: Lens, row: SlotRow | None, place: Place, target: tuple[int, int | None] | None
+    ) -> Window[Event]:
+        if row is None:
+            return Window()
+        if target or row.id != self._timeline_slot:
+            event = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
+            place = replace(place, anchor=event_key(event) if event else None, at_end=True, line=place.height - 1)
+        return window(lambda seek: list(list_events(lens, EventFilter(slot_id=row.id), seek)), place)
+
+
+def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
+    """A slot's position in the order can change with the cursor, so it is looked up afresh."""
+    slot = target or (place.anchor[1] if place.anchor else None)
+    if not slot or not (key := slot_key(lens, slot, order)):
+        return place
+    return replace(place, anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
+
+
+def _standing(row: SlotRow | None, palette: Palette) -> list[Text]:
+    """What the list had no room to say of the selected slot."""
+    notes = []
+    for fact in row.facts if row else ():
+        age = f"confirmed {fact.age} · {fact.lane} · strength {fact.strength:.0%}" if fact.age else "age unknown"
+        parts = [(f" · {age}", palette.muted), (f" · {marks.flags(fact)}" * bool(fact.flags), palette.warning)]
+        notes.append(Text.assemble(("● ", palette.accepted), safe.line(fact.value, 2000), *parts))
+    return notes
+
+
+def _no_changes(cursor: Cursor) -> str:
+    if cursor.returning:
+        return "Nothing has changed since your last visit."
+    return "Nothing changed in this span. Press e for the next change, or E for the one before."

@@ -1,0 +1,144 @@
+"""A list that holds only its visible rows. Keys say where to go; the next read gets there."""
+
+from dataclasses import replace
+from typing import ClassVar, Generic, TypeVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.strip import Strip
+from textual.widget import Widget
+
+from memscope.render.palette import Palette
+from memscope.tui.keys import LIST_KEYS
+from memscope.tui.messages import Outdated
+from memscope.tui.themes import palette_of
+from memscope.tui.window import Place, Window
+from memscope_store.views.paging import Key
+
+T = TypeVar("T")
+_WHEEL_ROWS = 3
+
+
+class RowList(Widget, Generic[T], can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding(key.keys, key.action) for key in LIST_KEYS]
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"row-list--selected"}
+    DEFAULT_CLASSES = "pane"
+    ALLOW_SELECT = False
+
+    def __init__(self, title: str, *, at_end: bool = False) -> None:
+        super().__init__()
+        self.border_title = Text(title)
+        self.window: Window[T] = Window()
+        # Whether the user has moved the selection, after which a replay leaves it alone.
+        self.steered = False
+        self._place = Place(at_end=at_end)
+        self._jumped = False
+        self._empty = ""
+        self._lines: list[Strip] | None = None
+
+    def key_of(self, row: T) -> Key:
+        raise NotImplementedError
+
+    def draw(self, rows: tuple[T, ...], width: int, palette: Palette) -> list[Text]:
+        raise NotImplementedError
+
+    @property
+    def selected(self) -> T | None:
+        return self.window.selected
+
+    def take_place(self) -> Place:
+        """Where the next read should look. Moves made from now on belong to the read after it."""
+        place = replace(self._place, height=self.size.height or self.app.size.height)
+        self._place, self._jumped = replace(self._place, move=0), False
+        return place
+
+    def jump(self, anchor: Key | None = None, *, at_end: bool = False) -> None:
+        self._place, self._jumped = replace(self._place, anchor=anchor, at_end=at_end, move=0), True
+
+    def show(self, window: Window[T], empty: str = "", *, anchor: bool = True) -> None:
+        """Without `anchor` the list keeps aiming at its old row, which a later cursor may bring back."""
+        self.window, self._empty, self._lines = window, empty, None
+        if anchor and not self._jumped and (row := window.selected) is not None:
+            self._place = replace(self._place, anchor=self.key_of(row), line=window.line)
+        self.refresh()
+
+    def caption(self, title: str, *notes: str) -> None:
+        more = "↑" * self.window.more_above + "↓" * self.window.more_below
+        self.border_title = Text(title)
+        self.border_subtitle = Text(" · ".join(note for note in (*notes, more) if note))
+
+    def action_move(self, rows: int) -> None:
+        self.steered = True
+        self._place = replace(self._place, move=self._place.move + rows)
+        self.post_message(Outdated())
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(self.size.height - 1, 1))
+
+    def action_edge(self, at_end: bool) -> None:
+        self.jump(at_end=at_end)
+        self.action_move(0)
+
+    async def on_click(self, event: events.Click) -> None:
+        if (point := event.get_content_offset(self)) and point.y < len(self.window.rows):
+            self.jump(self.key_of(self.window.rows[point.y]))
+            self._place = replace(self._place, line=point.y)
+            self.action_move(0)
+            if event.chain == 2:
+                self.screen.call_later(self.screen.run_action, "open")
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(_WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-_WHEEL_ROWS)
+
+    def on_resize(self) -> None:
+        self._lines = None
+        self.post_message(Outdated())
+
+    def watch_has_focus(self, has_focus: bool) -> None:
+        super().watch_has_focus(has_focus)
+        self._lines = None
+        self.post_message(Outdated())
+
+    def render_line(self, y: int) -> Strip:
+        if self._lines is None:
+            self._lines = self._draw_lines()
+        return self._lines[y] if y < len(self._lines) else Strip.blank(self.size.width, self.rich_style)
+
+    def _draw_lines(self) -> list[Strip]:
+        palette, width = palette_of(self), self.size.width
+        if not self.window.rows:
+            lines = Text(self._empty, palette.muted).wrap(self.app.console, max(width - 2, 1))
+            return [self._strip(Text.assemble(" ", line), self.rich_style) for line in lines]
+        chosen = self.get_component_rich_style("row-list--selected")
+        return [
+            self._strip(Text.assemble(("▸", palette.accent), text), chosen)
+            if n == self.window.line
+            else self._strip(Text.assemble(" ", text), self.rich_style)
+            for n, text in enumerate(self.draw(self.window.rows, width - 1, palette))
+        ]
+
+    def _strip(self, text: Text, base: Style) -> Strip:
+        text.truncate(self.size.width, overflow="ellipsis", pad=True)
+        return Strip(text.render(self.app.console)).apply_style(base)
+
+
+class ShortList(RowList[tuple[int, T]]):
+    """A list over values that are all in memory; see `window.listed`."""
+
+    def key_of(self, row: tuple[int, T]) -> Key:
+        return 0, row[0]
+
+    def draw(self, rows: tuple[tuple[int, T], ...], width: int, palette: Palette) -> list[Text]:
+        return [self.draw_item(item, width, palette) for _, item in rows]
+
+    def draw_item(self, item: T, width: int, palette: Palette) -> Text:
+        raise NotImplementedError
+
+    @property
+    def item(self) -> T | None:
+        return self.selected[1] if self.selected else None

@@ -1,0 +1,59 @@
+"""Slots with their values, ages and flags."""
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from memscope.render import marks, safe
+from memscope.render.palette import Palette
+from memscope.tui.widgets.row_list import RowList
+from memscope_store.model.turns import NOTE
+from memscope_store.rules.rejections import REJECTED
+from memscope_store.views.paging import Key
+from memscope_store.views.slots import SlotRow
+
+_SCOPE, _AGE, _STRENGTH = 9, 7, 4
+
+
+class SlotList(RowList[SlotRow]):
+    def __init__(self) -> None:
+        super().__init__("Slots")
+        # Rows decided after this stand out.
+        self.day_start = 0
+        self.shows_scopes = False
+
+    def key_of(self, row: SlotRow) -> Key:
+        return row.key
+
+    def draw(self, rows: tuple[SlotRow, ...], width: int, palette: Palette) -> list[Text]:
+        return [self._draw_row(row, width, palette) for row in rows]
+
+    def _draw_row(self, row: SlotRow, width: int, palette: Palette) -> Text:
+        fact, flag = row.facts[0] if row.facts else None, _flag(row)
+        values = [fact.value for fact in row.facts] or [row.last_value or ""]
+        value = (", " if row.kind == "many" else " / ").join(safe.line(value, 300) for value in values)
+        scope, strength = _SCOPE * (self.shows_scopes and width >= 64), _STRENGTH * (width >= 70)
+        free = width - sum(cell + 1 for cell in (1, scope, _AGE, strength) if cell)
+        name = 0 if row.kind == NOTE else min(free // 2, 34)
+        # A flag takes its room from the value, and then from the name.
+        free -= len(flag) + bool(flag)
+        name = name and max(min(name, free - min(cell_len(value), 10) - 1), 1)
+        today, record = row.decided_at >= self.day_start, row.name.endswith(REJECTED)
+        quiet = palette.muted if record or not fact else ""
+        tone = palette.of(row.decision) if today else quiet
+        weight = "strike" if not fact else "bold" if name and not record else ""
+        return marks.columns(
+            (marks.SIGNS[row.decision] if today else "", 1, tone),
+            (safe.line(row.name), name, "bold" if today else quiet),
+            (value, free - name - bool(name), f"{tone} {weight}"),
+            (flag, len(flag), palette.warning if fact else palette.of(row.decision)),
+            (safe.line(row.scope.rstrip("/").rpartition("/")[2]), scope, palette.muted),
+            ((fact.age or "age ?") if fact else "", _AGE, palette.muted),
+            (marks.strength(fact.strength, palette) if fact and fact.age else "", strength, ""),
+        )
+
+
+def _flag(row: SlotRow) -> str:
+    if not row.facts:
+        return row.decision
+    flags = {flag for fact in row.facts for flag in fact.flags}
+    return next((words for flag, words in marks.FLAG_WORDS.items() if flag in flags), "")

@@ -1,0 +1,93 @@
+"""One open store, shared safely between threads: a read or a write holds it for one transaction."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memscope_store.errors import StoreError
+from memscope_store.log.connection import connect, explained, open_reader, open_scratch, open_writer, transaction
+from memscope_store.views.lens import Lens
+
+if TYPE_CHECKING:
+    from memscope_store.intake.writer import Writer
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, name: str, *, readonly: bool = False) -> None:
+        self.name = name
+        self.readonly = readonly
+        self._connection: sqlite3.Connection | None = connection
+        self._lock = threading.RLock()
+        self._writer: Writer | None = None
+        self._written_version = -1
+
+    @classmethod
+    def open(cls, path: Path, *, readonly: bool = False, durable: bool = True) -> Self:
+        if readonly and not path.exists():
+            raise StoreError(f"{path} does not exist")
+        if path.is_dir():
+            raise StoreError(f"{path} is a folder, not a store")
+        connection = open_reader(path) if readonly else open_writer(path, durable=durable)
+        return cls(connection, str(path), readonly=readonly)
+
+    @classmethod
+    def scratch(cls, name: str = "scratch store", *, may_spill: bool = False) -> Self:
+        return cls(open_scratch("" if may_spill else ":memory:"), name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = self._writer = None
+
+    def copy(self) -> "Database":
+        twin = connect(":memory:")
+        with self.connected() as connection:
+            connection.backup(twin)
+        return Database(twin, self.name)
+
+    def interrupt(self) -> None:
+        """Stop the query that another thread is running."""
+        if connection := self._connection:
+            connection.interrupt()
+
+    @contextmanager
+    def connected(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, explained(self.name):
+            if not self._connection:
+                raise StoreError(f"{self.name} is closed")
+            yield self._connection
+
+    @contextmanager
+    def reading(self, as_of: int | None = None, scope: str | None = None, *, now: int | None = None) -> Iterator[Lens]:
+        with self.connected() as connection, transaction(connection, "DEFERRED"):
+            yield Lens(connection, as_of, scope, now=now)
+
+    @contextmanager
+    def writing(self) -> Iterator["Writer"]:
+        """All that is written inside is stored, or none of it."""
+        # Imported here so that looking does not pay for capture.
+        from memscope_store.intake.writer import Writer
+
+        if self.readonly:
+            raise StoreError(f"{self.name} was opened read-only")
+        with self.connected() as connection:
+            # Taken away until the commit succeeds, because a rollback leaves its caches ahead of the file.
+            writer, self._writer = self._writer, None
+            with transaction(connection):
+                version = connection.execute("PRAGMA data_version").fetchone()[0]
+                if writer is None or version != self._written_version:
+                    writer = Writer(connection)
+                yield writer
+                writer.log.flush()
+            writer.log.slots.trim()
+            self._writer, self._written_version = None if writer.spent else writer, version

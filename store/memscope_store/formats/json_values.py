@@ -1,0 +1,72 @@
+"""The values of a JSON file with their line numbers, whether it is JSON lines, an array or indented objects."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, Any
+
+from memscope_store.errors import InputError
+
+MOST_LINE_CHARACTERS = 128 * 2**20
+_DECODER = json.JSONDecoder()
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_TOO_DEEP = "the JSON is nested too deeply"
+
+
+def json_values(file: IO[str]) -> Iterator[tuple[int, Any]]:
+    """A value that cannot be read comes as an InputError. Only JSON lines are streamed."""
+    lines = ((n, line) for n, line in enumerate(iter(lambda: _next_line(file), ""), 1) if not line.isspace())
+    if not (first := next(lines, None)):
+        return
+    opening = first[1].strip()
+    if opening.startswith("[") or opening == "{":
+        yield from _document(first[1] + file.read(), first[0])
+        return
+    for number, line in chain([first], lines):
+        yield number, _line(line)
+
+
+def _next_line(file: IO[str]) -> str:
+    line = rest = file.readline(MOST_LINE_CHARACTERS)
+    while len(rest) == MOST_LINE_CHARACTERS and not rest.endswith("\n"):
+        rest = file.readline(MOST_LINE_CHARACTERS)
+    return line
+
+
+def _line(line: str) -> Any:
+    if len(line) == MOST_LINE_CHARACTERS:
+        return InputError(f"the line is longer than {MOST_LINE_CHARACTERS // 2**20} MB")
+    try:
+        # Files joined with cat keep their byte order marks.
+        return _DECODER.decode(line.lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
+        return InputError(f"not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})")
+    except RecursionError:
+        return InputError(_TOO_DEEP)
+    except ValueError:
+        return InputError("not valid JSON (a number is too long)")
+
+
+def _document(text: str, line: int) -> Iterator[tuple[int, Any]]:
+    position = counted = 0
+    in_array = False
+    while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", counted, position)
+        counted = position
+        if text[position] == ("]" if in_array else "["):
+            in_array = not in_array
+            position += 1
+            continue
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            cause = _TOO_DEEP if isinstance(error, RecursionError) else "not valid JSON"
+            if isinstance(error, json.JSONDecodeError):
+                line += text.count("\n", counted, error.pos)
+                cause += f" ({error.msg.removesuffix(' at')} at column {error.colno})"
+            yield line, InputError(f"{cause}; nothing after it can be read")
+            return
+        yield line, value
+    if in_array:
+        yield line, InputError("the JSON array is not closed; the file may be cut short")

@@ -1,0 +1,176 @@
+"""Check the mappings of memscope's own turn format."""
+
+import math
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any
+
+from memscope_store import times
+from memscope_store.errors import InputError, excerpt, one_of
+from memscope_store.model.turns import DEFAULT_SCOPE, KINDS, LANES, ROLES, Claim, Turn, Value
+
+MOST_TURN_BYTES = 16 * 2**20
+MOST_CLAIMS = 1000
+MOST_NAME_CHARACTERS = 1000
+MOST_VALUE_CHARACTERS = 100_000
+
+_TURN_KEYS = frozenset(("text", "at", "session", "scope", "role", "speaker", "claims", "id"))
+_CLAIM_KEYS = ("slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction", "rejected")
+_CLAIM_KEY_SET = frozenset(_CLAIM_KEYS)
+_OTHER_NAMES = {"content": "text", "timestamp": "at", "time": "at", "created_at": "at", "session_id": "session"}
+_OTHER_ROLES = {"human": "user", "ai": "assistant", "function": "tool", "developer": "system"}
+
+
+def parse_turn(given: object) -> Turn:
+    """The turn has an identity unless it has neither an id nor a time."""
+    fields = _fields(given, "a turn", _TURN_KEYS)
+    text = fields.get("text")
+    if not isinstance(text, str):
+        raise InputError('"text" is missing' if text is None else f"text must be a string, not {excerpt(text)}", "text")
+    body = _encoded(text, "text")
+    if len(body) > MOST_TURN_BYTES:
+        raise InputError(f"text is {len(body):,} bytes; the limit for a turn is {MOST_TURN_BYTES // 2**20} MB", "text")
+    role = _role(fields.get("role"))
+    scope = _name(fields.get("scope"), "scope") or DEFAULT_SCOPE
+    at, claims = _time(fields.get("at")), _claims(fields.get("claims"), body)
+    session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
+    turn = Turn(body, at, scope, session, role, speaker, claims)
+    if (given_id := _name(fields.get("id"), "id")) is not None:
+        return turn._replace(identity=identity_of("id", scope, given_id), named=True)
+    return turn if at is None else turn._replace(identity=content_identity(turn))
+
+
+def identity_of(*parts: object) -> bytes:
+    return blake2b(ascii(parts).encode(), digest_size=16).digest()
+
+
+def content_identity(turn: Turn) -> bytes:
+    claims = turn.claims and [(claim.slot, claim.value, claim.start, claim.end, claim.retract) for claim in turn.claims]
+    return blake2b(ascii((*turn[1:6], claims)).encode() + turn.body, digest_size=16).digest()
+
+
+def parse_claim(given: object, body: bytes) -> Claim:
+    fields = _fields(given, "a claim", _CLAIM_KEY_SET)
+    if not _CLAIM_KEY_SET.issuperset(fields):
+        raise one_of("claim field", next(key for key in fields if key not in _CLAIM_KEY_SET), _CLAIM_KEYS)
+    if (slot := _name(fields.get("slot"), "slot")) is None:
+        raise InputError('a claim needs a "slot"', "slot")
+    retract = _switch(fields, "retract")
+    value = _value(fields.get("value"))
+    if value is None and not retract:
+        raise InputError(f'the claim on {excerpt(slot)} needs a "value"', "value")
+    start, end = _span(fields.get("quote"), body)
+    kind, lane = _choice(fields, "kind", KINDS), _choice(fields, "lane", LANES)
+    confidence = _confidence(fields.get("confidence"))
+    correction, rejected = _switch(fields, "correction"), _switch(fields, "rejected")
+    return Claim(slot, value, start, end, kind, lane, confidence, retract, correction, None, rejected)
+
+
+def _fields(given: object, what: str, known: frozenset[str]) -> Mapping[str, Any]:
+    if not isinstance(given, dict | Mapping):
+        raise InputError(f"{what} must be a JSON object, not {excerpt(given)}")
+    if known.issuperset(given):
+        return given
+    fields: dict[str, Any] = {}
+    for key, value in given.items():
+        if fields.setdefault(name := str(key).strip().lower(), value) != value:
+            raise InputError(f"{excerpt(name)} is given twice, with different values", name)
+    for other, name in _OTHER_NAMES.items():
+        if other in fields and name in known and fields.get(name) is None:
+            fields[name] = fields.pop(other)
+    return fields
+
+
+def _encoded(text: str, field: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{field} is not valid Unicode; save the file as UTF-8", field) from None
+
+
+def _name(value: object, field: str) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{field} must be a string, not {excerpt(value)}", field)
+    name = str(value).strip()
+    if len(name) > MOST_NAME_CHARACTERS:
+        raise InputError(f"{field} is longer than {MOST_NAME_CHARACTERS} characters", field)
+    if not name.isascii():
+        _encoded(name, field)
+    return name or None
+
+
+def _role(value: object) -> str:
+    role = "user" if value is None else str(value).strip().lower()
+    if (role := _OTHER_ROLES.get(role, role)) not in ROLES:
+        raise one_of("role", value, ROLES)
+    return role
+
+
+def _time(value: object) -> int | None:
+    if value is None or value == "":
+        return None
+    if (at := times.parse_instant(value)) > times.now() + times.DAY:
+        raise InputError(f"at {excerpt(value)} is more than a day ahead, and would move its scope's clock", "at")
+    return at
+
+
+def _claims(given: object, body: bytes) -> tuple[Claim, ...] | None:
+    if given is None:
+        return None
+    if not isinstance(given, list | tuple):
+        raise InputError(f"claims must be a list, not {excerpt(given)}", "claims")
+    if len(given) > MOST_CLAIMS:
+        raise InputError(f"the turn has {len(given):,} claims; the limit is {MOST_CLAIMS:,}", "claims")
+    return tuple([parse_claim(claim, body) for claim in given])
+
+
+def _value(value: object) -> Value | None:
+    if value is None:
+        return None
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"value {value} is not a finite number", "value")
+    if not isinstance(value, str | int | float):
+        raise InputError(f"value must be a string or a number, not {excerpt(value)}", "value")
+    text = str(value).lower() if isinstance(value, bool) else str(value).strip()
+    if len(text) > MOST_VALUE_CHARACTERS:
+        raise InputError(f"value is longer than {MOST_VALUE_CHARACTERS:,} characters", "value")
+    if not text.isascii():
+        _encoded(text, "value")
+    return text or None
+
+
+def _span(quote: object, body: bytes) -> tuple[int, int]:
+    if quote is None or quote == "":
+        return 0, len(body)
+    if not isinstance(quote, str):
+        raise InputError(f"quote must be a string, not {excerpt(quote)}", "quote")
+    wanted = _encoded(quote, "quote")
+    if (start := body.find(wanted)) < 0:
+        raise InputError(f"quote {excerpt(quote)} does not occur in the text", "quote")
+    return start, start + len(wanted)
+
+
+def _choice(fields: Mapping[str, Any], name: str, valid: tuple[str, ...]) -> str | None:
+    if (value := fields.get(name)) is None:
+        return None
+    if (choice := str(value).strip().lower()) not in valid:
+        raise one_of(name, value, valid)
+    return choice
+
+
+def _switch(fields: Mapping[str, Any], name: str) -> bool:
+    if (value := fields.get(name)) is None or isinstance(value, bool):
+        return bool(value)
+    return _choice(fields, name, ("true", "false")) == "true"
+
+
+def _confidence(value: Any) -> float:
+    try:
+        number = 1.0 if value is None else math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not 0 <= number <= 1:
+        raise InputError(f"confidence must be a number from 0 to 1, not {excerpt(value)}", "confidence")
+    return number

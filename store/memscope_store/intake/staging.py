@@ -1,0 +1,89 @@
+"""Hold checked turns until all input has been read, then give them back in order of time."""
+
+import marshal
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from memscope_store.formats.turns import content_identity, identity_of
+from memscope_store.log.connection import connect
+from memscope_store.model.turns import Claim, Turn
+from memscope_store.times import FOREVER
+
+_BUFFER_BYTES = 4 * 2**20
+
+
+class Staging:
+    """Rows spill to a private temporary file, so memory stays flat however long the input is."""
+
+    def __init__(self) -> None:
+        self._connection = connect("")
+        self._connection.executescript(
+            """
+            PRAGMA journal_mode = OFF;
+            CREATE TABLE turns (n INTEGER PRIMARY KEY, at INTEGER, turn BLOB);
+            CREATE TABLE ids (n INTEGER PRIMARY KEY, identity BLOB, sha256 BLOB, place TEXT);
+            BEGIN;
+            """
+        )
+        self.count = 0
+        self._turns: list[tuple[Any, ...]] = []
+        self._ids: list[tuple[Any, ...]] = []
+        self._buffered = 0
+        self._latest = 0
+        self._in_order = True
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def add(self, turn: Turn, place: str, equal_before: Counter[bytes]) -> None:
+        """`equal_before` belongs to the turn's file: it tells undated repeats apart."""
+        self.count += 1
+        if turn.named:
+            self._ids.append((self.count, turn.identity, sha256(turn.body).digest(), place))
+        elif turn.identity is None:
+            content = content_identity(turn)
+            turn = turn._replace(identity=identity_of(content.hex(), equal_before[content]))
+            equal_before[content] += 1
+        at = FOREVER if turn.at is None else turn.at
+        self._in_order &= at >= self._latest
+        self._latest = at
+        claims: Any = turn.claims and [tuple(claim) for claim in turn.claims]
+        packed = marshal.dumps((*turn[:6], claims, *turn[7:]))
+        self._turns.append((self.count, at, packed))
+        self._buffered += len(packed)
+        if self._buffered > _BUFFER_BYTES:
+            self._flush()
+
+    def drop_reused_ids(self, store: sqlite3.Connection | None) -> list[str]:
+        """Remove each turn whose id the store, or an earlier line, has with other text. Returns their places."""
+        self._flush()
+        reused = []
+        first: tuple[bytes, bytes | None] = (b"", None)
+        for n, identity, text, place in self._connection.execute("SELECT * FROM ids ORDER BY identity, n"):
+            if identity != first[0]:
+                sql = "SELECT iif(length(salt), sha256, NULL) FROM sources WHERE identity = ?"
+                stored = store.execute(sql, (identity,)).fetchone() if store else None
+                first = identity, stored[0] if stored else text
+            if first[1] not in (None, text):
+                reused.append((n, place))
+        self._connection.executemany("DELETE FROM turns WHERE n = ?", [(n,) for n, _ in reused])
+        self.count -= len(reused)
+        return [place for _, place in sorted(reused)]
+
+    def __iter__(self) -> Iterator[Turn]:
+        self._flush()
+        order = "n" if self._in_order else "at, n"
+        for (packed,) in self._connection.execute(f"SELECT turn FROM turns ORDER BY {order}"):
+            body, at, scope, session, role, speaker, claims, identity, named = marshal.loads(packed)
+            claims = None if claims is None else tuple(map(Claim._make, claims))
+            yield Turn(body, at, scope, session, role, speaker, claims, identity, named)
+
+    def _flush(self) -> None:
+        self._connection.executemany("INSERT INTO turns VALUES (?, ?, ?)", self._turns)
+        self._connection.executemany("INSERT INTO ids VALUES (?, ?, ?, ?)", self._ids)
+        self._turns.clear()
+        self._ids.clear()
+        self._buffered = 0

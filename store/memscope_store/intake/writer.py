@@ -1,0 +1,61 @@
+"""Take one turn: store it, find its claims, decide each and log the decisions."""
+
+import sqlite3
+
+from memscope_store import times
+from memscope_store.errors import InputError
+from memscope_store.log.appender import Appender, Heard
+from memscope_store.log.history import Snapshots, reuses_id, withdrawn_at
+from memscope_store.model.state import Decision, Saying, SlotState
+from memscope_store.model.turns import Claim, Turn
+from memscope_store.rules.gates import gate
+from memscope_store.rules.rejections import filed
+from memscope_store.rules.statements import decide_statement
+
+REUSED_ID = "this id was already used in its scope, for another text"
+
+
+class Writer:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.log = Appender(connection)
+        # Set once rows were changed behind the caches' back.
+        self.spent = False
+        self._snapshots = Snapshots(self.log)
+
+    def take(self, turn: Turn) -> list[Decision] | None:
+        """None if the store already has the turn."""
+        if turn.identity and self.log.has_seen(turn.identity):
+            if reuses_id(self.log.connection, turn):
+                raise InputError(REUSED_ID, "id")
+            return None
+        heard = self.hear(turn)
+        claims = turn.claims or (Claim(None, None, 0, len(turn.body)),)
+        return [decision for claim in claims for decision in self.decide(heard, claim)]
+
+    def hear(self, turn: Turn) -> Heard:
+        scope = self.log.scope(turn.scope)
+        at = turn.at
+        if at is None:
+            turn = turn._replace(at=(at := max(times.now(), scope.clock)))
+        return self.log.source(turn, self._snapshots.of_next_source(scope, turn.session, at))
+
+    def decide(self, heard: Heard, claim: Claim) -> list[Decision]:
+        log, scope, source = self.log, heard.scope, heard.source
+        at = source.at or scope.clock
+        if claim.rejected:
+            claim = filed(claim, heard.body or b"", scope.policy)
+        slot = None
+        if claim.slot is not None:
+            new = log.slots.last_id + 1
+            slot = log.slots.find(scope.id, claim.slot) or SlotState(new, scope.id, claim.slot, claim.kind or "one")
+        withdrawn = withdrawn_at(log, slot.id, claim.value, at) if slot and at < scope.clock else 0
+        observation = log.observation(heard, claim, slot.id if slot else None)
+        saying = Saying(observation, at, source.snapshot, source.role, source.speaker, withdrawn)
+        if refusal := gate(claim, saying, scope.policy):
+            decisions = [refusal]
+        else:
+            assert slot
+            decisions = decide_statement(slot, claim, saying, scope.policy)
+        for decision in decisions:
+            log.decided(heard, decision)
+        return decisions

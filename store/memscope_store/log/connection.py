@@ -1,0 +1,160 @@
+"""Open a store's file, and turn SQLite's errors into ones that name the cause."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memscope_store.errors import StoreError
+from memscope_store.log.schema import APPLICATION_ID, FORMAT_VERSION, migrate
+from memscope_store.model.turns import fold
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+LOCK_WAIT_SECONDS = 30.0
+
+_IDENTITY = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+_CAUSES = {
+    "SQLITE_BUSY": "is locked by another program that did not let go; try again when it has finished",
+    "SQLITE_FULL": "cannot grow: the disk is full. Free some space and run this again; what was stored is safe",
+    "SQLITE_READONLY": "cannot be written: the file or its folder is read-only",
+    "SQLITE_CANTOPEN": "cannot be opened: check that you may read and write the file and its folder",
+    "SQLITE_CORRUPT": "is damaged or cut short; restore it from a copy, with its -wal file",
+    "SQLITE_NOTADB": "is not a SQLite database, or its header is damaged",
+    "SQLITE_IOERR": "could not be read or written: the disk is full or failing. What was stored before is safe",
+}
+
+
+@contextmanager
+def explained(path: object) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        raise StoreError(f"{path} {_CAUSES.get(family, f'could not be used: {error}')}") from error
+    except OSError as error:
+        raise StoreError(f"{error.filename or path}: {error.strerror or error}") from error
+
+
+def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
+    # Callers serialise access with a lock, and begin their own transactions.
+    connection = sqlite3.connect(
+        target, uri=uri, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=256
+    )
+    # SQLite's own lower() knows ASCII only.
+    connection.create_function("fold", 1, lambda value: fold(str(value)), deterministic=True)
+    return connection
+
+
+def has_pending_wal(path: Path) -> bool:
+    try:
+        return os.path.getsize(f"{path.resolve()}-wal") > 0
+    except OSError:
+        return False
+
+
+def is_store(path: Path) -> bool:
+    """Whether the file is ours, or is still empty. SQLite reads it: our own close() would drop the process's locks."""
+    if not path.is_file():
+        return False
+    with explained(path), closing(connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+        try:
+            owner = connection.execute("PRAGMA application_id").fetchone()[0]
+            if owner or connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+                return bool(owner == APPLICATION_ID)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname == "SQLITE_NOTADB":
+                return False
+            # A checkpoint was under way, or the file is damaged; a proper read tells which.
+    # A new database has its first pages in the WAL.
+    with explained(path), closing(connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        owner, _, tables = connection.execute(_IDENTITY).fetchone()
+        return owner == APPLICATION_ID or not tables
+
+
+def open_scratch(target: str = ":memory:") -> sqlite3.Connection:
+    """An empty store that leaves no file. The target "" may spill to a private temporary one."""
+    connection = connect(target)
+    _upgrade(connection)
+    return connection
+
+
+def open_reader(path: Path) -> sqlite3.Connection:
+    with explained(path):
+        address = path.resolve().as_uri()
+        # SQLite cannot make its -shm file in a read-only folder. With no WAL there is nothing to miss by going without.
+        frozen = not os.access(path.resolve().parent, os.W_OK) and not has_pending_wal(path)
+        connection = connect(f"{address}?{'immutable=1' if frozen else 'mode=ro'}", uri=True)
+        with _closed_on_error(connection):
+            if _format_of(connection, path) == 0:
+                connection.close()
+                return open_scratch()
+        return connection
+
+
+def open_writer(path: Path, *, durable: bool = True) -> sqlite3.Connection:
+    with explained(path):
+        if not path.exists():
+            # Memory is private; SQLite gives its side files the same mode.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        connection = connect(str(path.resolve()))
+        with _closed_on_error(connection):
+            version = _format_of(connection, path)
+            _enable_wal(connection)
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute("PRAGMA cache_size = -65536")
+            if version < FORMAT_VERSION:
+                _upgrade(connection)
+        return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
+    connection.execute(f"BEGIN {mode}")
+    try:
+        yield
+        connection.execute("COMMIT")
+    finally:
+        if connection.in_transaction:
+            connection.execute("ROLLBACK")
+
+
+@contextmanager
+def _closed_on_error(connection: sqlite3.Connection) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        connection.close()
+        raise
+
+
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """Zero for a file with nothing in it yet."""
+    owner, version, tables = connection.execute(_IDENTITY).fetchone()
+    if owner != APPLICATION_ID and tables:
+        raise StoreError(f"{path} is another program's database, not a memscope store; it was left unchanged")
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} was written by a newer release of memscope (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade memscope to open it"
+        )
+    return int(version) if tables else 0
+
+
+def _enable_wal(connection: sqlite3.Connection) -> None:
+    # SQLite's busy handler does not cover this switch, and two processes may create one store at once.
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _upgrade(connection: sqlite3.Connection) -> None:
+    with transaction(connection):
+        migrate(connection)

@@ -1,0 +1,85 @@
+"""What a writer needs to know of a scope's past, beyond its slots."""
+
+import sqlite3
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from memscope_store.log.appender import Appender, Scope
+from memscope_store.log.rows import pack
+from memscope_store.model.turns import Turn, Value, fold
+from memscope_store.policy import Policy
+from memscope_store.times import FOREVER, HOUR
+
+_WITHDRAWALS = "'retracted', 'nothing-to-retract', 'forgotten', 'reverted'"
+_CACHED_SESSIONS = 10_000
+_NEIGHBOUR = """
+SELECT s.at, s.snapshot, first.at FROM sources s JOIN sources first ON first.id = s.snapshot
+WHERE s.scope = ? AND s.session = ? AND s.at {} ? ORDER BY s.at {} LIMIT 1
+"""
+
+
+class Snapshots:
+    """Finds the snapshot that a turn continues. A snapshot is named by the id of its first source."""
+
+    def __init__(self, log: Appender) -> None:
+        self._log = log
+        # By session: its latest turn's time, that turn's snapshot, and when the snapshot began.
+        self._latest: dict[tuple[int, str], tuple[int, int, int]] = {}
+
+    def of_next_source(self, scope: Scope, session: str | None, at: int) -> int:
+        own = self._log.last_source + 1
+        if session is None:
+            return own
+        key = scope.id, session
+        latest = self._latest.get(key) or self._neighbour("<=", scope, session, FOREVER)
+        if latest and latest[0] > at:
+            self._log.flush()
+            around = [self._neighbour(side, scope, session, at) for side in ("<=", ">")]
+            return next((near[1] for near in around if near and _continues(near, at, scope.policy)), own)
+        joined = latest[1:] if latest and _continues(latest, at, scope.policy) else (own, at)
+        if len(self._latest) > _CACHED_SESSIONS:
+            self._log.flush()
+            self._latest.clear()
+        self._latest[key] = at, *joined
+        return joined[0]
+
+    def _neighbour(self, side: str, scope: Scope, session: str, at: int) -> tuple[int, int, int] | None:
+        sql = _NEIGHBOUR.format(side, "DESC, s.id DESC" if side == "<=" else "ASC, s.id")
+        found: tuple[int, int, int] | None = self._log.connection.execute(sql, (scope.id, session, at)).fetchone()
+        return found
+
+
+def _continues(neighbour: tuple[int, int, int], at: int, policy: Policy) -> bool:
+    said_at, _, began_at = neighbour
+    limits = policy.snapshot
+    return abs(at - said_at) < limits.silence_hours * HOUR and abs(at - began_at) <= limits.longest_hours * HOUR
+
+
+def withdrawn_at(log: Appender, slot: int, value: Value | None, after: int) -> int:
+    """When this value, or the whole slot, was last withdrawn, if that was after `after`."""
+    log.flush()
+    sql = f"SELECT at, value FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2 AND rule IN ({_WITHDRAWALS})"
+    rows = log.connection.execute(sql, (slot, after))
+    return max((at for at, gone in rows if gone is None or fold(str(gone)) == fold(str(value))), default=0)
+
+
+def reuses_id(connection: sqlite3.Connection, turn: Turn) -> bool:
+    """Whether the store has this identity with other bytes. An erased source has no bytes left to compare."""
+    row = connection.execute("SELECT sha256, salt FROM sources WHERE identity = ?", (turn.identity,)).fetchone()
+    return bool(row and row[0] and row[1] and row[0] != sha256(turn.body).digest())
+
+
+def has_input(connection: sqlite3.Connection, rule: str, evidence: Mapping[str, Any]) -> bool:
+    sql = "SELECT 1 FROM events WHERE decision IS NULL AND rule = ? AND evidence = ?"
+    return bool(connection.execute(sql, (rule, pack(evidence))).fetchone())
+
+
+def native_slots_from(connection: sqlite3.Connection, format_name: str, file: str) -> list[str]:
+    """The outside ids of the current facts that one file last wrote."""
+    sql = f"""
+    SELECT s.variant FROM slots s JOIN versions v ON v.slot = s.id JOIN observations o ON o.id = v.observation
+    WHERE s.variant != '' AND s.variant BETWEEN ?1 || ':' AND ?1 || ';' AND v.to_seq = {FOREVER}
+      AND json_extract(o.detail, '$.file') = ?2 ORDER BY s.id
+    """
+    return [variant for (variant,) in connection.execute(sql, (format_name, file))]

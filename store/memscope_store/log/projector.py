@@ -1,0 +1,148 @@
+"""Apply recorded events to the projections. Live writes and rebuilds both come through here, and neither decides."""
+
+import sqlite3
+
+from memscope_store.log import tallies
+from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
+from memscope_store.log.slots import Slots
+from memscope_store.model.state import ACCEPTED, GATED, PRUNED, Held, SlotState
+from memscope_store.policy import Policy
+from memscope_store.words import index_text
+
+# A claim's quote defaults to its whole turn, which may be megabytes.
+INDEXED_QUOTE_BYTES = 2000
+
+
+class Projector:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._tallies = tallies.Tallies()
+        self.slots = Slots(connection, self._tallies)
+        self._fact_words: list[tuple[int, str]] = []
+        self._source_words: list[tuple[int, str]] = []
+        self._last_source = 0
+
+    def decision(
+        self, event: EventRow, said: ObservationRow | None, source: SourceRow | None, body: bytes | None, policy: Policy
+    ) -> None:
+        counts = self._tallies.at(event.scope, event.known_at)
+        counts[tallies.DECISIONS] += 1
+        counts[tallies.GATED] += event.decision == GATED
+        if said and body and said.source > self._last_source:
+            self._index_source(event, said, body)
+        if event.slot is None:
+            return
+        slot = self._slot(event, event.slot, said)
+        if event.fact is None:
+            return
+        held = slot.held.get(event.fact)
+        if event.decision == GATED:
+            if held and event.rule == "weaker-source":
+                self._revise(event, slot, held._replace(disputed_by=event.observation))
+        elif held and event.decision != ACCEPTED:
+            counts[tallies.CHANGES] += 1
+            self._retire(event, slot, held)
+        elif said and source:
+            self._state(event, slot, held, said, source, body, policy)
+
+    def input(self, event: EventRow, policy: Policy) -> None:
+        if event.rule == "policy" and unpack(event.evidence).get("restates_staleness"):
+            for slot in map(self.slots.get, self.slots.ids_in(event.scope)):
+                for held in list(slot.held.values()):
+                    confirmed_at = held.confirmed_at if held.since is not None else None
+                    self._revise(event, slot, held._replace(stale_at=policy.stale_at(held.lane, confirmed_at)))
+
+    def flush(self) -> None:
+        self.slots.flush()
+        self._tallies.flush(self._connection)
+        for table, rows in (("fact_words", self._fact_words), ("source_words", self._source_words)):
+            self._connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
+            rows.clear()
+
+    def _slot(self, event: EventRow, slot_id: int, said: ObservationRow | None) -> SlotState:
+        if said and slot_id > self.slots.last_id:
+            # A refused claim must not choose how its slot behaves.
+            kind = said.kind if said.kind and (event.decision != GATED or said.kind != "many") else "one"
+            return self.slots.create(slot_id, event.scope, said.name or "", said.variant, kind, event.known_at)
+        slot = self.slots.get(slot_id)
+        if said and said.kind == "many" != slot.kind and event.decision == ACCEPTED:
+            slot.kind = "many"
+            self.slots.touch(slot)
+            self._end_rivalry(event, slot)
+        return slot
+
+    def _state(
+        self,
+        event: EventRow,
+        slot: SlotState,
+        held: Held | None,
+        said: ObservationRow,
+        source: SourceRow,
+        body: bytes | None,
+        policy: Policy,
+    ) -> None:
+        """Record that a value was stated: a new fact, another receipt, or late history."""
+        if held:
+            self.slots.open(slot, _confirmed(held, event, said, source, policy))
+            return
+        lane = said.lane or "episodic"
+        rivalled = event.rule == "same-snapshot"
+        # A store that overwrites in place knows when a value was last written, but not how old it is.
+        since = None if event.rule == "last-write" else event.at
+        fresh = Held(
+            said.id, event.seq, event.known_at, said.id, "" if said.value is None else said.value, slot.kind, lane,
+            said.confidence, since, event.at, policy.stale_at(lane, since), source.snapshot,
+            source.role != "assistant", rivalled, None,
+        )  # fmt: skip
+        if rivalled:
+            for rival in [rival for rival in slot.held.values() if not rival.rivalled]:
+                self._revise(event, slot, rival._replace(rivalled=True))
+        self.slots.open(slot, fresh)
+        if event.decision != ACCEPTED:
+            self.slots.retire(slot, fresh, event.seq, event.known_at, event.decision or "")
+        quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
+        text = f"{slot.name} {said.value} {quote.decode(errors='ignore')}"
+        self._fact_words.append((said.id, index_text(event.scope, text)))
+
+    def _retire(self, event: EventRow, slot: SlotState, held: Held) -> None:
+        self.slots.retire(slot, held, event.seq, event.known_at, event.decision or "")
+        if event.decision == PRUNED and event.rule != "corrected":
+            self._close_slot(slot, held.confirmed_at if event.rule == "faded" else event.at)
+        if held.rivalled and sum(other.rivalled for other in slot.held.values()) == 1:
+            self._end_rivalry(event, slot)
+
+    def _end_rivalry(self, event: EventRow, slot: SlotState) -> None:
+        for held in [held for held in slot.held.values() if held.rivalled]:
+            self._revise(event, slot, held._replace(rivalled=False, kind=slot.kind))
+
+    def _close_slot(self, slot: SlotState, at: int | None) -> None:
+        if at is not None and at > slot.closed_at:
+            slot.closed_at = at
+            self.slots.touch(slot)
+
+    def _revise(self, event: EventRow, slot: SlotState, held: Held) -> None:
+        self.slots.open(slot, held._replace(from_seq=event.seq, known_from=event.known_at))
+
+    def _index_source(self, event: EventRow, said: ObservationRow, body: bytes) -> None:
+        self._last_source = said.source
+        in_fact_index = event.fact == said.id and said.end - said.start == len(body) <= INDEXED_QUOTE_BYTES
+        if not in_fact_index:
+            self._source_words.append((said.source, index_text(event.scope, body.decode(errors="ignore"))))
+
+
+def _confirmed(held: Held, event: EventRow, said: ObservationRow, source: SourceRow, policy: Policy) -> Held:
+    by_user = source.role != "assistant"
+    confidence = max(held.confidence, said.confidence) if by_user or not held.vouched else held.confidence
+    if event.at is None or event.at < (held.confirmed_at or 0):
+        return held._replace(
+            from_seq=event.seq, known_from=event.known_at, confidence=confidence, vouched=held.vouched or by_user
+        )
+    # An assistant that repeats the user must not shield the fact from the user's next words in that conversation.
+    leads = by_user or not held.vouched
+    lane = (leads and said.lane) or held.lane
+    stale_at = policy.stale_at(lane, None if held.since is None else event.at)
+    return Held(
+        held.fact, event.seq, event.known_at, said.id, held.value, held.kind, lane, confidence, held.since, event.at,
+        stale_at, source.snapshot if leads else held.snapshot, held.vouched or by_user,
+        held.rivalled, None if by_user else held.disputed_by,
+    )  # fmt: skip

@@ -1,0 +1,97 @@
+"""The three sorts of row in the log, and the digests that chain them."""
+
+import json
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from memscope_store.model.turns import Value
+
+DIGEST_SIZE = 16
+GENESIS = bytes(DIGEST_SIZE)
+# Events of the whole store, and tallies of all scopes together, carry this in place of a scope.
+ALL_SCOPES = 0
+RECORDED, INFERRED = "recorded", "inferred"
+
+
+class SourceRow(NamedTuple):
+    id: int
+    scope: int
+    identity: bytes | None
+    at: int | None
+    known_at: int
+    session: str | None
+    snapshot: int
+    role: str
+    speaker: str | None
+    basis: str
+    sha256: bytes | None
+    salt: bytes
+
+
+class ObservationRow(NamedTuple):
+    id: int
+    source: int
+    slot: int | None
+    start: int
+    end: int
+    name: str | None
+    variant: str
+    value: Value | None
+    kind: str | None
+    lane: str | None
+    confidence: float
+    detail: str | None
+    salt: bytes
+
+
+class EventRow(NamedTuple):
+    """A decision or, with `decision` None, an input: a policy, recall, brief, sleep, repair or erasure."""
+
+    seq: int
+    scope: int
+    at: int | None
+    known_at: int
+    recorded_at: int
+    decision: str | None
+    rule: str
+    basis: str
+    slot: int | None
+    source: int | None
+    observation: int | None
+    prior: int | None
+    fact: int | None
+    value: Value | None
+    reason: str
+    evidence: str | None
+    salt: bytes
+
+
+Row = SourceRow | ObservationRow | EventRow
+
+
+def columns(row_type: type[Row], alias: str = "") -> str:
+    return ", ".join(f"{alias}.{name}" if alias else name for name in row_type._fields)
+
+
+def digest(row: Row) -> bytes:
+    """Covers every field, the salt first. A source's bytes are covered through their SHA-256."""
+    fields: tuple[Any, ...] = row[:-1]
+    if isinstance(row, SourceRow):
+        fields = (*row[:2], row.identity and row.identity.hex(), *row[3:-2], row.sha256 and row.sha256.hex())
+    return blake2b(row.salt + ascii(fields).encode(), digest_size=DIGEST_SIZE).digest()
+
+
+def link(chain: bytes, event: bytes, observation: bytes, source: bytes, scope_name: str) -> bytes:
+    return blake2b(chain + event + observation + source + scope_name.encode(), digest_size=DIGEST_SIZE).digest()
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+
+def pack(values: Mapping[str, Any] | None) -> str | None:
+    return _encode(values) if values else None
+
+
+def unpack(text: str | None) -> dict[str, Any]:
+    return json.loads(text) if text else {}

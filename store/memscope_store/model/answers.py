@@ -1,0 +1,123 @@
+"""What views return. Attributes are the JSON fields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import datetime
+from typing import Any
+
+from memscope_store.model.turns import Value
+from memscope_store.times import iso
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    source: int
+    session: str | None
+    role: str
+    speaker: str | None
+    at: datetime | None
+    start: int
+    end: int
+    quote: str
+    # "inferred" where an outside store kept the text but no link to it.
+    basis: str = "recorded"
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: int
+    scope: str
+    slot: str
+    slot_id: int
+    kind: str
+    value: Value
+    status: str
+    lane: str
+    confidence: float
+    since: datetime | None
+    confirmed_at: datetime | None
+    age: str | None
+    strength: float
+    flags: tuple[str, ...]
+    receipt: Receipt | None
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One of the two statements that met in a decision."""
+
+    value: Value | None
+    receipt: Receipt | None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    seq: int
+    at: datetime | None
+    known_at: datetime
+    scope: str
+    slot: str | None
+    slot_id: int | None
+    fact: int | None
+    value: Value | None
+    decision: str
+    rule: str
+    reason: str
+    basis: str
+    # The words that led to the decision; for one that no turn caused, the fact's latest receipt.
+    receipt: Receipt | None
+    said: Side | None
+    prior: Side | None
+    evidence: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One line of the Mirror."""
+
+    scope: str
+    slot: str
+    slot_id: int
+    kind: str
+    now: Value | None
+    was: Value | None
+    line: str
+    seq: int
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    id: int
+    scope: str
+    session: str | None
+    role: str
+    speaker: str | None
+    at: datetime | None
+    sha256: str
+    intact: bool
+    body: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    scope: str
+    slot: str | None
+    verdict: str
+    summary: str
+    facts: tuple[Fact, ...]
+    events: tuple[Event, ...]
+
+
+def plain(value: Any) -> Any:
+    """Any answer as the lists, dicts and scalars of its JSON form."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, datetime):
+        return iso(value)
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return [plain(item) for item in value]

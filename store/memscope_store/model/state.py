@@ -1,0 +1,82 @@
+"""What a rule is given, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from memscope_store.model.turns import Value, fold
+
+ACCEPTED, GATED, SUPERSEDED, PRUNED = DECISIONS = ("accepted", "gated", "superseded", "pruned")
+RETIRING = (SUPERSEDED, PRUNED)
+
+
+class Held(NamedTuple):
+    """A current fact. Its id is that of the observation that first stated it."""
+
+    fact: int
+    from_seq: int
+    known_from: int
+    observation: int
+    value: Value
+    kind: str
+    lane: str
+    confidence: float
+    since: int | None
+    confirmed_at: int | None
+    stale_at: int | None
+    snapshot: int
+    vouched: bool
+    rivalled: bool
+    disputed_by: int | None
+
+    @property
+    def contested(self) -> bool:
+        return bool(self.rivalled or self.disputed_by)
+
+
+@dataclass(slots=True)
+class SlotState:
+    id: int
+    scope: int
+    name: str
+    kind: str
+    # When a value last left the slot for good. Statements older than this are history.
+    closed_at: int = 0
+    held: dict[int, Held] = field(default_factory=dict)
+    _by_value: dict[str, int] = field(default_factory=dict)
+
+    def holding(self, value: Value | None) -> Held | None:
+        return self.held.get(self._by_value.get(fold(value), 0)) if isinstance(value, str) else None
+
+    def hold(self, held: Held) -> None:
+        if held.fact not in self.held and isinstance(held.value, str):
+            self._by_value[fold(held.value)] = held.fact
+        self.held[held.fact] = held
+
+    def release(self, fact: int) -> None:
+        value = self.held.pop(fact).value
+        if isinstance(value, str) and self._by_value.get(key := fold(value)) == fact:
+            del self._by_value[key]
+
+
+class Saying(NamedTuple):
+    """The circumstances of one claim."""
+
+    observation: int
+    at: int
+    snapshot: int
+    role: str
+    speaker: str | None = None
+    # The last time at which this very value was retracted or forgotten.
+    withdrawn_at: int = 0
+
+
+class Decision(NamedTuple):
+    decision: str
+    rule: str
+    reason: str
+    value: Value | None
+    fact: int | None = None
+    # The standing observation that the claim met, if any.
+    prior: int | None = None
+    evidence: Mapping[str, Any] | None = None

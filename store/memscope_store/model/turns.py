@@ -1,0 +1,59 @@
+"""A turn and the claims it makes, once checked."""
+
+import unicodedata
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+ROLES = ("user", "assistant", "tool", "system", "sensor")
+KINDS = ("one", "many", "reading", "topic")
+LANES = ("standing", "episodic", "status")
+DEFAULT_SCOPE = "default"
+# A slot of this kind is a whole sentence, so its name would only repeat its value.
+NOTE = "note"
+
+Value = str | float
+
+
+class Claim(NamedTuple):
+    """What a span of a turn says about a slot. Without a slot it only marks text that was refused."""
+
+    slot: str | None
+    value: Value | None
+    start: int
+    end: int
+    kind: str | None = None
+    lane: str | None = None
+    confidence: float = 1.0
+    retract: bool = False
+    correction: bool = False
+    replaces: str | None = None
+    rejected: bool = False
+    gate: str | None = None
+    detail: Mapping[str, Any] | None = None
+
+
+class Turn(NamedTuple):
+    body: bytes
+    at: int | None = None
+    scope: str = DEFAULT_SCOPE
+    session: str | None = None
+    role: str = "user"
+    speaker: str | None = None
+    # None asks capture to find the claims; an empty tuple says that there are none.
+    claims: tuple[Claim, ...] | None = None
+    identity: bytes | None = None
+    # Whether the identity comes from an id, which another text could reuse.
+    named: bool = False
+
+
+def fold(text: str) -> str:
+    """The form in which keys and values are compared: no regard to case or spacing."""
+    if text.isascii():
+        return " ".join(text.lower().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def show_value(value: Value | None) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e12 else f"{value:.5g}"
+    return value or ""

@@ -1,0 +1,60 @@
+"""Every number and switch that the rules obey, as typed data."""
+
+from dataclasses import dataclass, field
+
+from memscope_store.times import DAY
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Zero means never."""
+
+    half_life_days: float
+    stale_days: float
+
+
+@dataclass(frozen=True)
+class Lanes:
+    standing: Lane = Lane(0, 0)
+    episodic: Lane = Lane(180, 60)
+    status: Lane = Lane(7, 7)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    silence_hours: float = 6
+    longest_hours: float = 24
+
+
+@dataclass(frozen=True)
+class Supersession:
+    enabled: bool = True
+    snapshot_guard: bool = True
+
+
+@dataclass(frozen=True)
+class Trust:
+    gate_tool_output: bool = True
+    gate_weaker_source: bool = True
+    unconfirmed_below: float = field(default=0.5, metadata={"most": 1})
+
+
+@dataclass(frozen=True)
+class Policy:
+    lanes: Lanes = Lanes()
+    snapshot: Snapshot = Snapshot()
+    supersession: Supersession = Supersession()
+    trust: Trust = Trust()
+
+    def lane(self, name: str) -> Lane:
+        lane: Lane = getattr(self.lanes, name)
+        return lane
+
+    def stale_at(self, lane: str, confirmed_at: int | None) -> int | None:
+        """The first instant at which a fact may be stale."""
+        days = self.lane(lane).stale_days
+        return confirmed_at + int(days * DAY) + 1 if days and confirmed_at is not None else None
+
+    def strength(self, lane: str, idle: int) -> float:
+        days = self.lane(lane).half_life_days
+        return float(0.5 ** (max(idle, 0) / DAY / days)) if days else 1.0

@@ -1,0 +1,9 @@
+"""(slot state, claim, policy) -> decisions. Nothing here reads a clock, a file or a random number."""
+
+# Recorded with each policy. Raise it when the same inputs would be decided differently.
+RULES_VERSION = 1
+
+RULES = (
+    *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
+    *("nothing-to-retract", "tool-output", "weaker-source", "not-durable"),
+)

@@ -1,0 +1,129 @@
+"""Decide a claim on a slot that holds statements."""
+
+from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, Saying, SlotState
+from memscope_store.model.turns import Claim
+from memscope_store.policy import Policy
+from memscope_store.rules.phrases import named, who
+from memscope_store.times import duration
+
+
+def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    if claim.retract:
+        return _retraction(slot, claim, saying, policy)
+    same = slot.holding(claim.value)
+    rivals = _rivals(slot, claim, same) if policy.supersession.enabled else []
+    if same:
+        return _corroboration(same, rivals, claim, saying, policy)
+    if policy.supersession.enabled and (late := _backfill(slot, rivals, claim, saying, policy)):
+        return [late]
+    if stronger := _stronger(rivals, saying, policy):
+        return [_outranked(stronger, claim, f"said {named(claim.value)}")]
+    if not rivals:
+        place = "A further value" if slot.held else "The first value" if not slot.closed_at else "A new value"
+        reason = f"{place} for this slot: {who(saying)} said {named(claim.value)}."
+        return [Decision(ACCEPTED, "new", reason, claim.value, saying.observation)]
+    return _replacement(rivals, claim, saying, policy)
+
+
+def _rivals(slot: SlotState, claim: Claim, same: Held | None) -> list[Held]:
+    """The facts that cannot be true beside the claim, the latest first."""
+    if slot.kind == "many" or claim.kind == "many":
+        replaced = slot.holding(claim.replaces)
+        return [replaced] if replaced and replaced is not same else []
+    return sorted((held for held in slot.held.values() if held is not same), key=lambda held: -held.observation)
+
+
+def _shares_snapshot(held: Held, saying: Saying, policy: Policy) -> bool:
+    return policy.supersession.snapshot_guard and held.snapshot == saying.snapshot
+
+
+def _stronger(facts: list[Held], saying: Saying, policy: Policy) -> Held | None:
+    if saying.role != "assistant" or not policy.trust.gate_weaker_source:
+        return None
+    return next((held for held in facts if held.vouched), None)
+
+
+def _outranked(held: Held, claim: Claim, deed: str) -> Decision:
+    reason = f"The assistant {deed}, but the user had said {named(held.value)}. The user's word stands, as contested."
+    return Decision(GATED, "weaker-source", reason, claim.value, held.fact, held.observation)
+
+
+def _corroboration(same: Held, rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    gap = saying.at - (same.confirmed_at or saying.at)
+    effect = f"{duration(gap)} later, which resets its age" if gap >= 0 else "at an earlier time, so its age stands"
+    reason = f"{named(same.value)} was said again by {who(saying)}, {effect}."
+    decisions = [Decision(ACCEPTED, "corroborated", reason, claim.value, same.fact, same.observation)]
+    for rival in rivals:
+        if saying.at >= (rival.confirmed_at or 0) and not _stronger([rival], saying, policy):
+            decisions += _retire(rival, claim, saying, policy)
+    return decisions
+
+
+def _backfill(slot: SlotState, rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
+    newer = [r for r in rivals if (r.confirmed_at or 0) > saying.at and not _shares_snapshot(r, saying, policy)]
+    closed_at = max(saying.withdrawn_at, 0 if "many" in (slot.kind, claim.kind) else slot.closed_at)
+    if newer:
+        settled_at, prior = newer[0].confirmed_at or 0, newer[0].observation
+        since = f"{named(newer[0].value)} was last confirmed"
+    elif closed_at > saying.at:
+        settled_at, prior, since = closed_at, None, "this slot was last settled"
+    else:
+        return None
+    gap = settled_at - saying.at
+    reason = f"{named(claim.value)} arrived late: it was said {duration(gap)} before {since}, so it is only history."
+    return Decision(SUPERSEDED, "backfill", reason, claim.value, saying.observation, prior)
+
+
+def _replacement(rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    retired = {rival.fact: _retire(rival, claim, saying, policy) for rival in rivals}
+    new = named(claim.value)
+    if staying := [rival for rival in rivals if not retired[rival.fact]]:
+        prior, rule = staying[0], "same-snapshot"
+        reason = f"{new} and {named(prior.value)} were said in one conversation, so both stay, as contested."
+    elif retired[rivals[0].fact][0].decision == PRUNED:
+        prior, rule = rivals[0], "correction"
+        reason = f"{new} corrects {named(prior.value)}, said earlier in the same conversation."
+    else:
+        prior, rule = rivals[0], "newer-statement"
+        reason = f"{new} takes over from {named(prior.value)}: {who(saying)} said so {_later(prior, saying)}."
+    accepted = Decision(ACCEPTED, rule, reason, claim.value, saying.observation, prior.observation)
+    return [accepted, *(decision for decisions in retired.values() for decision in decisions)]
+
+
+def _retire(rival: Held, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    old, new = named(rival.value), named(claim.value)
+    if not _shares_snapshot(rival, saying, policy):
+        reason = f"{old} was replaced by {new}: {who(saying)} said so {_later(rival, saying)}."
+        return [Decision(SUPERSEDED, "newer-statement", reason, rival.value, rival.fact, rival.observation)]
+    corrects = claim.correction or claim.replaces == rival.value
+    if corrects and saying.at >= (rival.confirmed_at or 0):
+        reason = f"{old} was corrected to {new} by {who(saying)}, within the same conversation."
+        return [Decision(PRUNED, "corrected", reason, rival.value, rival.fact, rival.observation)]
+    return []
+
+
+def _later(held: Held, saying: Saying) -> str:
+    place = "the same" if held.snapshot == saying.snapshot else "another"
+    return f"{duration(saying.at - (held.confirmed_at or saying.at))} later, in {place} conversation"
+
+
+def _retraction(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    if not policy.supersession.enabled:
+        return [Decision(GATED, "keep-everything", "This policy never retires a fact.", claim.value)]
+    named_fact = slot.holding(claim.value)
+    targets = [held for held in slot.held.values() if claim.value is None or held is named_fact]
+    if not targets:
+        reason = f"{named(claim.value) or 'A value'} was said to hold no longer, but it was not a current fact."
+        return [Decision(GATED, "nothing-to-retract", reason, claim.value)]
+    return [_retract(target, claim, saying, policy) for target in targets]
+
+
+def _retract(target: Held, claim: Claim, saying: Saying, policy: Policy) -> Decision:
+    value = named(target.value)
+    if (gap := (target.confirmed_at or 0) - saying.at) > 0:
+        reason = f"This retraction arrived late: it was said {duration(gap)} before {value} was last confirmed."
+        return Decision(SUPERSEDED, "backfill", reason, target.value, None, target.observation)
+    if _stronger([target], saying, policy):
+        return _outranked(target, claim, "said that it no longer holds")
+    reason = f"{value} no longer holds: {who(saying)} said so {_later(target, saying)}."
+    return Decision(PRUNED, "retracted", reason, target.value, target.fact, target.observation)

@@ -1,0 +1,113 @@
+"""A policy from a preset, a TOML file, KEY=VALUE settings or the log, and back."""
+
+import json
+import math
+import os
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import Field, asdict, fields, is_dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from memscope_store.errors import InputError, excerpt, one_of
+from memscope_store.formats.text import read_text
+from memscope_store.policy import Policy
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "metabolism": {},
+}
+
+PolicyLike = Policy | str | os.PathLike[str] | Mapping[str, Any]
+_SWITCHES = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+_LARGEST = 1_000_000
+
+
+def load_policy(policy: PolicyLike | None = None, settings: Iterable[str] = (), base: Policy | None = None) -> Policy:
+    """`settings` change `policy`, or `base` when no policy is named."""
+    chosen = (base or Policy()) if policy is None else _named(policy)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not {excerpt(setting)}")
+        chosen = changed(chosen, {key.strip(): value.strip()})
+    return chosen
+
+
+def changed(policy: Policy, values: Mapping[str, Any]) -> Policy:
+    for path, value in _leaves(values):
+        policy = _set(policy, path, value, "")
+    return policy
+
+
+def settings_of(policy: Policy) -> dict[str, Any]:
+    return {".".join(path): value for path, value in _leaves(asdict(policy))}
+
+
+def policy_name(policy: Policy) -> str:
+    return next((name for name in PRESETS if _named(name) == policy), "custom")
+
+
+@lru_cache(maxsize=64)
+def recorded_policy(evidence: str) -> Policy:
+    return changed(Policy(), json.loads(evidence)["policy"])
+
+
+def _named(policy: PolicyLike) -> Policy:
+    if isinstance(policy, Policy):
+        return policy
+    if isinstance(policy, Mapping):
+        values = dict(policy)
+        preset = values.pop("preset", "metabolism")
+        if not isinstance(preset, str) or preset not in PRESETS:
+            raise one_of("preset", preset, list(PRESETS))
+        return changed(changed(Policy(), PRESETS[preset]), values)
+    if policy in PRESETS:
+        return _named({"preset": policy})
+    if not Path(policy).is_file():
+        raise InputError(f"policy {str(policy)!r} is neither a TOML file nor a preset: {', '.join(PRESETS)}")
+    try:
+        return _named(tomllib.loads(read_text(Path(policy))))
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{policy}: {error}") from None
+
+
+def _leaves(values: Mapping[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in values.items():
+        path = (*above, *key.split("."))
+        if isinstance(value, Mapping):
+            yield from _leaves(value, path)
+        else:
+            yield path, value
+
+
+def _set(section: Any, path: tuple[str, ...], value: Any, above: str) -> Any:
+    known = {field.name: field for field in fields(section)}
+    name, rest = path[0].lower().replace("-", "_"), path[1:]
+    inner = getattr(section, name) if name in known else None
+    if inner is None or bool(rest) != is_dataclass(inner):
+        valid = [above + ".".join(leaf) for leaf, _ in _leaves(asdict(section))]
+        raise one_of("policy key", above + ".".join(path), valid)
+    if rest:
+        return replace(section, **{name: _set(inner, rest, value, f"{above}{name}.")})
+    return replace(section, **{name: _typed(known[name], above + name, value)})
+
+
+def _typed(field: Field[Any], key: str, value: Any) -> Any:
+    if field.type is bool:
+        if (switch := _SWITCHES.get(str(value).lower())) is None:
+            raise one_of(key, value, ["true", "false"])
+        return switch
+    if field.type is str:
+        if (choice := str(value).lower()) not in field.metadata["choices"]:
+            raise one_of(key, value, field.metadata["choices"])
+        return choice
+    least, most = field.metadata.get("least", 0), field.metadata.get("most", _LARGEST)
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not least <= number <= most or (field.type is int and not number.is_integer()):
+        sort = "a whole number" if field.type is int else "a number"
+        raise InputError(f"{key} takes {sort} from {least} to {most}, not {excerpt(value)}", key)
+    return int(number) if field.type is int else number

@@ -1,0 +1,96 @@
+"""The Python API."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from memscope_store import times
+from memscope_store.database import Database
+from memscope_store.formats.turns import parse_turn
+from memscope_store.model.answers import Change, Event, Explanation, Fact
+from memscope_store.settings import PolicyLike, load_policy
+from memscope_store.times import When
+from memscope_store.views import events, facts, mirror, why
+from memscope_store.views.lens import Lens
+
+
+class Store:
+    """A memory in one SQLite file. Threads may share one Store, and processes may share the file."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        readonly: bool = False,
+        policy: PolicyLike | None = None,
+        durable: bool = True,
+    ) -> Self:
+        """Open a store, creating it unless `readonly`. The path ":memory:" gives one that leaves no file.
+
+        `policy` is a preset's name, a TOML file or a mapping of settings; without one the store keeps its own.
+        With `durable` off, writes still survive a crash of the program, but the last ones may not survive a power cut.
+        """
+        chosen = None if policy is None else load_policy(policy)
+        if os.fspath(path) == ":memory:":
+            database = Database.scratch()
+        else:
+            database = Database.open(Path(path).expanduser(), readonly=readonly, durable=durable)
+        if chosen and not readonly:
+            with database.writing() as writer:
+                writer.log.set_policy(chosen)
+        return cls(database)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def observe(
+        self,
+        text: str,
+        *,
+        role: str = "user",
+        session: str | None = None,
+        scope: str | None = None,
+        at: When | None = None,
+        speaker: str | None = None,
+        claims: Sequence[Mapping[str, Any]] | None = None,
+        id: str | None = None,
+    ) -> list[Event]:
+        """Store a turn and return its decisions, or none if the store already has the turn."""
+        fields = {"role": role, "session": session, "scope": scope, "at": at, "speaker": speaker, "id": id}
+        turn = parse_turn({"text": text, "claims": claims, **fields})
+        with self._database.writing() as writer:
+            before = writer.log.seq
+            writer.take(turn)
+            writer.log.flush()
+            return events.events_between(Lens(writer.log.connection), before, writer.log.seq)
+
+    def facts(self, *, scope: str | None = None, as_of: When | None = None, retired: bool = False) -> list[Fact]:
+        """Current facts; `retired` adds superseded and pruned ones."""
+        with self._database.reading(_cursor(as_of), scope) as lens:
+            return list(facts.list_facts(lens, retired=retired))
+
+    def mirror(self, *, scope: str | None = None, since: When | None = None, as_of: When | None = None) -> list[Change]:
+        """Net changes after `since`, which defaults to the last seven days of the log. Latest first."""
+        with self._database.reading(_cursor(as_of), scope) as lens:
+            start = mirror.default_since(lens) if since is None else times.parse_cursor(since, "since")
+            return list(mirror.changes(lens, start))
+
+    def why(self, query: str, *, scope: str | None = None, as_of: When | None = None) -> list[Explanation]:
+        """Explain a slot key, a value or a sentence that the agent said. Best match first."""
+        with self._database.reading(_cursor(as_of), scope) as lens:
+            return why.why(lens, query)
+
+
+def _cursor(as_of: When | None) -> int | None:
+    return None if as_of is None else times.parse_cursor(as_of)

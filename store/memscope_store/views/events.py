@@ -1,0 +1,111 @@
+"""Decisions as of the cursor: the whole log, or one slot's timeline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memscope_store import times
+from memscope_store.log.rows import EventRow, columns, unpack
+from memscope_store.model.answers import Event, Side
+from memscope_store.model.turns import fold
+from memscope_store.views.lens import Lens, storable
+from memscope_store.views.paging import EVERYTHING, Key, Seek
+
+_EVENTS = f"SELECT {columns(EventRow, 'e')}, (SELECT name FROM slots WHERE id = e.slot) FROM events e"
+# Bookkeeping that only the writer reads.
+_PRIVATE_EVIDENCE = ("state", "vector")
+
+
+@dataclass(frozen=True)
+class EventFilter:
+    slot: str | None = None
+    slot_id: int | None = None
+    decision: str | None = None
+    rule: str | None = None
+    role: str | None = None
+    text: str | None = None
+
+
+def event_key(event: Event) -> Key:
+    return times.parse_instant(event.known_at), event.seq
+
+
+def list_events(lens: Lens, only: EventFilter | None = None, seek: Seek = EVERYTHING) -> Iterator[Event]:
+    """Oldest first, or newest first when seeking backwards."""
+    only = only or EventFilter()
+    by_slot = only.slot is not None or only.slot_id is not None
+    conditions = {
+        "e.decision IS NOT NULL": True,
+        lens.in_scope("e"): not by_slot,
+        f"e.slot IN (SELECT id FROM slots s WHERE key = :key AND {lens.in_scope('s')})": only.slot is not None,
+        "e.slot = :slot": only.slot_id is not None,
+        "e.decision = :decision": only.decision,
+        "e.rule = :rule": only.rule,
+        "(SELECT role FROM sources WHERE id = e.source) = :role": only.role,
+        "(instr(lower(e.value), lower(:text)) OR instr((SELECT key FROM slots WHERE id = e.slot), :folded))": only.text,
+    }
+    # SQLite seeks by one upper bound only, so it must be the tighter one.
+    bound = min(lens.until, seek.key[0]) if seek.key and not seek.forward else lens.until
+    position, tail = seek.sql("e.known_at", "e.seq")
+    if seek.key and not seek.forward:
+        position = position.replace("e.known_at", "+e.known_at")
+    where = " AND ".join(["e.known_at <= :bound", position, *(sql for sql, used in conditions.items() if used)])
+    text = storable(only.text or "")
+    values = {"key": fold(storable(only.slot or "")), "slot": only.slot_id, "text": text, "folded": fold(text)}
+    values |= {"decision": only.decision, "rule": storable(only.rule or ""), "role": only.role, "bound": bound}
+    rows = lens.rows(f"{_EVENTS} WHERE {where} {tail}", **values, **seek.values)
+    return (_event(lens, row) for row in rows)
+
+
+def events_between(lens: Lens, after: int, last: int) -> list[Event]:
+    sql = f"{_EVENTS} WHERE e.seq > :after AND e.seq <= :last AND e.decision IS NOT NULL AND +e.known_at <= :until"
+    return [_event(lens, row) for row in lens.rows(sql, after=after, last=last).fetchall()]
+
+
+def event_by_seq(lens: Lens, seq: int) -> Event | None:
+    return next(iter(events_between(lens, seq - 1, seq)), None)
+
+
+def latest_events(lens: Lens, slot: int, most: int) -> list[Event]:
+    """A slot's last decisions, oldest first."""
+    return list(list_events(lens, EventFilter(slot_id=slot), Seek(forward=False, limit=most)))[::-1]
+
+
+def events_of_source(lens: Lens, source: int, most: int = 200) -> list[Event]:
+    """All that one turn caused. Its events are consecutive, and share its time."""
+    sql = f"""
+    {_EVENTS} JOIN sources s ON s.id = :source AND e.scope = s.scope AND e.known_at = s.known_at
+    WHERE e.source = s.id AND e.known_at <= :until ORDER BY e.seq LIMIT :most
+    """
+    return [_event(lens, row) for row in lens.rows(sql, source=source, most=most).fetchall()]
+
+
+def _event(lens: Lens, row: tuple[Any, ...]) -> Event:
+    event = EventRow._make(row[:-1])
+    (said, detail), (prior, _) = _side(lens, event.observation), _side(lens, event.prior)
+    evidence = {key: value for key, value in unpack(event.evidence).items() if key not in _PRIVATE_EVIDENCE}
+    if link := unpack(detail).get("link"):
+        evidence["link"] = link
+    return Event(
+        seq=event.seq,
+        at=times.maybe_datetime(event.at),
+        known_at=times.to_datetime(event.known_at),
+        scope=lens.name_of(event.scope),
+        slot=row[-1],
+        slot_id=event.slot,
+        fact=event.fact,
+        value=event.value,
+        decision=event.decision or "",
+        rule=event.rule,
+        reason=event.reason,
+        basis=event.basis,
+        receipt=said.receipt if said else prior.receipt if prior else None,
+        said=said,
+        prior=prior,
+        evidence=evidence,
+    )
+
+
+def _side(lens: Lens, observation: int | None) -> tuple[Side | None, str | None]:
+    row = observation and lens.rows("SELECT value, detail FROM observations WHERE id = :id", id=observation).fetchone()
+    return (Side(row[0], lens.receipt(observation)), row[1]) if row else (None, None)

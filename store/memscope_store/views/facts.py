@@ -1,0 +1,97 @@
+"""Facts as of the cursor."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from memscope_store import times
+from memscope_store.log.slots import HELD_COLUMNS
+from memscope_store.model.answers import Fact
+from memscope_store.model.state import Held
+from memscope_store.model.turns import Value, fold
+from memscope_store.views.lens import HOLDS, Lens, storable
+
+CURRENT = "current"
+_COLUMNS = ", ".join(f"v.{column}" for column in HELD_COLUMNS.split(", "))
+_FACTS = f"""
+SELECT s.id, s.scope, s.name, iif(v.known_to > :until, '{CURRENT}', v.ending),
+       (SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact AND u.known_at <= :until), {_COLUMNS}
+FROM slots s CROSS JOIN versions v ON v.slot = s.id
+"""
+# The last version of a fact that was known: the one that holds, or the one that it ended with.
+_LAST = """
+v.known_from <= :until AND (v.known_to > :until OR v.ending IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM versions w
+    WHERE w.slot = v.slot AND w.fact = v.fact AND w.from_seq > v.from_seq AND w.known_from <= :until))
+"""
+
+
+def list_facts(lens: Lens, *, retired: bool = False, slot: str | None = None, receipts: bool = True) -> Iterator[Fact]:
+    """By scope and slot. Within a slot, current facts come first, and the later before the earlier."""
+    where = f"{lens.in_scope('s')} AND {_LAST if retired else HOLDS}"
+    if slot is not None:
+        where += " AND s.key = :key"
+    order = "s.scope, s.key, s.id, v.known_to > :until DESC, v.confirmed_at DESC, v.observation DESC"
+    rows = lens.rows(f"{_FACTS} WHERE {where} ORDER BY {order}", key=fold(storable(slot or "")))
+    return (_fact(lens, row, receipts) for row in rows)
+
+
+def slot_facts(lens: Lens, slot: int, *, retired: bool = False, most: int = -1, receipts: bool = True) -> list[Fact]:
+    # Every current version must sort alike, whatever happens to it after the cursor.
+    order = "min(v.known_to, :until + 1) DESC, v.confirmed_at DESC, v.observation DESC"
+    sql = f"{_FACTS} WHERE s.id = :slot AND {_LAST if retired else HOLDS} ORDER BY {order} LIMIT :most"
+    return [_fact(lens, row, receipts) for row in lens.rows(sql, slot=slot, most=most).fetchall()]
+
+
+def fact_by_id(lens: Lens, fact: int, *, receipts: bool = True) -> Fact | None:
+    slot = "(SELECT slot FROM observations WHERE id = :fact)"
+    where = f"s.id = {slot} AND v.fact = :fact AND v.known_from <= :until ORDER BY v.from_seq DESC LIMIT 1"
+    row = lens.rows(f"{_FACTS} WHERE {where}", fact=fact).fetchone()
+    return _fact(lens, row, receipts) if row else None
+
+
+def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
+    slot, scope, name, status, used_at = row[:5]
+    held = Held._make(row[5:])
+    policy = lens.policy(scope)
+    marks = {
+        "stale": held.stale_at is not None and held.stale_at <= lens.now,
+        "unconfirmed": held.confidence < policy.trust.unconfirmed_below or not held.vouched,
+        "contested": held.contested,
+    }
+    dated = held.since is not None and held.confirmed_at is not None
+    return Fact(
+        id=held.fact,
+        scope=lens.name_of(scope),
+        slot=name,
+        slot_id=slot,
+        kind=held.kind,
+        value=held.value,
+        status=status,
+        lane=held.lane,
+        confidence=held.confidence,
+        since=times.maybe_datetime(held.since),
+        confirmed_at=times.maybe_datetime(held.confirmed_at),
+        age=times.age(lens.now - (held.confirmed_at or 0)) if dated else None,
+        strength=round(policy.strength(held.lane, lens.now - max(held.confirmed_at or lens.now, used_at or 0)), 4),
+        flags=tuple(mark for mark, applies in marks.items() if applies and status == CURRENT),
+        receipt=lens.receipt(held.observation) if receipts else None,
+    )
+
+
+class Lifetime(NamedTuple):
+    value: Value
+    start: int
+    end: int | None
+    status: str
+
+
+def lifetimes(lens: Lens, slot: int, most: int) -> list[Lifetime]:
+    """When each of a slot's latest facts was believed, oldest first. `end` is None while it still is."""
+    sql = f"""
+    SELECT v.value, (SELECT min(known_from) FROM versions w WHERE w.slot = v.slot AND w.fact = v.fact) AS start,
+           iif(v.known_to > :until, NULL, v.known_to), iif(v.known_to > :until, '{CURRENT}', v.ending)
+    FROM versions v WHERE v.slot = :slot AND v.fact IN (
+        SELECT DISTINCT fact FROM versions WHERE slot = :slot AND known_from <= :until ORDER BY fact DESC LIMIT :most)
+    AND {_LAST} ORDER BY v.fact
+    """
+    return list(map(Lifetime._make, lens.rows(sql, slot=slot, most=most)))

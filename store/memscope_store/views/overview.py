@@ -1,0 +1,110 @@
+"""The shape of the whole log: its span, its scopes, and counts over time."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from memscope_store.log.rows import ALL_SCOPES, unpack
+from memscope_store.log.tallies import QUARTER
+from memscope_store.views.lens import HOLDS, Lens
+
+
+class Counts(NamedTuple):
+    current: int = 0
+    stale: int = 0
+    contested: int = 0
+    gated: int = 0
+
+
+class Activity(NamedTuple):
+    decisions: int
+    changes: int
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """An outside format that the store's contents came from, and what that format cannot know."""
+
+    format: str
+    limits: tuple[str, ...]
+
+
+def head(lens: Lens) -> int:
+    return int(lens.scalar("SELECT coalesce(max(seq), 0) FROM events"))
+
+
+def log_span(lens: Lens, *, to_cursor: bool = False) -> tuple[int, int] | None:
+    """The first and last `known_at`. Events of the whole store have no time."""
+    events = f"FROM events e WHERE {lens.in_scope('e')} AND known_at > 0 {'AND known_at <= :until' * to_cursor}"
+    first, last = lens.rows(f"SELECT (SELECT min(known_at) {events}), (SELECT max(known_at) {events})").fetchone()
+    return None if first is None else (first, last)
+
+
+def scope_names(lens: Lens, most: int = -1) -> list[str]:
+    known = "EXISTS (SELECT 1 FROM events e WHERE e.scope = scopes.id AND e.known_at <= :until)"
+    return [
+        name for (name,) in lens.rows(f"SELECT name FROM scopes WHERE {known} ORDER BY name LIMIT :most", most=most)
+    ]
+
+
+def counts(lens: Lens) -> Counts:
+    if lens.as_of is not None and (lens.as_of + 1) % QUARTER:
+        return _scanned_counts(lens)
+    sql = """
+    SELECT sum(current), sum(iif(quarter <= :today, stale, 0)), sum(contested), sum(gated)
+    FROM tallies WHERE scope = :scope AND quarter <= :last
+    """
+    row = lens.rows(sql, today=lens.now // QUARTER, last=lens.until // QUARTER).fetchone()
+    return Counts(*(total or 0 for total in row))
+
+
+def counts_at(lens: Lens, instants: list[int]) -> list[Counts]:
+    """Counts at the ends of rising days, in one pass."""
+    sql = """
+    SELECT total(current), total(stale), total(contested), total(gated)
+    FROM tallies WHERE scope = :scope AND quarter > :after AND quarter <= :last
+    """
+    running, after, series = Counts(), -1, []
+    for instant in instants:
+        step = lens.rows(sql, after=after, last=(after := instant // QUARTER)).fetchone()
+        series.append(running := Counts(*(total + int(change) for total, change in zip(running, step, strict=True))))
+    return series
+
+
+def activity(lens: Lens, ends: list[int]) -> list[Activity]:
+    """What was decided in each stretch up to one of these rising day ends."""
+    sql = """
+    SELECT total(decisions), total(changes) FROM tallies WHERE scope = :scope AND quarter > :after AND quarter <= :last
+    """
+    quarters = [-1, *(end // QUARTER for end in ends)]
+    rows = (lens.rows(sql, after=after, last=last).fetchone() for after, last in pairwise(quarters))
+    return [Activity(int(decisions), int(changes)) for decisions, changes in rows]
+
+
+def next_change(lens: Lens, after: tuple[int, int], *, forward: bool = True) -> tuple[int, int, int] | None:
+    """The (time, position, slot) of the nearest supersession or prune beyond a (time, position)."""
+    sign, direction = (">", "ASC") if forward else ("<", "DESC")
+    sql = f"""
+    SELECT known_at, seq, slot FROM events e
+    WHERE {lens.in_scope("e")} AND known_at {sign}= :at AND (known_at {sign} :at OR seq {sign} :seq)
+      AND decision IN ('superseded', 'pruned') ORDER BY known_at {direction}, seq {direction} LIMIT 1
+    """
+    found: tuple[int, int, int] | None = lens.rows(sql, at=after[0], seq=after[1]).fetchone()
+    return found
+
+
+def provenance(lens: Lens) -> list[Provenance]:
+    sql = (
+        f"SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES} ORDER BY seq"
+    )
+    formats = {found["name"]: found["limits"] for found in (unpack(row[0]) for row in lens.rows(sql))}
+    return [Provenance(name, tuple(limits)) for name, limits in formats.items()]
+
+
+def _scanned_counts(lens: Lens) -> Counts:
+    sql = f"""
+    SELECT count(*), total(v.stale_at <= :now), total(v.rivalled OR v.disputed_by IS NOT NULL),
+           (SELECT count(*) FROM events e WHERE {lens.in_scope("e")} AND known_at <= :until AND decision = 'gated')
+    FROM versions v WHERE {lens.in_scope("v")} AND {HOLDS}
+    """
+    return Counts(*map(int, lens.rows(sql).fetchone()))

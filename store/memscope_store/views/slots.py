@@ -1,0 +1,87 @@
+"""The slot list, a page at a time."""
+
+from dataclasses import dataclass
+
+from memscope_store.model.answers import Fact
+from memscope_store.model.turns import Value, fold
+from memscope_store.views.facts import slot_facts
+from memscope_store.views.lens import HOLDS, Lens, storable
+from memscope_store.views.paging import Key, Seek
+
+_LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.known_at <= :until)"
+_OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS}), 1 << 62)"
+# The column that each order sorts by, and whether it descends.
+ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
+_MARKS = {
+    "is:current": "1",
+    "is:stale": "v.stale_at <= :now",
+    "is:contested": "(v.rivalled OR v.disputed_by)",
+    "is:unconfirmed": "(NOT v.vouched OR v.confidence < :unconfirmed)",
+}
+_SHOWN_VALUES = 6
+
+
+@dataclass(frozen=True)
+class SlotRow:
+    key: Key
+    id: int
+    scope: str
+    name: str
+    kind: str
+    facts: tuple[Fact, ...]
+    # The slot's latest decision, which is all there is to show once it holds nothing.
+    decision: str
+    rule: str
+    last_value: Value | None
+    decided_at: int
+
+
+def slot_page(lens: Lens, seek: Seek, order: str = "name", needle: str = "") -> list[SlotRow]:
+    """`needle` holds words to find in a key or current value, or marks such as is:stale. "!" before one inverts it."""
+    column, descending = ORDERS[order]
+    position, tail = seek.sql("place", "s.id", descending=descending)
+    conditions, values = _filter(lens, needle)
+    where = " AND ".join([lens.in_scope("s"), "s.known_from <= :until", position, *conditions])
+    rows = lens.rows(f"SELECT {column} AS place, s.id FROM slots s WHERE {where} {tail}", **values, **seek.values)
+    return [_row(lens, key) for key in rows.fetchall()]
+
+
+def slot_key(lens: Lens, slot: int, order: str) -> Key | None:
+    sql = f"SELECT {ORDERS[order][0]}, s.id FROM slots s WHERE s.id = :slot AND s.known_from <= :until"
+    key: Key | None = lens.rows(sql, slot=slot).fetchone()
+    return key
+
+
+def slots_named(lens: Lens, name: str) -> list[int]:
+    sql = f"SELECT id FROM slots s WHERE key = :key AND {lens.in_scope('s')} AND known_from <= :until ORDER BY id"
+    return [slot for (slot,) in lens.rows(sql, key=fold(storable(name)))]
+
+
+def _filter(lens: Lens, needle: str) -> tuple[list[str], dict[str, object]]:
+    conditions = []
+    values: dict[str, object] = {"unconfirmed": lens.policy(lens.scope).trust.unconfirmed_below}
+    for n, word in enumerate(fold(storable(needle)).split()[:20]):
+        negation, word = ("NOT", word[1:]) if word.startswith("!") else ("", word)
+        if word in _MARKS:
+            test = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {_MARKS[word]})"
+        elif word:
+            values[f"word{n}"] = word
+            value = "lower(v.value)" if word.isascii() else "fold(v.value)"
+            found = f"SELECT slot FROM versions v WHERE {HOLDS} AND instr({value}, :word{n})"
+            test = f"(instr(s.key, :word{n}) OR +s.id IN ({found}))"
+        else:
+            continue
+        conditions.append(f"{negation} {test}")
+    return conditions, values
+
+
+def _row(lens: Lens, key: Key) -> SlotRow:
+    sql = """
+    SELECT s.scope, s.name, s.kind, e.decision, e.rule, e.value, e.known_at FROM slots s JOIN events e ON e.slot = s.id
+    WHERE s.id = :slot AND e.known_at <= :until ORDER BY e.known_at DESC, e.seq DESC LIMIT 1
+    """
+    scope, name, kind, *latest = lens.rows(sql, slot=key[1]).fetchone()
+    facts = tuple(slot_facts(lens, key[1], most=_SHOWN_VALUES, receipts=False))
+    # The slot's own row would tell of a later change to many values.
+    kind = facts[0].kind if facts else kind.replace("many", "one")
+    return SlotRow(key, key[1], lens.name_of(scope), name, kind, facts, *latest)

@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from helpers import turn, values
+
+HOSTILE = "[/x][bold]\x1b]0;pwned\x07\x9b31m\u202e:smile:"
+
+
+@pytest.fixture
+def moved(cli, path):
+    cli.ingest(path, turn(1, "database", "Postgres"), turn(43, "database", "MySQL", "We moved to MySQL."))
+    return path
+
+
+def test_json_has_the_promised_fields(cli, moved):
+    fact, event = cli.json("facts", moved, "--as-of", "2026-01-22")[0], cli.json("log", moved)[-1]
+    assert (fact["status"], fact["since"], fact["age"], fact["flags"]) == (
+        "current",
+        "2026-01-01T09:00:00Z",
+        "3w ago",
+        [],
+    )
+    assert {"source", "session", "role", "at", "start", "end", "quote"} <= fact["receipt"].keys()
+    assert (event["value"], event["decision"], event["basis"]) == ("Postgres", "superseded", "recorded")
+    assert [(c["kind"], c["now"], c["was"]) for c in cli.json("mirror", moved)] == [("updated", "MySQL", "Postgres")]
+    assert [f["status"] for f in cli.json("facts", moved, "--all")] == ["current", "superseded"]
+
+
+def test_the_readable_why_shows_both_receipts(cli, moved):
+    shown = cli("why", moved, "you are still on Postgres").out
+    assert "Postgres was superseded on 2026-02-12" in shown
+    assert "The database is Postgres." in shown and "We moved to MySQL." in shown
+
+
+def test_a_date_ends_at_local_midnight(cli, moved, monkeypatch):
+    monkeypatch.setenv("TZ", "HST10")
+    time.tzset()
+    assert values(cli.json("facts", moved, "--as-of", "2026-02-11")) == ["MySQL"]
+
+
+@pytest.mark.parametrize("command", [["facts"], ["log"], ["why", "pwned"], ["mirror"]])
+def test_stored_text_does_nothing_to_the_terminal(cli, path, command):
+    cli.ingest(path, turn(1, HOSTILE, HOSTILE, scope=HOSTILE), turn(30, HOSTILE, f"{HOSTILE}2", scope=HOSTILE))
+    readable, as_json = (cli(command[0], path, *command[1:], *form).out for form in ([], ["--json"]))
+    assert "[/x][bold]␛]0;pwned␇‹U+009B›31m‹U+202E›:smile:" in readable
+    assert not set(readable + as_json) & set("\x1b\x07\x9b\u202e")
+    assert json.loads(as_json)[0]["slot"] == HOSTILE
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["facts", "--as-of", "yesterday-ish"], "not a date or time"),
+        (["log", "--decision", "eaten"], "superseded"),
+        (["source", "99999999999999999999999"], "no source"),
+        (["facts", "--colour"], "No such option"),
+    ],
+)
+def test_bad_usage_is_a_line_or_two(cli, moved, arguments, cause):
+    error = cli(arguments[0], moved, *arguments[1:], status=2).err
+    assert cause in error and error.count("\n") <= 2
+
+
+def test_an_empty_answer_says_why(cli, moved):
+    assert "Nothing was known yet" in cli("facts", moved, "--as-of", "2025-01-01").err
+    assert "The store has: default" in cli("facts", moved, "--scope", "shop").err
+    assert "Never seen" in cli("why", moved, "zeppelin").err
+
+
+def test_the_world_command_writes_turns_that_ingest_takes(cli, path):
+    cli("world", "--out", path.parent, "--days", 5, "--claims")
+    cli("ingest", path, path.with_name("turns.jsonl"))
+    held = {(fact["scope"], fact["slot"], fact["value"]) for fact in cli.json("facts", path)}
+    truths = json.loads(path.with_name("truth.json").read_text())
+    assert held >= {(t["scope"], t["slot"], t["history"][-1]["value"]) for t in truths} != set()
+
+
+def test_a_reading_command_loads_nothing_heavy(moved):
+    script = f"import sys; from memscope.cli import run; run(['facts', {str(moved)!r}]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"textual", "numpy", "sqlite_utils"} & set(loaded)

@@ -1,0 +1,64 @@
+"""Runs the histories in fixtures/cases against the command. Day 1 is 2026-01-01. A step is one of:
+
+say          a turn, at `day` or `at`; with `slot` it carries a claim
+ask          a command, with checks on its JSON: exit, count, values, first, flags, decisions, has, lacks, receipts
+not_on_disk  text that no file of the store may hold
+"""
+
+import json
+import tomllib
+
+import pytest
+
+from helpers import ROOT, day, on_disk
+
+CASES = [
+    case
+    for file in sorted(ROOT.glob("fixtures/cases/*.toml"))
+    for case in tomllib.loads(file.read_text("utf-8"))["case"]
+]
+CLAIM_FIELDS = {"slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction"}
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_case(case, cli, path):
+    for minute, step in enumerate(case["steps"], 1):
+        if "say" in step:
+            cli.ingest(path, said(step, minute))
+        elif "ask" in step:
+            asked(step, cli, path)
+        else:
+            assert not on_disk(path.parent, step["not_on_disk"])
+    assert cli.json("verify", path) == {"ok": True, "problems": []}
+
+
+def said(step, minute):
+    at = step.get("at") or day(step["day"], minute).isoformat()
+    turn = {key: step.get(key) for key in ("role", "scope", "speaker")}
+    claims = [{key: step[key] for key in step.keys() & CLAIM_FIELDS}] if "slot" in step else None
+    return turn | {"at": at, "text": step["say"], "session": step.get("session", at[:10]), "claims": claims}
+
+
+def asked(step, cli, path):
+    as_of = ["--as-of", day(step["day"]).date()] if "day" in step else []
+    result = cli(step["ask"], path, *step.get("args", []), *as_of, "--json", status=step.get("exit", 0))
+    if result.status == 2:
+        return
+    answer = json.loads(result.raw)
+    text = json.dumps(answer, ensure_ascii=False)
+    assert [part for part in step.get("has", []) if part not in text] == []
+    assert [part for part in step.get("lacks", []) if part in text] == []
+    if "count" in step:
+        assert len(answer) == step["count"]
+    if "values" in step:
+        assert sorted(row["value"] for row in answer) == sorted(step["values"])
+    if "first" in step:
+        assert step["first"] in answer[0]["value"]
+    for value, flags in step.get("flags", {}).items():
+        assert [sorted(row["flags"]) for row in answer if row["value"] == value] == [sorted(flags)]
+    if "decisions" in step:
+        assert set(step["decisions"]) <= {f"{row['decision']}/{row['rule']}" for row in answer}
+    for receipt in [row["receipt"] for row in answer] if step.get("receipts") else []:
+        assert (
+            cli("source", path, receipt["source"]).raw[receipt["start"] : receipt["end"]] == receipt["quote"].encode()
+        )
