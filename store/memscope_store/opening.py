@@ -8,6 +8,8 @@ from memscope_store.database import Database
 from memscope_store.errors import StoreError
 from memscope_store.log.connection import is_store
 
+__all__ = ["Opened", "fingerprint", "is_store"]
+
 Fingerprint = tuple[object, ...]
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from memscope_store.times import DAY
 
+SMALLEST_BUDGET = 100
+
 
 @dataclass(frozen=True)
 class Lane:
@@ -35,8 +37,26 @@ class Supersession:
 @dataclass(frozen=True)
 class Trust:
     gate_tool_output: bool = True
+    gate_echo: bool = True
+    gate_laundered: bool = True
     gate_weaker_source: bool = True
     unconfirmed_below: float = field(default=0.5, metadata={"most": 1})
+
+
+@dataclass(frozen=True)
+class Fading:
+    enabled: bool = True
+    prune_below: float = field(default=0.125, metadata={"most": 1})
+    sleep_every_hours: float = 24
+    # How much of a recall's score rests on strength; the rest is relevance.
+    recall_weight: float = field(default=0.2, metadata={"most": 1})
+
+
+@dataclass(frozen=True)
+class Briefing:
+    budget: int = field(default=4000, metadata={"least": SMALLEST_BUDGET})
+    # A brief lists facts unasked. If that counted as use, nothing in it would ever fade.
+    strengthens: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +65,8 @@ class Policy:
     snapshot: Snapshot = Snapshot()
     supersession: Supersession = Supersession()
     trust: Trust = Trust()
+    fading: Fading = Fading()
+    brief: Briefing = Briefing()
 
     def lane(self, name: str) -> Lane:
         lane: Lane = getattr(self.lanes, name)
@@ -57,4 +79,4 @@ class Policy:
 
     def strength(self, lane: str, idle: int) -> float:
         days = self.lane(lane).half_life_days
-        return float(0.5 ** (max(idle, 0) / DAY / days)) if days else 1.0
+        return float(0.5 ** (max(idle, 0) / DAY / days)) if days and self.fading.enabled else 1.0

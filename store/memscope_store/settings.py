@@ -16,6 +16,7 @@ from memscope_store.policy import Policy
 
 PRESETS: dict[str, dict[str, Any]] = {
     "metabolism": {},
+    "warehouse": {"supersession.enabled": False, "fading.enabled": False},
 }
 
 PolicyLike = Policy | str | os.PathLike[str] | Mapping[str, Any]

@@ -1,25 +1,29 @@
 """The Python API."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from memscope_store import times
+from memscope_store import metabolism, times
 from memscope_store.database import Database
-from memscope_store.formats.turns import parse_turn
-from memscope_store.model.answers import Change, Event, Explanation, Fact
+from memscope_store.formats.turns import extracted, parse_turn
+from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
 from memscope_store.settings import PolicyLike, load_policy
 from memscope_store.times import When
 from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
 
+# Takes a turn's text, with credentials masked, and its role. Gives claims in the form that a turn carries them.
+Extractor = Callable[[str, str], Iterable[Mapping[str, Any]]]
+
 
 class Store:
     """A memory in one SQLite file. Threads may share one Store, and processes may share the file."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, extractor: Extractor | None = None) -> None:
         self._database = database
+        self._extractor = extractor
 
     @classmethod
     def open(
@@ -29,10 +33,12 @@ class Store:
         readonly: bool = False,
         policy: PolicyLike | None = None,
         durable: bool = True,
+        extractor: Extractor | None = None,
     ) -> Self:
         """Open a store, creating it unless `readonly`. The path ":memory:" gives one that leaves no file.
 
         `policy` is a preset's name, a TOML file or a mapping of settings; without one the store keeps its own.
+        `extractor` takes the place of the built-in capture.
         With `durable` off, writes still survive a crash of the program, but the last ones may not survive a power cut.
         """
         chosen = None if policy is None else load_policy(policy)
@@ -43,7 +49,7 @@ class Store:
         if chosen and not readonly:
             with database.writing() as writer:
                 writer.log.set_policy(chosen)
-        return cls(database)
+        return cls(database, extractor)
 
     def __enter__(self) -> Self:
         return self
@@ -69,11 +75,34 @@ class Store:
         """Store a turn and return its decisions, or none if the store already has the turn."""
         fields = {"role": role, "session": session, "scope": scope, "at": at, "speaker": speaker, "id": id}
         turn = parse_turn({"text": text, "claims": claims, **fields})
+        if self._extractor and turn.claims is None:
+            # Before the write begins, because an extractor may take seconds.
+            turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
         with self._database.writing() as writer:
             before = writer.log.seq
             writer.take(turn)
             writer.log.flush()
             return events.events_between(Lens(writer.log.connection), before, writer.log.seq)
+
+    def recall(
+        self, query: str, *, scope: str | None = None, k: int = 5, as_of: When | None = None, record: bool = True
+    ) -> list[Recalled]:
+        """The best current facts of one scope. Recording the use strengthens them; a read-only store never does."""
+        return metabolism.recall(
+            self._database, query, scope, k, _cursor(as_of), record=record and not self._database.readonly
+        )
+
+    def brief(
+        self, *, scope: str | None = None, as_of: When | None = None, record: bool = True, budget: int | None = None
+    ) -> Brief:
+        """What a new session is told, in at most `budget` characters. Recording it starts a new Mirror."""
+        return metabolism.brief(
+            self._database, scope, _cursor(as_of), budget, record=record and not self._database.readonly
+        )
+
+    def sleep(self, *, scope: str | None = None, at: When | None = None) -> list[Event]:
+        """Prune what has faded, in one scope or in all."""
+        return metabolism.sleep(self._database, scope, _cursor(at))
 
     def facts(self, *, scope: str | None = None, as_of: When | None = None, retired: bool = False) -> list[Fact]:
         """Current facts; `retired` adds superseded and pruned ones."""

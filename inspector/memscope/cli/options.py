@@ -9,7 +9,9 @@ import typer
 
 from memscope.cli.output import say
 from memscope_store import times
-from memscope_store.opening import Opened
+from memscope_store.database import Database
+from memscope_store.errors import InputError
+from memscope_store.opening import Opened, is_store
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import scope_names
 
@@ -21,6 +23,7 @@ AsOf = Annotated[
 ]
 Scope = Annotated[str | None, typer.Option(metavar="NAME", help="Only this project or person.")]
 Slot = Annotated[str | None, typer.Option(metavar="KEY", help="Only this slot.")]
+At = Annotated[str | None, typer.Option(metavar="TIME", help="When it happens. Default: now.")]
 PolicyName = Annotated[str | None, typer.Option("--policy", metavar="POLICY", help="A preset's name or a TOML file.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one policy setting.")]
 
@@ -36,3 +39,12 @@ def looking(store: Path, as_of: str | None, scope: str | None) -> Iterator[Lens]
         if lens.scope == NO_SUCH_SCOPE:
             say(f"There is no scope {scope!r}. The store has: {', '.join(scope_names(lens, 20)) or 'none'}.")
         yield lens
+
+
+def writable(store: Path) -> Database:
+    """An existing store of our own."""
+    if not store.exists():
+        raise InputError(f"{store} does not exist")
+    if not is_store(store):
+        raise InputError(f"{store} is not a memscope store, and memscope never changes another program's file")
+    return Database.open(store)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from memscope.render import safe
 from memscope.render.palette import Palette
-from memscope_store.model.answers import Change, Event, Fact
+from memscope_store.model.answers import Change, Event, Fact, Recalled
 from memscope_store.model.turns import NOTE
 
 SIGNS = {"accepted": "✓", "gated": "⊘", "superseded": "↷", "pruned": "✕", "current": "●", "used": "↺"}
@@ -68,3 +68,8 @@ def strength(share: float, palette: Palette) -> Text:
     bars = "••••"
     lit = sum(share > step for step in (0.125, 0.25, 0.5, 0.8))
     return Text.assemble((bars[:lit], palette.accent), ("·" * (len(bars) - lit), palette.faint))
+
+
+def ranking(fact: Recalled) -> str:
+    found = ", ".join(f"“{safe.line(word)}” in {place}" for word, place in fact.matched.items())
+    return f"relevance {fact.relevance:.2f} ({found}), strength {fact.strength:.0%}"

@@ -25,6 +25,7 @@ SCREEN_KEYS = (
     Key("minus", "-", "speed(-1)", "Play slower"),
     Key("1", "1", "tab('memory')", "Memory tab: slots, timelines and reasons"),
     Key("2", "2", "tab('log')", "Log tab: every decision"),
+    Key("3", "3", "tab('brief')", "Brief tab: what the agent would be told, and was"),
     Key("slash", "/", "filter", "Filter the list; !word leaves rows out"),
     Key("f", "f", "pick_filter", "Pick a filter: a flag, decision, rule or role"),
     Key("o", "o", "order", "Sort slots by name, recent change or oldest"),

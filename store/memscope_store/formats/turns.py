@@ -1,12 +1,14 @@
 """Check the mappings of memscope's own turn format."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
+from itertools import islice
 from typing import Any
 
 from memscope_store import times
 from memscope_store.errors import InputError, excerpt, one_of
+from memscope_store.masking import find_secrets, mask
 from memscope_store.model.turns import DEFAULT_SCOPE, KINDS, LANES, ROLES, Claim, Turn, Value
 
 MOST_TURN_BYTES = 16 * 2**20
@@ -32,12 +34,40 @@ def parse_turn(given: object) -> Turn:
         raise InputError(f"text is {len(body):,} bytes; the limit for a turn is {MOST_TURN_BYTES // 2**20} MB", "text")
     role = _role(fields.get("role"))
     scope = _name(fields.get("scope"), "scope") or DEFAULT_SCOPE
-    at, claims = _time(fields.get("at")), _claims(fields.get("claims"), body)
+    at = _time(fields.get("at"))
+    body, claims = _masked(text, body, _claims(fields.get("claims"), body))
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
     turn = Turn(body, at, scope, session, role, speaker, claims)
     if (given_id := _name(fields.get("id"), "id")) is not None:
         return turn._replace(identity=identity_of("id", scope, given_id), named=True)
     return turn if at is None else turn._replace(identity=content_identity(turn))
+
+
+def extracted(turn: Turn, given: Iterable[object]) -> Turn:
+    """The turn with an extractor's claims. One whose quote is not in the turn is kept, to be gated."""
+    claims = []
+    for fields in islice(given, MOST_CLAIMS):
+        try:
+            claims.append(parse_claim(fields, turn.body))
+        except InputError as error:
+            if error.field != "quote" or not isinstance(fields, Mapping):
+                raise InputError(f"the extractor gave a bad claim: {error}", error.field) from None
+            claims.append(parse_claim({**fields, "quote": None}, turn.body)._replace(gate="not-verbatim"))
+    body, safe = _masked(turn.body.decode(), turn.body, tuple(claims))
+    return turn._replace(body=body, claims=safe)
+
+
+def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
+    """Credentials go here, at the door, so that not even a temporary file ever holds one."""
+    stated = "\n".join([f"{claim.slot}: {claim.value}" for claim in claims]) if claims else ""
+    if not (secrets := find_secrets(text) + find_secrets(stated)):
+        return body, claims
+    safe = []
+    for claim in claims or ():
+        value = mask(claim.value, secrets) if isinstance(claim.value, str) else claim.value
+        gate = "secret" if value != claim.value else claim.gate
+        safe.append(claim._replace(slot=mask(claim.slot or "", secrets), value=value, gate=gate))
+    return mask(text, secrets).encode(), claims and tuple(safe)
 
 
 def identity_of(*parts: object) -> bytes:

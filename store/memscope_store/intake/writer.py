@@ -4,6 +4,7 @@ import sqlite3
 
 from memscope_store import times
 from memscope_store.errors import InputError
+from memscope_store.intake.hearing import Hearing
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.history import Snapshots, reuses_id, withdrawn_at
 from memscope_store.model.state import Decision, Saying, SlotState
@@ -21,6 +22,7 @@ class Writer:
         # Set once rows were changed behind the caches' back.
         self.spent = False
         self._snapshots = Snapshots(self.log)
+        self._hearing = Hearing(self.log)
 
     def take(self, turn: Turn) -> list[Decision] | None:
         """None if the store already has the turn."""
@@ -29,8 +31,7 @@ class Writer:
                 raise InputError(REUSED_ID, "id")
             return None
         heard = self.hear(turn)
-        claims = turn.claims or (Claim(None, None, 0, len(turn.body)),)
-        return [decision for claim in claims for decision in self.decide(heard, claim)]
+        return [decision for claim in self._hearing.claims(heard, turn) for decision in self.decide(heard, claim)]
 
     def hear(self, turn: Turn) -> Heard:
         scope = self.log.scope(turn.scope)

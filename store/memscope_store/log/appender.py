@@ -85,6 +85,11 @@ class Appender:
             self._scopes[name] = self._load_scope(name)
         return self._scopes[name]
 
+    def has_scope(self, name: str) -> bool:
+        return name in self._scopes or bool(
+            self.connection.execute("SELECT 1 FROM scopes WHERE name = ?", (name,)).fetchone()
+        )
+
     def scope_of(self, scope_id: int) -> Scope:
         return self.scope(self.connection.execute("SELECT name FROM scopes WHERE id = ?", (scope_id,)).fetchone()[0])
 
@@ -152,6 +157,16 @@ class Appender:
         self._append(row, scope, heard.said_digest, heard.source_digest)
         self.projector.decision(row, said, heard.source, heard.body, scope.policy)
 
+    def ruled(self, scope: Scope, slot: int, decision: Decision) -> None:
+        """Record a decision that no turn caused. It follows the input, a sleep or a repair, that did."""
+        row = EventRow(
+            self.seq + 1, scope.id, scope.clock, scope.clock, times.now(), decision.decision, decision.rule, RECORDED,
+            slot, None, None, decision.prior, decision.fact, decision.value, decision.reason, pack(decision.evidence),
+            self.salt(),
+        )  # fmt: skip
+        self._append(row, scope, b"", b"")
+        self.projector.decision(row, None, None, None, scope.policy)
+
     def input(
         self, scope: Scope, rule: str, at: int | None, reason: str, evidence: Mapping[str, Any] | None = None
     ) -> EventRow:
@@ -172,6 +187,8 @@ class Appender:
         return self._salts.pop()
 
     def flush(self) -> None:
+        if not any(self._pending.values()):
+            return
         for table, rows in self._pending.items():
             self.connection.executemany(_INSERTS[table], rows)
             rows.clear()

@@ -83,3 +83,21 @@ def native_slots_from(connection: sqlite3.Connection, format_name: str, file: st
       AND json_extract(o.detail, '$.file') = ?2 ORDER BY s.id
     """
     return [variant for (variant,) in connection.execute(sql, (format_name, file))]
+
+
+def last_slept(log: Appender, scope: int) -> int:
+    log.flush()
+    sql = "SELECT max(known_at) FROM events WHERE decision IS NULL AND rule = 'sleep' AND scope = ?"
+    return int(log.connection.execute(sql, (scope,)).fetchone()[0] or 0)
+
+
+def idle_facts(log: Appender, scope: int, before: int) -> list[tuple[int, int, int]]:
+    """The (slot, fact, last confirmation or use) of our own current facts that have lain idle since `before`."""
+    log.flush()
+    sql = f"""
+    SELECT v.slot, v.fact, max(v.confirmed_at, coalesce(
+        (SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact), 0)) AS touched_at
+    FROM slots s CROSS JOIN versions v ON v.slot = s.id
+    WHERE s.scope = ? AND NOT instr(s.variant, ':') AND v.to_seq = {FOREVER} AND touched_at < ? ORDER BY v.fact
+    """
+    return log.connection.execute(sql, (scope, before)).fetchall()

@@ -20,6 +20,7 @@ class Projector:
         self.slots = Slots(connection, self._tallies)
         self._fact_words: list[tuple[int, str]] = []
         self._source_words: list[tuple[int, str]] = []
+        self._uses: list[tuple[int, int, int, int]] = []
         self._last_source = 0
 
     def decision(
@@ -46,7 +47,9 @@ class Projector:
             self._state(event, slot, held, said, source, body, policy)
 
     def input(self, event: EventRow, policy: Policy) -> None:
-        if event.rule == "policy" and unpack(event.evidence).get("restates_staleness"):
+        evidence = unpack(event.evidence)
+        self._uses += [(slot, fact, event.known_at, event.seq) for slot, fact in evidence.get("used", ())]
+        if evidence.get("restates_staleness"):
             for slot in map(self.slots.get, self.slots.ids_in(event.scope)):
                 for held in list(slot.held.values()):
                     confirmed_at = held.confirmed_at if held.since is not None else None
@@ -55,6 +58,8 @@ class Projector:
     def flush(self) -> None:
         self.slots.flush()
         self._tallies.flush(self._connection)
+        self._connection.executemany("INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?)", self._uses)
+        self._uses.clear()
         for table, rows in (("fact_words", self._fact_words), ("source_words", self._source_words)):
             self._connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
             rows.clear()
@@ -102,6 +107,8 @@ class Projector:
             self.slots.retire(slot, fresh, event.seq, event.known_at, event.decision or "")
         quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
         text = f"{slot.name} {said.value} {quote.decode(errors='ignore')}"
+        if said.detail:
+            text += f" {unpack(said.detail).get('words', '')}"
         self._fact_words.append((said.id, index_text(event.scope, text)))
 
     def _retire(self, event: EventRow, slot: SlotState, held: Held) -> None:

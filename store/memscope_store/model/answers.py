@@ -39,7 +39,17 @@ class Fact:
     age: str | None
     strength: float
     flags: tuple[str, ...]
+    # What the assistant said against it, while that is unsettled.
+    disputed_by: Value | None
     receipt: Receipt | None
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled(Fact):
+    score: float
+    relevance: float
+    # Each word of the query that was found, and where.
+    matched: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +93,15 @@ class Change:
     was: Value | None
     line: str
     seq: int
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    text: str
+    mirror: tuple[Change, ...]
+    facts: tuple[Fact, ...]
+    # Current facts that did not fit the budget.
+    omitted: int
 
 
 @dataclass(frozen=True, slots=True)

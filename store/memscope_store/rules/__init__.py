@@ -5,5 +5,15 @@ RULES_VERSION = 1
 
 RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
-    *("nothing-to-retract", "tool-output", "weaker-source", "not-durable"),
+    *(
+        "nothing-to-retract",
+        "tool-output",
+        "weaker-source",
+        "not-durable",
+        "echo",
+        "laundered",
+        "secret",
+        "not-verbatim",
+        "faded",
+    ),
 )

@@ -4,13 +4,36 @@ from memscope_store.model.state import GATED, Decision, Saying
 from memscope_store.model.turns import Claim
 from memscope_store.policy import Policy
 from memscope_store.rules.phrases import named
+from memscope_store.words import query_terms
+
+# How much of a value must come from a tool for it to count as reworded.
+_REWORDED_SHARE = 0.6
+_REASONS = {
+    "echo": "This is the store's own brief coming back, so it confirms nothing and resets no age.",
+    "secret": "This holds a credential. It was masked before anything was written.",
+    "not-verbatim": "The extractor's quote does not occur in the turn, so the claim has no receipt.",
+    "laundered": "The assistant repeated what a tool said in this session and the user did not.",
+}
 
 
 def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
-    if saying.role in ("tool", "system") and policy.trust.gate_tool_output:
+    trust = policy.trust
+    if claim.gate in ("secret", "not-verbatim") or (claim.gate == "echo" and trust.gate_echo):
+        return Decision(GATED, claim.gate or "", _REASONS[claim.gate or ""], claim.value)
+    if saying.role in ("tool", "system") and trust.gate_tool_output:
         origin = "Tool output" if saying.role == "tool" else "System or injected text"
         about = f", so {named(claim.value)} was refused" if claim.value is not None else ""
         return Decision(GATED, "tool-output", f"{origin} never becomes a fact{about}.", claim.value)
-    if claim.slot is None:
-        return Decision(GATED, "not-durable", "Nothing in this turn is worth remembering.", None)
+    if claim.gate == "laundered" and trust.gate_laundered:
+        return Decision(GATED, "laundered", _REASONS["laundered"], claim.value)
+    if claim.slot is None or (claim.value is None and not claim.retract):
+        mood = (claim.detail or {}).get("mood")
+        reading = f": it reads as {mood}" if mood else ""
+        return Decision(GATED, "not-durable", f"No lasting statement was found in this turn{reading}.", None)
     return None
+
+
+def is_laundered(claim: Claim, tool_terms: set[str], user_terms: set[str]) -> bool:
+    """Whether what is new in an assistant's value, beyond the user's own words, came from a tool."""
+    unsaid = query_terms(str(claim.value)).keys() - user_terms
+    return bool(unsaid) and len(unsaid & tool_terms) >= _REWORDED_SHARE * len(unsaid)

@@ -95,8 +95,7 @@ def _retire(rival: Held, claim: Claim, saying: Saying, policy: Policy) -> list[D
     if not _shares_snapshot(rival, saying, policy):
         reason = f"{old} was replaced by {new}: {who(saying)} said so {_later(rival, saying)}."
         return [Decision(SUPERSEDED, "newer-statement", reason, rival.value, rival.fact, rival.observation)]
-    corrects = claim.correction or claim.replaces == rival.value
-    if corrects and saying.at >= (rival.confirmed_at or 0):
+    if claim.correction and saying.at >= (rival.confirmed_at or 0):
         reason = f"{old} was corrected to {new} by {who(saying)}, within the same conversation."
         return [Decision(PRUNED, "corrected", reason, rival.value, rival.fact, rival.observation)]
     return []

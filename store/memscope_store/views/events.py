@@ -1,7 +1,7 @@
 """Decisions as of the cursor: the whole log, or one slot's timeline."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from memscope_store import times
@@ -57,9 +57,36 @@ def list_events(lens: Lens, only: EventFilter | None = None, seek: Seek = EVERYT
     return (_event(lens, row) for row in rows)
 
 
+def timeline(lens: Lens, slot: int, seek: Seek) -> list[Event]:
+    """A slot's decisions, and among them the recorded recalls that used its facts, with the decision "used"."""
+    position, tail = seek.sql("u.known_at", "u.seq")
+    sql = f"""
+    SELECT {columns(EventRow, "e")}, s.name, max(u.fact) FROM uses u JOIN events e ON e.seq = u.seq
+    JOIN slots s ON s.id = u.slot
+    WHERE u.slot = :slot AND u.known_at <= :until AND {position} GROUP BY u.known_at, u.seq {tail}
+    """
+    rows = list(list_events(lens, EventFilter(slot_id=slot), seek))
+    for *row, fact in lens.rows(sql, slot=slot, **seek.values).fetchall():
+        held, _ = _side(lens, fact)
+        use = _event(lens, tuple(row))
+        rows.append(
+            replace(use, decision="used", slot_id=slot, fact=fact, value=held.value if held else None, said=held)
+        )
+    return sorted(rows, key=event_key, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
+
+
 def events_between(lens: Lens, after: int, last: int) -> list[Event]:
     sql = f"{_EVENTS} WHERE e.seq > :after AND e.seq <= :last AND e.decision IS NOT NULL AND +e.known_at <= :until"
     return [_event(lens, row) for row in lens.rows(sql, after=after, last=last).fetchall()]
+
+
+def receipt_event(lens: Lens, slot: int, fact: int) -> Event | None:
+    """The decision that gave a fact its latest receipt."""
+    sql = """
+    SELECT seq FROM events WHERE slot = :slot AND known_at <= :until AND fact = :fact AND decision = 'accepted'
+    ORDER BY known_at DESC, seq DESC LIMIT 1
+    """
+    return event_by_seq(lens, seq) if (seq := lens.scalar(sql, slot=slot, fact=fact)) else None
 
 
 def event_by_seq(lens: Lens, seq: int) -> Event | None:

@@ -7,14 +7,15 @@ from memscope_store import times
 from memscope_store.log.slots import HELD_COLUMNS
 from memscope_store.model.answers import Fact
 from memscope_store.model.state import Held
-from memscope_store.model.turns import Value, fold
+from memscope_store.model.turns import LANES, Value, fold
+from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.lens import HOLDS, Lens, storable
 
 CURRENT = "current"
 _COLUMNS = ", ".join(f"v.{column}" for column in HELD_COLUMNS.split(", "))
+_LAST_USE = "(SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact AND u.known_at <= :until)"
 _FACTS = f"""
-SELECT s.id, s.scope, s.name, iif(v.known_to > :until, '{CURRENT}', v.ending),
-       (SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact AND u.known_at <= :until), {_COLUMNS}
+SELECT s.id, s.scope, s.name, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 """
 # The last version of a fact that was known: the one that holds, or the one that it ended with.
@@ -40,6 +41,18 @@ def slot_facts(lens: Lens, slot: int, *, retired: bool = False, most: int = -1, 
     order = "min(v.known_to, :until + 1) DESC, v.confirmed_at DESC, v.observation DESC"
     sql = f"{_FACTS} WHERE s.id = :slot AND {_LAST if retired else HOLDS} ORDER BY {order} LIMIT :most"
     return [_fact(lens, row, receipts) for row in lens.rows(sql, slot=slot, most=most).fetchall()]
+
+
+def strongest(lens: Lens, most: int) -> list[Fact]:
+    """The current facts of one scope, by falling strength and then by recency."""
+    policy = lens.policy(lens.scope)
+    rates = {lane: 1 / days if (days := policy.lane(lane).half_life_days) else 0.0 for lane in LANES}
+    decay = "CASE v.lane WHEN 'standing' THEN :standing WHEN 'status' THEN :status ELSE :episodic END"
+    idle = f"(:now - max(coalesce(v.confirmed_at, :now), coalesce({_LAST_USE}, 0)))"
+    fades = f"{idle} * {decay}, " if policy.fading.enabled else ""
+    order = f"s.name LIKE '%{REJECTED}', {fades}v.confirmed_at DESC, v.fact DESC"
+    rows = lens.rows(f"{_FACTS} WHERE s.scope = :scope AND {HOLDS} ORDER BY {order} LIMIT :most", most=most, **rates)
+    return [_fact(lens, row, receipts=False) for row in rows.fetchall()]
 
 
 def fact_by_id(lens: Lens, fact: int, *, receipts: bool = True) -> Fact | None:
@@ -74,6 +87,8 @@ def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
         age=times.age(lens.now - (held.confirmed_at or 0)) if dated else None,
         strength=round(policy.strength(held.lane, lens.now - max(held.confirmed_at or lens.now, used_at or 0)), 4),
         flags=tuple(mark for mark, applies in marks.items() if applies and status == CURRENT),
+        disputed_by=held.disputed_by
+        and lens.scalar("SELECT value FROM observations WHERE id = :id", id=held.disputed_by),
         receipt=lens.receipt(held.observation) if receipts else None,
     )
 

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memscope_store.capture.lexicon import CONCEPTS
 from memscope_store.log.projector import INDEXED_QUOTE_BYTES
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.views.lens import HOLDS, NO_SUCH_SCOPE, Lens
@@ -38,7 +39,7 @@ class Match:
 class Search:
     def __init__(self, lens: Lens, query: str) -> None:
         self.lens = lens
-        self.terms = dict(list(query_terms(query[:10_000]).items())[:_MOST_TERMS])
+        self.terms = dict(list(_with_concepts(query_terms(query[:10_000])).items())[:_MOST_TERMS])
         self._current = {term: self._facts([word], retired=False) for term, word in self.terms.items()}
         self.rarity = {term: math.log(1 + COMMON / max(len(found), 1)) for term, found in self._current.items()}
 
@@ -115,6 +116,12 @@ class Search:
         fit, names_value = (len(fields[f] & self.terms.keys()) / (len(fields[f]) or 1) for f in ("slot", "value"))
         brevity = _TYPICAL_QUOTE_TERMS / (_TYPICAL_QUOTE_TERMS + len(fields["quote"]))
         return Match(fact, slot, coverage * (0.6 + 0.35 * max(fit, names_value) + 0.05 * brevity), found, names_value)
+
+
+def _with_concepts(found: dict[str, str]) -> dict[str, str]:
+    """Capture files "I live in Leeds" under "home", so a question about living asks for that too."""
+    concepts = {CONCEPTS[term] for term in found if term in CONCEPTS}
+    return found | {stem(concept): concept for concept in sorted(concepts) if stem(concept) not in found}
 
 
 def _telling(text: str) -> set[str]:

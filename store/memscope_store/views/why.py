@@ -12,6 +12,7 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.search import Search
 from memscope_store.views.slots import slots_named
 from memscope_store.views.sources import source_by_id
+from memscope_store.views.told import passed_over
 from memscope_store.words import terms
 
 _MOST_EVENTS = 40
@@ -27,8 +28,20 @@ class _Lead(NamedTuple):
     passed_over: int | None = None
 
 
-def why(lens: Lens, query: str, most: int = 5) -> list[Explanation]:
-    """Best match first. Empty if nothing like the query was ever seen."""
+def why(lens: Lens, query: str, most: int = 5, *, look_elsewhere: bool = True) -> list[Explanation]:
+    """Best match first. Empty if nothing like the query was ever seen.
+
+    With `look_elsewhere`, a scope that never saw it is told which other scopes did, but nothing of what they hold.
+    """
+    found = [_explain(lens, lead) for lead in _leads(lens, query, most)]
+    if found or lens.scope_name is None or not look_elsewhere:
+        return found
+    others = sorted({explanation.scope for explanation in why(lens.within(None), query, most)})
+    summary = f"It was never said in this scope, but it was in another: {', '.join(others)}. Scopes never share memory."
+    return [Explanation(lens.scope_name, None, "other-scope", summary, (), ())] if others else []
+
+
+def _leads(lens: Lens, query: str, most: int) -> list[_Lead]:
     search = Search(lens, query)
     leads = [_Lead(3.0, slot) for slot in slots_named(lens, query)]
     for weight, matches in ((1.0, search.current(most)), (0.98, search.retired())):
@@ -39,8 +52,8 @@ def why(lens: Lens, query: str, most: int = 5) -> list[Explanation]:
     best: dict[object, _Lead] = {}
     for lead in leads:
         if lead.score >= _KEPT_SHARE * leads[0].score:
-            best.setdefault(lead.slot or lead[3:], lead)
-    return [_explain(lens, lead) for lead in list(best.values())[:most]]
+            best.setdefault(lead.slot or (lead.refusal and lead.refusal.seq, lead.passed_over), lead)
+    return list(best.values())[:most]
 
 
 def _unkept(lens: Lens, search: Search) -> list[_Lead]:
@@ -73,7 +86,8 @@ def _explain(lens: Lens, lead: _Lead) -> Explanation:
     if cause and cause.seq < events[0].seq:
         events.insert(0, cause)
     if focus and not lead.refusal and focus.status == CURRENT:
-        verdict, summary = CURRENT, _believed(focus, current)
+        missed = passed_over(lens.within(focus.scope), focus)
+        verdict, summary = "outranked" if missed else CURRENT, " ".join([_believed(focus, current), *missed])
     else:
         assert cause
         verdict, summary = cause.decision, f"{_decided(cause)} {_standing(current)}"

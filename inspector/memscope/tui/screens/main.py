@@ -32,7 +32,7 @@ from memscope_store.views.mirror import default_since
 from memscope_store.views.overview import counts, log_span, provenance, scope_names
 from memscope_store.views.slots import slots_named
 
-TABS = ["memory", "log"]
+TABS = ["memory", "log", "brief"]
 _AGE_REFRESH_SECONDS = 60
 
 

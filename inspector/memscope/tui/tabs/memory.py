@@ -21,7 +21,7 @@ from memscope.tui.window import Place, Window, listed, window
 from memscope_store import times
 from memscope_store.model.answers import Event
 from memscope_store.model.turns import NOTE
-from memscope_store.views.events import EventFilter, event_by_seq, event_key, list_events
+from memscope_store.views.events import event_by_seq, event_key, latest_events, timeline
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 from memscope_store.views.slots import ORDERS, SlotRow, slot_key, slot_page
@@ -39,6 +39,7 @@ class MemoryTab(Tab):
         self._target: tuple[int, int | None] | None = None
         self._follows_changes = False
         self._timeline_slot: int | None = None
+        self._timeline_is_stale = False
 
     def compose(self) -> ComposeResult:
         yield self.mirror
@@ -57,7 +58,7 @@ class MemoryTab(Tab):
 
     def cursor_moved(self, *, playing: bool) -> None:
         self.mirror.jump()
-        self.timeline.jump(at_end=True)
+        self._timeline_is_stale = True
         self._follows_changes = playing and not self.slots.steered
 
     def filter_choices(self) -> list[str]:
@@ -86,7 +87,8 @@ class MemoryTab(Tab):
     def reader(self, cursor: Cursor) -> Read:
         mirror_place, slot_place, timeline_place = (w.take_place() for w in (self.mirror, self.slots, self.timeline))
         chosen, follows, order, needle = self._target, self._follows_changes, self.order, self.needle
-        self._target, self._follows_changes = None, False
+        shown_slot = None if self._timeline_is_stale else self._timeline_slot
+        self._target, self._follows_changes, self._timeline_is_stale = None, False, False
         palette = palette_of(self)
 
         def read(lens: Lens) -> Show:
@@ -97,9 +99,9 @@ class MemoryTab(Tab):
             aim = _aimed(lens, slot_place, target[0] if target else None, order)
             slots = window(lambda seek: slot_page(lens, seek, order, needle), aim)
             row = slots.selected
-            timeline = self._read_timeline(lens, row, timeline_place, target)
+            events = _timeline(lens, row, timeline_place, target, shown_slot)
             shows = [
-                self.why.read(lens, timeline.selected, *_standing(row, palette)),
+                self.why.read(lens, events.selected, *_standing(row, palette)),
                 self.history.read(lens, cursor, row),
             ]
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
@@ -118,7 +120,7 @@ class MemoryTab(Tab):
                 )
                 self.slots.caption("Slots", f"/{safe.line(needle, 20)}" * bool(needle), f"by {order}")
                 self._timeline_slot = row.id if row else None
-                self.timeline.show(timeline, "No slot is selected.")
+                self.timeline.show(events, "No slot is selected.")
                 self.timeline.caption("Timeline" + (f": {safe.line(row.name)}" if row and row.kind != NOTE else ""))
                 for other in shows:
                     other()
@@ -127,15 +129,19 @@ class MemoryTab(Tab):
 
         return read
 
-    def _read_timeline(
-        self, lens: Lens, row: SlotRow | None, place: Place, target: tuple[int, int | None] | None
-    ) -> Window[Event]:
-        if row is None:
-            return Window()
-        if target or row.id != self._timeline_slot:
-            event = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
-            place = replace(place, anchor=event_key(event) if event else None, at_end=True, line=place.height - 1)
-        return window(lambda seek: list(list_events(lens, EventFilter(slot_id=row.id), seek)), place)
+
+def _timeline(
+    lens: Lens, row: SlotRow | None, place: Place, target: tuple[int, int | None] | None, shown_slot: int | None
+) -> Window[Event]:
+    if row is None:
+        return Window()
+    if target or row.id != shown_slot:
+        # A timeline opens on a decision, which has a reason to show, even if uses came after it.
+        chosen = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
+        place = replace(
+            place, anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
+        )
+    return window(lambda seek: timeline(lens, row.id, seek), place)
 
 
 def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:

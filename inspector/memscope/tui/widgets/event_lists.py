@@ -28,7 +28,7 @@ class Timeline(EventList):
             marks.columns(
                 (marks.when(event.known_at, " %b %d"), 7, palette.muted),
                 (marks.decision(event.decision, palette), _DECISION, ""),
-                (marks.event_value(event), value, ""),
+                (marks.event_value(event), value, palette.muted if event.decision == "used" else ""),
                 (event.receipt.role if event.receipt else "", role, palette.muted),
                 (_rule(event), rule, palette.muted),
             )

@@ -1,0 +1,89 @@
+"""Commands that do what an agent does: recall, take a brief, sleep."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from memscope.cli import tables
+from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, instant, writable
+from memscope.cli.output import Cell, print_json, print_json_list, print_table
+from memscope.render import marks, safe
+from memscope.render.palette import TERMINAL
+from memscope_store import metabolism
+from memscope_store.database import Database
+from memscope_store.model.answers import Recalled
+from memscope_store.opening import Opened
+
+commands = typer.Typer()
+PANEL = "Serve an agent"
+Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's own, at --as-of or now.")]
+
+
+@contextmanager
+def _database(store: Path, record: bool) -> Iterator[Database]:
+    with writable(store) if record else Opened(store).database as database:
+        yield database
+
+
+@commands.command(rich_help_panel=PANEL, epilog='Example: memscope recall memory.db "which database?" --explain')
+def recall(
+    store: AnyStore,
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Any text.")],
+    k: Annotated[int, typer.Option("-k", metavar="N", help="How many facts at most.")] = 5,
+    explain: Annotated[bool, typer.Option("--explain", help="Show why each row ranked where it did.")] = False,
+    record: Record = False,
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Find the current facts that best answer a query."""
+
+    def row(fact: Recalled) -> list[Cell]:
+        flags, ranking = Text(marks.flags(fact), TERMINAL.warning), Text(marks.ranking(fact) * explain, TERMINAL.muted)
+        return [
+            f"{fact.score:.2f}",
+            marks.slot_name(fact),
+            Text(safe.line(fact.value), "bold"),
+            fact.age or "",
+            flags,
+            ranking,
+        ]
+
+    with _database(store, record) as database:
+        found = metabolism.recall(database, query, scope, k, instant(as_of), record=record)
+    if as_json:
+        print_json_list(found)
+    else:
+        empty = "No current fact has any of these words. `memscope why` tells whether one ever did."
+        headings = "Score", "Slot", "Value", "Confirmed", "Flags", "Ranked by"
+        print_table(headings, map(row, found), empty, wraps=("Slot", "Value", "Ranked by"))
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope brief memory.db --scope shop")
+def brief(
+    store: AnyStore,
+    budget: Annotated[int | None, typer.Option(metavar="N", help="Characters at most. Default: the policy's.")] = None,
+    record: Record = False,
+    scope: Scope = None,
+    as_of: AsOf = None,
+    as_json: Json = False,
+) -> None:
+    """Print what a new session is told."""
+    with _database(store, record) as database:
+        told = metabolism.brief(database, scope, instant(as_of), budget, record=record)
+    if as_json:
+        print_json(told)
+    else:
+        print(safe.block(told.text))
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope sleep memory.db")
+def sleep(store: OwnStore, at: At = None, scope: Scope = None, as_json: Json = False) -> None:
+    """Prune what has faded from lack of use."""
+    with writable(store) as database:
+        pruned = metabolism.sleep(database, scope, instant(at, "--at"))
+    tables.print_events(pruned, as_json, "Nothing had faded.", scopes=scope is None)

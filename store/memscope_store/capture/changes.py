@@ -1,0 +1,98 @@
+"""Whether a clause tells of a change, and what it says was there before."""
+
+from memscope_store.capture import lexicon as lex
+from memscope_store.capture import sorts
+from memscope_store.capture.chunks import Chunk
+from memscope_store.capture.reading import CIRCUMSTANCES, TARGETS, THEIRS, Reading
+from memscope_store.capture.statements import CHANGED, NO_CHANGE, NOW
+
+_COMPARING = lex.lemmas("prefer choose pick like")
+
+
+def note_change(reading: Reading) -> None:
+    """Find what says that something changed, and the old value if it is named. Drop who did it, and when."""
+    clause, verb = reading.clause, reading.verb
+    reading.take(*CIRCUMSTANCES)
+    reading.chunks = [chunk for chunk in reading.chunks if not _is_occasion(chunk, reading)]
+    if verb.lemma == "takeover":
+        reading.change, reading.old, reading.sort = CHANGED, reading.take("from"), "one"
+    if reading.sort == "stop" and _has_successor(reading):
+        reading.sort = "change" if any(c.role == "to" and c.is_measure for c in reading.chunks) else "replace"
+    elif reading.sort in ("open", "light", "one") and _moves(reading):
+        reading.sort = "change"
+    if _subject_only_acted(reading):
+        reading.subjects = []
+    reading.change = max(reading.change, _change_in_words(reading))
+    if len(reading.chunks) > 1 and (reading.change == CHANGED or any(t.word in ("up", "down") for t in clause.rest)):
+        reading.old += reading.take("from", "off", "out")
+    compares = verb.lemma in _COMPARING and reading.has("object")
+    reading.old += reading.take("versus", *(("over", "to") if compares else ()))
+    if verb.is_past and not reading.passive and not any(c.is_when and c.role in TARGETS for c in reading.chunks):
+        undated = [chunk for chunk in reading.chunks if not (chunk.is_when and chunk.role in ("on", "in", "at"))]
+        reading.chunks = undated or reading.chunks
+
+
+def _is_occasion(chunk: Chunk, reading: Reading) -> bool:
+    """ "After the resize" says when, but "after 60 minutes" is a value."""
+    if chunk.role == "after":
+        return not chunk.is_measure and len(reading.chunks) > 1
+    return "ago" in chunk.terms or (chunk.role in ("starting", "following") and len(reading.chunks) > 1)
+
+
+def _subject_only_acted(reading: Reading) -> bool:
+    """In "finance cut the budget", who did it is no part of what changed."""
+    verb, chunks = reading.verb, [chunk for chunk in reading.chunks if chunk.content]
+    if len(chunks) < 2 or reading.passive or any(token.word in THEIRS for token in reading.clause.rest):
+        return False
+    if reading.sort == "choose":
+        return (verb.is_past or verb.joined) and verb.word != "used" and reading.has("for", "as")
+    return reading.sort == "change" and chunks[0].role == "object" and (chunks[0].definite or chunks[0].is_name)
+
+
+def _change_in_words(reading: Reading) -> int:
+    clause = reading.clause
+    subject, rest = ([token.word for token in part if not token.sort] for part in (clause.subject, clause.rest))
+    moved = reading.sort == "light" and rest[:1] in (["up"], ["down"], ["back"])
+    if reading.sort in ("change", "replace") or "switch" in clause.cues or "new" in subject or moved:
+        return CHANGED
+    onwards = {"since", "starting", "effective"}
+    dated = any(token.word in onwards | {"after", "following"} for token in clause.fronted[:1])
+    return NOW if dated or {*onwards, "new"} & set(rest) or reading.verb.lemma == lex.lemma("become") else NO_CHANGE
+
+
+def _moves(reading: Reading) -> bool:
+    """Whatever the verb, "whittled it down to 85", "went from A to B" and "relicensed it as MIT" tell of a change."""
+    clause, verb = reading.clause, reading.verb
+    words = {token.word for token in clause.rest}
+    targets = [chunk for chunk in reading.chunks if chunk.role in TARGETS and chunk.content]
+    done = (verb.is_past or verb.word == "set") and not clause.helper_words & {
+        "is",
+        "are",
+        "am",
+        "'m",
+        "'re",
+        "get",
+        "gets",
+    }
+    done &= not clause.negated and verb.lemma not in lex.ACQUIRING - {"get"}
+    if targets and reading.has("from", "off", "out") and (done or verb.word == ":"):
+        return True
+    again = verb.word.startswith("re") and (verb.lemma not in lex.VERBS or verb.lemma == lex.lemma("renew"))
+    acted_on = reading.has("object") or reading.passive or bool(words & lex.PARTICLES)
+    valued = any(chunk.weight >= 2.5 for chunk in targets) or bool(targets and words & lex.PARTICLES)
+    return done and ((valued and acted_on) or again or verb.lemma == "turn")
+
+
+def _has_successor(reading: Reading) -> bool:
+    """ "Dropped to 5" and "ditched Jenkins for Buildkite" do not merely end something."""
+    rest = reading.clause.rest
+    if rest and rest[0].word.endswith("ing") and not rest[0].sort:
+        return False
+    heads = {chunk.terms[-1] for chunk in reading.chunks if chunk.role == "object" and chunk.terms}
+    for chunk in (chunk for chunk in reading.chunks if chunk.content):
+        named = chunk.content[0].sort == sorts.NAME and len(chunk.content[0].word) > 2 and chunk.tokens[0].word != "the"
+        if chunk.role in ("favouring", "onto", "into") or (chunk.role == "to" and chunk.is_measure):
+            return True
+        if chunk.role == "for" and heads and (named or chunk.terms[-1] in heads):
+            return True
+    return False

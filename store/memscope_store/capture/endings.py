@@ -1,0 +1,78 @@
+"""Clauses that end something, or turn an option down."""
+
+from memscope_store.capture import lexicon as lex
+from memscope_store.capture.chunks import term
+from memscope_store.capture.reading import TARGETS, Reading, phrases
+from memscope_store.capture.statements import CHANGED, ENDS, REJECTS, Frame, Statement
+
+_OVER = lex.forms("off over dead history cancelled canceled obsolete out void finished")
+_OURS = ("me", "my", "our", "us")
+_MISLAYING = lex.lemmas("leave drop lose forget")
+_DISREGARDING = lex.lemmas("forget ignore disregard")
+_LIFTING = lex.lemmas("lift pull")
+_RUNNING_OUT = lex.lemmas("end expire close finish")
+
+
+def ending(reading: Reading) -> Statement | None:
+    """The statement, if the clause turns an option down or says that something no longer holds."""
+    clause = reading.clause
+    if reading.sort == "reject" or (clause.negated and reading.verb.joined and reading.sort == "choose"):
+        return _rejection(reading)
+    stops, over = _stops(reading), _is_over(reading)
+    if not (stops or over or _is_no_more(reading)):
+        return None
+    if over and reading.verb.lemma == "be":
+        reading.chunks = []
+    if stops and not reading.passive and not reading.named_subject and any(t.word in _OURS for t in clause.rest):
+        reading.subjects = []
+    if reading.verb.lemma in _DISREGARDING:
+        reading.chunks = [chunk for chunk in reading.chunks if chunk.role == "about"] or reading.chunks
+    relation = "" if reading.sort in ("stop", "light", "choose") or over else term(reading.verb)
+    first = reading.chunks[0].tokens if reading.chunks else []
+    if stops and len(clause.rest) > 1 and first and first[0].word.endswith("ing") and first[0].lemma in lex.VERBS:
+        # In "stopped taking the train" the second verb is the one that ended.
+        inner = first.pop(0)
+        relation = "" if lex.VERBS[inner.lemma] in ("light", "choose") else term(inner)
+    chunks = [chunk for chunk in (*reading.subjects, *reading.fronted, *reading.chunks) if chunk.role != "aside"]
+    return Statement(Frame(phrases(chunks), relation, negated=True), clause.start, clause.end, act=ENDS, change=CHANGED)
+
+
+def _stops(reading: Reading) -> bool:
+    verb = reading.verb
+    if reading.sort != "stop" or reading.clause.negated or (verb.word.endswith("s") and not reading.own):
+        return False
+    if verb.joined or reading.passive:
+        return True
+    # "Left the car at the garage", "dropped it off" and "Kafka dropped a message" end nothing.
+    placed = verb.lemma in _MISLAYING and (
+        reading.has("at", "to", "off") or any(t.word == "off" for t in reading.clause.rest)
+    )
+    stray = reading.named_subject and any(
+        c.role == "object" and c.tokens[0].word in ("a", "an", "some") for c in reading.chunks
+    )
+    return not (placed or stray)
+
+
+def _is_over(reading: Reading) -> bool:
+    verb, words = reading.verb, [token.word for token in reading.clause.rest if token.is_word]
+    if verb.lemma == "be":
+        return words[:1] == ["gone"] or (len(words) == 1 and words[0] in _OVER)
+    if verb.lemma in _LIFTING:
+        return verb.is_past and reading.passive and not reading.has(*TARGETS)
+    return verb.lemma in _RUNNING_OUT and verb.is_past and not any(chunk.is_measure for chunk in reading.chunks)
+
+
+def _is_no_more(reading: Reading) -> bool:
+    clause = reading.clause
+    opening = next((token.word for token in clause.rest), "")
+    denied = opening == "no" or (clause.negated and not clause.imperative and reading.sort != "stop")
+    came_off = reading.verb.lemma == "be" and opening == "off" and reading.own
+    return "ended" in clause.cues or came_off or (denied and bool(clause.cues & {"now", "news"}))
+
+
+def _rejection(reading: Reading) -> Statement:
+    chunks = [chunk for chunk in (*reading.subjects, *reading.fronted, *reading.chunks) if chunk.content]
+    option = max(chunks, key=lambda chunk: chunk.weight + 2 * (chunk.role in ("subject", "object")), default=None)
+    topic = [chunk for chunk in chunks if chunk is not option]
+    name, value = " ".join(chunk.shown(reading.text) for chunk in topic), option.shown(reading.text) if option else ""
+    return Statement(Frame(phrases(topic)), reading.clause.start, reading.clause.end, name, value, REJECTS)

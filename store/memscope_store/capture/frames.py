@@ -1,0 +1,79 @@
+"""Read one clause as a statement."""
+
+from memscope_store.capture import lexicon as lex
+from memscope_store.capture import sorts
+from memscope_store.capture.changes import note_change
+from memscope_store.capture.chunks import Chunk, chunked
+from memscope_store.capture.clauses import Clause
+from memscope_store.capture.endings import ending
+from memscope_store.capture.lanes import lane_of
+from memscope_store.capture.naming import slot_name
+from memscope_store.capture.reading import CIRCUMSTANCES, Reading, phrases
+from memscope_store.capture.statements import Frame, Offer, Statement
+from memscope_store.capture.values import value_of
+
+_POINTING_BACK = lex.THIRD_PERSON | {"that", "this", "these", "those"}
+
+
+def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
+    reading = Reading(clause, text)
+    note_change(reading)
+    statement = ending(reading) or _statement(reading, value_of(reading))
+    cues, frame, verb = clause.cues, statement.frame, reading.verb
+    statement.adds = "also" in cues or verb.lemma == "add" or any(token.word == "besides" for token in clause.rest)
+    statement.corrects, statement.hedged = "fix" in cues, "hedge" in cues
+    statement.leans_back = all(token.word in _POINTING_BACK for token in clause.subject)
+    statement.happened = verb.is_past and not clause.helper_words & {"is", "are", "am", "'m", "'re"}
+    statement.offers = [
+        Offer(run.shown(text), run.parts)
+        for chunk in chunked(clause.rest)
+        if chunk.role not in ("from", "versus", "off", "out", *CIRCUMSTANCES)
+        and (run := Chunk("", chunk.typed_run)).tokens
+    ]
+    statement.lane = lane_of(clause, frame, verb)
+    # "We switched today" lasts; "it is cancelled this week" and "it moved to ten today" do not.
+    lasting = statement.happened and statement.change and not frame.parts.keys() & sorts.WHENS
+    frame.passing = "once" in cues and not lasting
+    if any(token.word in ("i", "my", "me") for token in clause.tokens if not token.cue):
+        frame.speaker = speaker
+    return statement
+
+
+def _statement(reading: Reading, value: list[Chunk]) -> Statement:
+    clause = reading.clause
+    topic = [chunk for chunk in (*reading.subjects, *reading.chunks, *reading.fronted) if chunk.content]
+    parts: dict[str, list[str]] = {}
+    for chunk in value:
+        for sort, terms in chunk.parts.items():
+            parts.setdefault(sort, []).extend(terms)
+    preposition = value[0].role if value and value[0].role in lex.PREPOSITIONS else ""
+    frame = Frame(phrases(topic), reading.relation, preposition, parts, negated=clause.negated)
+    frame.arity = _arity(reading, frame, value)
+    statement = Statement(frame, clause.start, clause.end, change=reading.change)
+    statement.old = {term for chunk in reading.old for terms in chunk.parts.values() for term in terms}
+    if parts and not clause.negated:
+        words = [token for chunk in value for token in chunk.tokens]
+        statement.value = Chunk("", words).shown(reading.text)
+        statement.name = slot_name(reading, topic, frame)
+    return statement
+
+
+def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
+    counted = bool(frame.parts.keys() & sorts.MEASURES)
+    if frame.relation in lex.STANCES.values() or "allergy" in frame.topic:
+        return "many"
+    pairs_up = reading.verb.lemma in ("work", "talk") and frame.preposition in ("with", "to") and bool(frame.phrases)
+    taken_up = bool(reading.clause.helper_words & {"started", "began"}) and not frame.phrases and reading.sort == "open"
+    if "can" in reading.clause.helper_words or pairs_up or taken_up:
+        return "one" if counted else "many"
+    if reading.sort == "many":
+        return "open" if counted else "many"
+    if counted:
+        return "one"
+    if reading.sort == "open":
+        return "open"
+    if reading.inverted or any(phrase.role in ("for", "as") for phrase in frame.phrases):
+        return "one"
+    described = bool(value) and value[0].tokens[0].word in ("a", "an") and sorts.NAME not in frame.parts
+    vague = not frame.phrases and frame.relation in ("", "go", "work", "owner")
+    return "open" if reading.sort == "choose" or described or vague or sorts.QUALITY in frame.parts else "one"

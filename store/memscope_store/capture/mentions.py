@@ -1,0 +1,39 @@
+"""What untrusted text says about slots that exist, so that it can show on their timelines."""
+
+import re
+from collections.abc import Iterator
+
+from memscope_store.capture.prose import read_sentences
+from memscope_store.model.turns import Claim
+
+_AROUND = 200
+
+
+def mentions(text: str, slots: list[str]) -> Iterator[Claim]:
+    """A one-word key turns up by chance, so it counts only where a value is given for it."""
+    covered: list[tuple[int, int]] = []
+    for slot in slots:
+        pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, slot.split())) + r"(?!\w)"
+        found = (
+            m for m in re.finditer(pattern, text, re.IGNORECASE) if not any(a <= m.start() < b for a, b in covered)
+        )
+        if not (match := next(found, None)):
+            continue
+        covered.append(match.span())
+        left, right = max(match.start() - _AROUND, 0), match.end() + _AROUND
+        # Read from the key on first: what comes before it may make the sentence an order, which asserts nothing.
+        for offset in (match.start(), left):
+            if stated := _stated(text[offset:right], match.start() - offset):
+                yield Claim(slot, stated[0], offset + stated[1], offset + stated[2])
+                break
+        else:
+            if " " in slot:
+                yield Claim(slot, None, *match.span())
+
+
+def _stated(text: str, position: int) -> tuple[str, int, int] | None:
+    for sentence in read_sentences(text, []):
+        for statement in sentence.statements:
+            if statement.value and statement.start <= position < statement.end:
+                return statement.value, statement.start, statement.end
+    return None

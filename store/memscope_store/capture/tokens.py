@@ -1,0 +1,191 @@
+"""A sentence as tokens, with fixed phrases joined and cues marked."""
+
+import re
+from dataclasses import dataclass
+
+from memscope_store.capture import lexicon, sorts
+from memscope_store.capture.lexicon import lemma
+from memscope_store.capture.phrases import CUES, JOINED
+
+_TOKEN = re.compile(
+    r"""`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)
+    |\*{4,}|\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
+    |(?:[$€£¥₹#@+~]|~?/|\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|[%€£°#/])?|->|→|\S""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_UNAPOSTROPHED = {
+    "dont": "do n't", "doesnt": "does n't", "didnt": "did n't", "isnt": "is n't", "arent": "are n't", "cant": "ca n't",
+    "wont": "will n't", "im": "i 'm", "ive": "i 've", "weve": "we 've", "cannot": "can not", "wo": "will",
+    "thats": "that 's", "theyre": "they 're", "gonna": "going to", "->": "to", "→": "to", "&": "and", "w/": "with",
+}  # fmt: skip
+_SEPARABLE = ("out", "off", "away", "down", "up", "back")
+_ASPECTS = lexicon.lemmas("start stop begin keep continue quit try like love hate prefer consider avoid end")
+_KNOWN = frozenset().union(
+    lexicon.VERBS,
+    lexicon.CONCEPTS,
+    lexicon.CHATTER,
+    lexicon.GENERIC_NOUNS,
+    lexicon.ADJECTIVES,
+    lexicon.REQUESTS,
+    JOINED,
+)
+
+
+@dataclass(slots=True)
+class Token:
+    word: str
+    lemma: str
+    start: int
+    end: int
+    sort: str | None = None
+    cue: str | None = None
+    # Several words that act as one verb or preposition.
+    joined: bool = False
+
+    @property
+    def is_word(self) -> bool:
+        return self.sort is not None or self.word[0].isalnum() or self.word[0] in "'*"
+
+    @property
+    def is_content(self) -> bool:
+        return self.sort is not None or (self.is_word and self.word not in lexicon.FUNCTION_WORDS)
+
+    @property
+    def is_past(self) -> bool:
+        irregular = self.word in lexicon.IRREGULAR_FORMS and not self.word.endswith(("s", "ing"))
+        return (
+            self.word in ("was", "put", "quit", "shut", "cut", "set")
+            or (irregular and self.word not in ("am", "are", "'m", "'re", "'ve"))
+            or (self.word.endswith("ed") and not self.word.endswith("eed"))
+        )
+
+
+def tokenize(text: str, start: int, end: int) -> list[Token]:
+    tokens: list[Token] = []
+    shouted = text[start:end].isupper()
+    for match in _TOKEN.finditer(text, start, end):
+        raw = match[0]
+        word = raw.lower().replace("’", "'")
+        if len(raw) > 2 and raw[0] in "`\"“'‘" and raw[-1] in "`\"”'’":
+            sort: str | None = (
+                "quotation" if raw.count(" ") > 2 and raw[0] != "`" else sorts.sort_of(word[1:-1], True) or sorts.NAME
+            )
+            tokens.append(Token(word[1:-1], lemma(word[1:-1]), *match.span(), sort))
+            continue
+        opening = not tokens or tokens[-1].word in ":—-"
+        sort = sorts.sort_of(word, raw[0].isupper() and not opening) or _name(raw, word, opening or shouted)
+        tokens += [Token(part, lemma(part), *match.span(), sort) for part in _UNAPOSTROPHED.get(word, word).split()]
+    return _with_phrases(tokens)
+
+
+def _name(raw: str, word: str, capital_means_nothing: bool) -> str | None:
+    if word in _UNAPOSTROPHED or word == "i" or not (raw[0].isalnum() or len(raw) > 1) or word[0] in "'*":
+        return None
+    if lemma(word) in sorts.PRODUCTS or (not word.replace("-", "").isalpha() and "'" not in word and word != "e.g."):
+        return sorts.NAME
+    if raw.islower():
+        return None
+    plain = (
+        word in lexicon.IRREGULAR_FORMS
+        or word in lexicon.FUNCTION_WORDS
+        or lemma(word) in _KNOWN
+        or word.endswith(("ing", "ly", "ed", "tion", "ment"))
+    )
+    return None if capital_means_nothing and plain else sorts.NAME
+
+
+def _with_phrases(tokens: list[Token]) -> list[Token]:
+    result: list[Token] = []
+    n = 0
+    while n < len(tokens):
+        token, length = tokens[n], 1
+        before = result[-1].word if result else ""
+        if found := _phrase_at(tokens, n, CUES, inflected=False):
+            if _is_cue(tokens, n, found, before):
+                length = found[0]
+                token = Token(token.word, token.lemma, token.start, tokens[n + length - 1].end, cue=found[1])
+        elif token.word == "as" and [after.word for after in tokens[n + 1 : n + 2]] == ["of"] and n + 2 < len(tokens):
+            length = 3 + (n + 3 < len(tokens) and (not tokens[n + 2].is_content or bool(tokens[n + 3].sort)))
+            token = Token("as", "as", token.start, tokens[n + length - 1].end, cue="now")
+        elif token.word == "too" and not any(
+            after.is_content and after.word != "now" for after in tokens[n + 1 : n + 2]
+        ):
+            token.cue = "also"
+        if not token.cue and (found := _phrase_at(tokens, n, JOINED, inflected=True)):
+            length, name = found
+            token = _joined(token, name, tokens[n + length - 1].end)
+        elif not token.cue and (particle := _separated_particle(tokens, n)):
+            del tokens[particle[0]]
+            token = _joined(token, particle[1], token.end)
+        elif (
+            token.word == "one"
+            and any(after.is_content for after in tokens[n + 1 : n + 2])
+            and before not in ("old", "no")
+        ):
+            token.sort = "number"
+        elif token.word == "'" and before.endswith("s"):
+            token.word = token.lemma = "'s"
+        elif (
+            token.word == "using"
+            and result
+            and result[-1].is_content
+            and result[-1].lemma not in _ASPECTS
+            and not result[-1].cue
+        ):
+            token.word = token.lemma = "with"
+        if token.word in ("n't", "ca"):
+            token.word = token.lemma = "not" if token.word == "n't" else "can"
+        result.append(token)
+        n += length
+    return result
+
+
+def _joined(first: Token, name: str, end: int) -> Token:
+    word = name
+    if lemma(name) in lexicon.VERBS or name == "takeover":
+        word += "ed" if first.is_past else "ing" if first.word.endswith("ing") else "s" * first.word.endswith("s")
+    return Token(word, lemma(name), first.start, end, joined=True)
+
+
+def _separated_particle(tokens: list[Token], n: int) -> tuple[int, str] | None:
+    """Where the rest of a verb of ending stands, as in "gave the piano away" or "took me off it"."""
+    particles = {
+        words[1]: name
+        for words, name in JOINED.get(tokens[n].lemma, ())
+        if name in ("stop", "reject") and len(words) == 2 and words[1] in _SEPARABLE
+    }
+    if not particles or tokens[n].sort:
+        return None
+    for m in range(n + 1, min(n + 7, len(tokens))):
+        if tokens[m].word in particles:
+            return (
+                None
+                if any(after.word in ("to", "as") for after in tokens[m + 1 : m + 2])
+                else (m, particles[tokens[m].word])
+            )
+        if not tokens[m].is_word or tokens[m].word in lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS:
+            break
+    return None
+
+
+def _phrase_at(
+    tokens: list[Token], n: int, table: dict[str, list[tuple[tuple[str, ...], str]]], *, inflected: bool
+) -> tuple[int, str] | None:
+    for words, name in table.get(tokens[n].lemma, ()):
+        found = [token.word for token in tokens[n : n + len(words)]]
+        if found[1:] == list(words[1:]) and (inflected or found[0] == words[0]):
+            return len(words), name
+    return None
+
+
+def _is_cue(tokens: list[Token], n: int, found: tuple[int, str], before: str) -> bool:
+    """Some cue words are ordinary words elsewhere."""
+    after = tokens[n + found[0]] if n + found[0] < len(tokens) else None
+    word = tokens[n].word
+    if found[1] == "news" or word in ("correction", "typo"):
+        return after is None or not after.is_word or after.word == "on"
+    if (word, after and after.word) in (("instead", "of"), ("rather", "than")) or (
+        word == "used" and before in lexicon.BE
+    ):
+        return False
+    return not (n and found[0] == 1 and tokens[n].sort == sorts.NAME and before not in ":—-,")

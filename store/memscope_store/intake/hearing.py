@@ -1,0 +1,96 @@
+"""Find a turn's claims, or take those it came with, and mark the ones that cannot be trusted."""
+
+from collections.abc import Iterable, Iterator
+
+from memscope_store.capture.distil import Distiller
+from memscope_store.capture.mentions import mentions
+from memscope_store.capture.segments import Span, echoes
+from memscope_store.capture.statements import Frame
+from memscope_store.formats.turns import MOST_CLAIMS
+from memscope_store.intake.context import ScopeMemory, Sessions
+from memscope_store.log.appender import Appender, Heard
+from memscope_store.log.lookups import slots_named_in
+from memscope_store.model.turns import Claim, Turn, fold
+from memscope_store.rules.gates import is_laundered
+
+_READ_TOOL_CHARACTERS = 32_768
+_MOST_MENTIONS = 20
+
+
+class Hearing:
+    def __init__(self, log: Appender) -> None:
+        self._log = log
+        self._sessions = Sessions(log)
+        self._frames: dict[int, Frame] = {}
+
+    def claims(self, heard: Heard, turn: Turn) -> Iterable[Claim]:
+        """At least one, so that every turn gets a decision. Decide each before asking for the next."""
+        text = turn.body.decode()
+        briefs = echoes(text)
+        claims: Iterable[Claim]
+        if turn.claims is None:
+            claims = self._captured(heard, turn, text, briefs)
+        else:
+            spans = [_Offsets(text).of(span) for span in briefs[:MOST_CLAIMS]]
+            claims = [_marked_if_echo(claim, turn.body, spans) for claim in turn.claims] if spans else turn.claims
+            claims = claims or [Claim(None, None, 0, len(turn.body), gate="echo" if briefs else None)]
+        return (self._marked_if_laundered(heard, claim) for claim in claims) if turn.role == "assistant" else claims
+
+    def _captured(self, heard: Heard, turn: Turn, text: str, briefs: list[Span]) -> Iterator[Claim]:
+        offsets, count = _Offsets(text), 0
+        if briefs:
+            yield Claim(None, None, *offsets.of((briefs[0][0], briefs[-1][1])), gate="echo")
+        distiller = Distiller(text, turn.role, turn.speaker, ScopeMemory(self._log, heard, self._frames))
+        if turn.role in ("tool", "system") and heard.scope.policy.trust.gate_tool_output:
+            read = text[:_READ_TOOL_CHARACTERS]
+            for start, end in briefs:
+                read = read[:start] + " " * len(read[start:end]) + read[end:] if start < len(read) else read
+            found = mentions(read, slots_named_in(self._log, heard.scope.id, read, _MOST_MENTIONS))
+        else:
+            found = distiller.claims(briefs)
+        for count, claim in enumerate(found, 1):
+            start, end = offsets.of((claim.start, claim.end))
+            yield claim._replace(start=start, end=end)
+            if count == MOST_CLAIMS:
+                break
+        if not count and not briefs:
+            yield Claim(
+                None, None, 0, len(turn.body), detail={"mood": distiller.passed_over} if distiller.passed_over else None
+            )
+
+    def _marked_if_laundered(self, heard: Heard, claim: Claim) -> Claim:
+        if claim.gate or claim.value is None:
+            return claim
+        said = self._sessions.words(heard)
+        return claim._replace(gate="laundered") if is_laundered(claim, said.tool, said.user) else claim
+
+
+class _Offsets:
+    """Character spans as byte spans. Each is measured from the last, so a long text is encoded about once."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._ascii = text, text.isascii()
+        self._character = self._byte = 0
+
+    def of(self, span: Span) -> Span:
+        return span if self._ascii else (self._at(span[0]), self._at(span[1]))
+
+    def _at(self, character: int) -> int:
+        low, high = sorted((character, self._character))
+        step = len(self._text[low:high].encode())
+        self._byte += step if character > self._character else -step
+        self._character = character
+        return self._byte
+
+
+def _marked_if_echo(claim: Claim, body: bytes, briefs: list[Span]) -> Claim:
+    """A claim is an echo if its words lie in a brief or, where its quote is wider, if its value is only there."""
+    outside, position = [], claim.start
+    for start, end in briefs:
+        if start < claim.end and end > position:
+            outside.append(body[position : max(start, position)])
+            position = end
+    rest = b" ".join([*outside, body[position : claim.end]]).decode(errors="ignore")
+    value = fold(str(claim.value or ""))
+    only_inside = value not in fold(rest) and value in fold(body[claim.start : claim.end].decode(errors="ignore"))
+    return claim._replace(gate="echo") if outside and (only_inside or not rest.strip()) else claim

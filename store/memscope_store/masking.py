@@ -1,0 +1,94 @@
+"""Find credentials, and mask them at equal byte length so that receipts keep their offsets."""
+
+import re
+from collections.abc import Collection
+
+MASK = "*"
+
+_NAMES = (
+    r"pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?"
+    r"|(?:api|access|private|secret|auth|signing|license)[\ _-]?key"
+)
+_SHAPES = r"""
+-----BEGIN[ A-Z]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----(?P<pem>(?s:.)+?)(?=-----END|\Z)
+|(?<![\w-])(?P<shape>
+    (?:sk|rk|pk)[-_](?=[\w-]{0,40}\d)[\w-]{16,}+ | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | glpat-[\w-]{16,}+
+  | xox[abeprs]-[\w-]{10,}+ | xapp-[\w-]{10,}+ | A[KS]IA[0-9A-Z]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w-]{20,}+
+  | (?:hf|npm|whsec|shpat|gsk|dop_v1)_[A-Za-z0-9]{24,}+ | pypi-[\w-]{40,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+
+  | eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+ )
+|hooks\.slack\.com/services/(?P<hook>[\w/]{20,}+)
+|://[^\s:/@]{0,100}+:(?P<url>[^\s/]{1,200})@
+|\b(?:Bearer|bearer|Authorization:\ (?:Basic|Token))\ +(?P<bearer>(?=[\w.~+/=-]{0,60}[\d=])[\w.~+/=-]{12,}+)
+"""
+_KNOWN = re.compile(_SHAPES, re.VERBOSE)
+_ASSIGNED = re.compile(
+    rf"""(?P<name>(?i:{_NAMES})|(?<=[_.-])(?:KEY|PASS|PW)|\bPIN)(?:_[A-Z]{{1,12}})?(?![a-zA-Z])["']?
+    (?P<how>[ \t]{{0,4}}(?:=>|[=:])[ \t]{{0,4}}
+      |(?:\ (?:for|of|to|on)(?:\ [\w'-]{{1,30}}){{1,4}}?)?\ (?:is|was|to)(?:\ now)?:?\ )
+    (?:"(?P<double>[^"\n]{{4,4000}})"|'(?P<single>[^'\n]{{4,4000}})'|`?(?P<bare>[^\s"'`;,&]{{4,}}+))""",
+    re.VERBOSE,
+)
+_MOST_RECURRING = 100
+# Checked first, because most text has none of these and the full patterns cost ten times as much.
+_HINT = re.compile(r"pass|pwd|secret|token|cred|key|pin|bearer|authoriz|://|[a-z0-9][-_.][\w-]{8}|a[ks]ia|aiza|_pw")
+_REFERENCE = re.compile(
+    r"[$<{%(\[*]|os\.|process\.|self\.|env\b|(?:none|null|true|false|str|string|required)\W*$", re.IGNORECASE
+)
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:-[a-z]+)*")
+
+
+def find_secrets(text: str) -> list[str]:
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def mask(text: str, known: Collection[str] = ()) -> str:
+    """Hide the credentials in the text, wherever they recur in it, and those `known` from elsewhere."""
+    if not (spans := _spans(text)) and not known:
+        return text
+    found = dict.fromkeys([*known, *(text[start:end] for start, end in spans)])
+    text = _mask_spans(text, spans)
+    # Bounded, so that a dump of thousands of tokens is not searched thousands of times.
+    for secret in sorted(list(found)[:_MOST_RECURRING], key=len, reverse=True):
+        text = text.replace(secret, _stars(secret))
+    return text
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    if not _HINT.search(text.lower()):
+        return []
+    spans = [match.span(match.lastgroup or 0) for match in _KNOWN.finditer(text)]
+    spans += [span for match in _ASSIGNED.finditer(text) if (span := _assigned(match))]
+    return sorted((start, end) for start, end in spans if text[start:end].strip(MASK))
+
+
+def _assigned(match: re.Match[str]) -> tuple[int, int] | None:
+    group = match.lastgroup or "bare"
+    value = match[group].rstrip(".!?)}]") if group == "bare" else match[group]
+    name, spoken = match["name"].lower(), not match["how"].strip().startswith(("=", ":"))
+    if len(value) < 4 or _REFERENCE.match(value) or "(" in value:
+        return None
+    password = name.startswith(("pass", "pw", "pin"))
+    if _PLAIN_WORD.fullmatch(value) and group == "bare":
+        # "The password is stored in Vault" against "the password is swordfish."
+        last = match.string[match.end() : match.end() + 1] in ("", "\n", ",", ";") or value != match[group]
+        described = value.endswith(("ed", "ing", "ong", "ect", "id", "ak", "ort", "al", "ty"))
+        if (spoken or "=" not in match["how"]) and not (password and last and not described):
+            return None
+    if not password and (len(value) < 8 or (value.isdigit() and len(value) < 12)):
+        return None
+    return match.start(group), match.start(group) + len(value)
+
+
+def _mask_spans(text: str, spans: list[tuple[int, int]]) -> str:
+    pieces: list[str] = []
+    position = 0
+    for start, end in spans:
+        if end > position:
+            start = max(start, position)
+            pieces += text[position:start], _stars(text[start:end])
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _stars(secret: str) -> str:
+    return MASK * len(secret.encode(errors="replace"))

@@ -1,0 +1,107 @@
+"""Recall, briefs and sleep: the reads that can be recorded, and the pruning that follows from them."""
+
+from collections.abc import Sequence
+
+from memscope_store import times
+from memscope_store.database import Database
+from memscope_store.errors import InputError
+from memscope_store.log.appender import Appender, Scope
+from memscope_store.log.history import idle_facts, last_slept
+from memscope_store.masking import mask
+from memscope_store.model.answers import Brief, Event, Fact, Recalled
+from memscope_store.rules.fading import fade, shortest_fade
+from memscope_store.rules.phrases import short
+from memscope_store.views import recall as recalls
+from memscope_store.views.brief import compose
+from memscope_store.views.events import events_between
+from memscope_store.views.lens import Lens, storable
+
+# A recorded recall also notes the next few, so that `why` can tell what was outranked.
+_RUNNERS_UP = 5
+
+
+def recall(
+    database: Database, query: str, scope: str | None, k: int, as_of: int | None, *, record: bool
+) -> list[Recalled]:
+    if not isinstance(query, str):
+        raise InputError("query must be a string", "query")
+    if not record:
+        with database.reading(as_of, scope) as lens:
+            return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k)
+    with database.writing() as writer:
+        log = writer.log
+        name = storable(recalls.sole_scope(Lens(log.connection, scope=scope)))
+        if not log.has_scope(name):
+            return recalls.recall(Lens(log.connection, scope=name), query, k)
+        at = moment(target := log.scope(name), as_of)
+        wanted = min(k + _RUNNERS_UP, recalls.MOST_RESULTS) if 0 < k <= recalls.MOST_RESULTS else k
+        found = recalls.recall(Lens(log.connection, scope=name, now=at), query, wanted)
+        asked = mask(storable(query[:10_000]))[:2000]
+        evidence = {"query": asked, **_given(found[:k], used=True), "outranked": [fact.id for fact in found[k:]]}
+        log.input(target, "recall", at, f"The agent asked “{short(asked)}”, and was given this.", evidence)
+        return found[:k]
+
+
+def brief(database: Database, scope: str | None, as_of: int | None, budget: int | None, *, record: bool) -> Brief:
+    if not record:
+        with database.reading(as_of, scope) as lens:
+            return compose(lens.within(recalls.sole_scope(lens)), budget)
+    with database.writing() as writer:
+        log = writer.log
+        name = storable(recalls.sole_scope(Lens(log.connection, scope=scope)))
+        # With nothing told there is nothing to record, and a new scope's clock stays free for its first turns.
+        if not log.has_scope(name):
+            return compose(Lens(log.connection, scope=name), budget)
+        at = moment(target := log.scope(name), as_of)
+        if at - last_slept(log, target.id) >= target.policy.fading.sleep_every_hours * times.HOUR:
+            sleep_scope(log, target, at)
+            log.flush()
+        told = compose(Lens(log.connection, scope=name, now=at), budget)
+        given = _given(told.facts, used=target.policy.brief.strengthens)
+        evidence = {
+            "text": told.text,
+            **given,
+            "changes": [change.seq for change in told.mirror],
+            "omitted": told.omitted,
+        }
+        log.input(target, "brief", at, "A new session was told this in its brief.", evidence)
+        return told
+
+
+def sleep(database: Database, scope: str | None, at: int | None) -> list[Event]:
+    with database.writing() as writer:
+        log, before = writer.log, writer.log.seq
+        if scope is not None and not log.has_scope(storable(scope)):
+            raise InputError(f"there is no scope {scope!r}", "scope")
+        for target in map(log.scope, log.scope_names() if scope is None else [scope]):
+            sleep_scope(log, target, moment(target, at))
+        log.flush()
+        return events_between(Lens(log.connection), before, log.seq)
+
+
+def sleep_scope(log: Appender, scope: Scope, at: int) -> None:
+    log.input(scope, "sleep", at, "The scope slept.")
+    if (shortest := shortest_fade(scope.policy)) is None:
+        return
+    for slot, fact, touched_at in idle_facts(log, scope.id, at - shortest):
+        if decision := fade(log.slots.get(slot).held[fact], at - touched_at, scope.policy):
+            log.ruled(scope, slot, decision)
+
+
+def moment(scope: Scope, at: int | None) -> int:
+    """When to log something that happens at `at`, or now. The log only grows, so its past takes nothing new."""
+    now = times.now()
+    if at is None:
+        return max(now, scope.clock)
+    if at < scope.clock:
+        when, clock = (times.iso(times.to_datetime(instant)) for instant in (at, scope.clock))
+        raise InputError(
+            f"{when} is before the clock of scope {scope.name!r} ({clock}), so nothing can be recorded then", "at"
+        )
+    if at > now + times.DAY:
+        raise InputError("that time is more than a day ahead, and would move the scope's clock", "at")
+    return at
+
+
+def _given(facts: Sequence[Fact], *, used: bool) -> dict[str, object]:
+    return {"facts": [fact.id for fact in facts], "used": [[fact.slot_id, fact.id] for fact in facts if used]}
