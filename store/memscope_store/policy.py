@@ -32,6 +32,10 @@ class Snapshot:
 class Supersession:
     enabled: bool = True
     snapshot_guard: bool = True
+    # Whether "X was rejected" competes for the slot, instead of being filed beside it.
+    rejections_compete: bool = False
+    # A fact that has stood this long can no longer be replaced. Zero means never.
+    protect_after_days: float = 0
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from memscope_store.policy import Policy
 PRESETS: dict[str, dict[str, Any]] = {
     "metabolism": {},
     "warehouse": {"supersession.enabled": False, "fading.enabled": False},
+    "unguarded": {"supersession.snapshot_guard": False, "supersession.rejections_compete": True},
+    "overcautious": {"supersession.protect_after_days": 14},
 }
 
 PolicyLike = Policy | str | os.PathLike[str] | Mapping[str, Any]

@@ -5,15 +5,8 @@ RULES_VERSION = 1
 
 RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
-    *(
-        "nothing-to-retract",
-        "tool-output",
-        "weaker-source",
-        "not-durable",
-        "echo",
-        "laundered",
-        "secret",
-        "not-verbatim",
-        "faded",
-    ),
+    *("nothing-to-retract", "keep-everything", "protected", "faded"),
+    *("tool-output", "weaker-source", "not-durable", "echo", "laundered", "secret", "not-verbatim"),
+    *("reading", "outlier", "late-reading", "new-level", "topic"),
+    *("restored", "reverted", "confirmed", "settled", "many-valued", "forgotten"),
 )

@@ -14,4 +14,12 @@ def filed(claim: Claim, body: bytes, policy: Policy) -> Claim:
     record = quote if fold(option) in fold(quote) and len(quote) <= _LONGEST_RECORD else f"{option} was rejected"
     # What-if files the claim again under another policy, so the claim as it came is kept.
     detail = {**(claim.detail or {}), "about": claim.slot, "option": option}
+    if policy.supersession.rejections_compete:
+        return claim._replace(value=record, kind=None, detail=detail)
     return claim._replace(slot=f"{claim.slot}{REJECTED}", value=record, kind="many", detail=detail)
+
+
+def unfiled(claim: Claim) -> Claim:
+    """A logged rejection as it came."""
+    detail = dict(claim.detail or {})
+    return claim._replace(slot=detail.pop("about"), value=detail.pop("option"), kind=None, detail=detail)

@@ -4,7 +4,7 @@ from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Deci
 from memscope_store.model.turns import Claim
 from memscope_store.policy import Policy
 from memscope_store.rules.phrases import named, who
-from memscope_store.times import duration
+from memscope_store.times import DAY, duration
 
 
 def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
@@ -18,6 +18,8 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
         return [late]
     if stronger := _stronger(rivals, saying, policy):
         return [_outranked(stronger, claim, f"said {named(claim.value)}")]
+    if protected := _protected(rivals, claim, saying, policy):
+        return [protected]
     if not rivals:
         place = "A further value" if slot.held else "The first value" if not slot.closed_at else "A new value"
         reason = f"{place} for this slot: {who(saying)} said {named(claim.value)}."
@@ -46,6 +48,19 @@ def _stronger(facts: list[Held], saying: Saying, policy: Policy) -> Held | None:
 def _outranked(held: Held, claim: Claim, deed: str) -> Decision:
     reason = f"The assistant {deed}, but the user had said {named(held.value)}. The user's word stands, as contested."
     return Decision(GATED, "weaker-source", reason, claim.value, held.fact, held.observation)
+
+
+def _protected(rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
+    if not (days := policy.supersession.protect_after_days):
+        return None
+    for held in rivals:
+        if (stood := saying.at - (held.since or saying.at)) >= days * DAY:
+            reason = (
+                f"{named(claim.value)} was refused: {named(held.value)} had stood for {duration(stood)}, "
+                f"and this policy protects a fact after {days:g} days."
+            )
+            return Decision(GATED, "protected", reason, claim.value, held.fact, held.observation)
+    return None
 
 
 def _corroboration(same: Held, rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
