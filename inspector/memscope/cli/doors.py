@@ -1,0 +1,103 @@
+"""Commands that let an agent in: over HTTP, and over MCP."""
+
+import json
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memscope.cli.agent import PANEL
+from memscope.cli.output import console, print_json, say
+from memscope.render import safe
+from memscope_store.database import Database
+from memscope_store.errors import InputError
+from memscope_store.opening import is_store
+from memscope_store.store import Store
+from memscope_store.views.recall import sole_scope
+
+commands = typer.Typer()
+NewOrOwnStore = Annotated[Path, typer.Argument(metavar="STORE", help="A memscope store. It is created if missing.")]
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope serve memory.db --scope shop")
+def serve(
+    store: NewOrOwnStore,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes a free one.")] = 8765,
+    token_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Holds the token. Default: $MEMSCOPE_TOKEN, or else a new one.")
+    ] = None,
+    scope: Annotated[str | None, typer.Option(metavar="NAME", help="Bind the token to this scope.")] = None,
+    max_body: Annotated[int, typer.Option(metavar="BYTES", min=1, help="The largest request.")] = 16 * 2**20,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the URL and a new token as one line of JSON.")] = False,
+) -> None:
+    """Let agents observe, recall and take briefs over HTTP, behind a bearer token."""
+    _require("serve", "fastapi", "uvicorn")
+    from memscope_store.doors import access, http
+
+    own = access.given_token(token_file)
+    grant = access.Grant(own or access.new_token(), None if scope is None else access.bound_scope(scope))
+    with http.listen(host, port) as listener, _opened(store) as database:
+        server, url = http.server(Store(database), grant, max_body), http.url_of(listener)
+        if not http.is_loopback(listener):
+            say("Other machines can reach this address, and the token travels unencrypted. Put a TLS proxy in front.")
+        if as_json:
+            print(json.dumps({"url": url, "token": None if own else grant.token, "scope": grant.scope}), flush=True)
+        else:
+            origin = f"from {token_file or '$' + access.TOKEN_VARIABLE}"
+            _announce(store, url, origin if own else f"{grant.token}  (new, and shown only now)", grant.scope)
+        server.run([listener])
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope mcp memory.db --scope shop --config")
+def mcp(
+    store: NewOrOwnStore,
+    scope: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The scope to serve. Needed when the store has several.")
+    ] = None,
+    config: Annotated[
+        bool, typer.Option("--config", help="Print an MCP client's JSON configuration, and exit.")
+    ] = False,
+) -> None:
+    """Give an MCP client the tools remember, recall, brief and why, over stdio."""
+    _require("mcp", "mcp")
+    from memscope_store.doors.access import bound_scope
+
+    asked = None if scope is None else bound_scope(scope)
+    with _opened(store, readonly=config) as database:
+        with database.reading(scope=asked) as lens:
+            name = sole_scope(lens)
+        if config:
+            # Clients start it from another folder, and with another PATH.
+            arguments = ["-m", "memscope", "mcp", str(store.expanduser().absolute()), f"--scope={name}"]
+            print_json({"mcpServers": {"memscope": {"command": sys.executable, "args": arguments}}})
+            return
+        from memscope_store.doors.mcp import server
+
+        if sys.stdin.isatty():
+            say("Waiting for an MCP client on stdin. --config prints what a client needs; ctrl+d stops.")
+        server(Store(database), name).run()
+
+
+def _require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError(f'this command needs the extra "{extra}". In a clone of memscope: pip install ".[{extra}]"')
+
+
+def _opened(store: Path, *, readonly: bool = False) -> Database:
+    # An MCP client passes its arguments with no shell to expand them.
+    path = store.expanduser()
+    if path.is_file() and not is_store(path):
+        raise InputError(f"{path} is not a memscope store, and memscope never changes another program's file")
+    return Database.scratch() if readonly and not path.exists() else Database.open(path, readonly=readonly)
+
+
+def _announce(store: Path, url: str, token: str, scope: str | None) -> None:
+    from rich.text import Text
+
+    rows = {"Serving": f"{store} at {url}", "Token": token, "Scope": scope or "any", "Schema": f"{url}/openapi.json"}
+    for label, value in rows.items():
+        console(stderr=True).print(Text.assemble((f"{label:<9}", "bold"), safe.line(value)), soft_wrap=True)
+    say("Press ctrl+c to stop.")

@@ -1,0 +1,69 @@
+"""The HTTP door's routes: each is the Store method of its name, with the arguments as a JSON body."""
+
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Response, Security
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+
+from memscope_store.doors.access import Grant, within_scope
+from memscope_store.doors.bodies import BriefBody, MirrorBody, ObserveBody, RecallBody, WhyBody
+from memscope_store.doors.refusals import DESCRIBED, Guard, refuse_as_json
+from memscope_store.model.answers import Brief, Change, Event, Explanation, Recalled, plain
+from memscope_store.store import Store
+
+_SCHEMA = "/openapi.json"
+
+
+def application(store: Store, grant: Grant, most_bytes: int) -> FastAPI:
+    # No browsable pages: they would load a third party's script into the page where the token is typed.
+    app = FastAPI(
+        title="memscope",
+        summary="A long-term memory for AI agents that keeps its receipts.",
+        version="1",
+        openapi_url=_SCHEMA,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    # The dependency only puts the scheme in the schema. It would run after the body is parsed, so Guard does the check.
+    app.include_router(_routes(store, grant), dependencies=[Security(HTTPBearer())], responses=DESCRIBED)
+    app.add_middleware(Guard, grant=grant, most_bytes=most_bytes, public=_SCHEMA)
+    refuse_as_json(app)
+    return app
+
+
+def _routes(store: Store, grant: Grant) -> APIRouter:
+    routes = APIRouter()
+
+    def arguments(body: ObserveBody | RecallBody | BriefBody | MirrorBody | WhyBody) -> dict[str, Any]:
+        return {**dict(body), "scope": grant.scope_for(body.scope)}
+
+    @routes.post("/observe", response_model=list[Event])
+    def observe(body: ObserveBody) -> Response:
+        """Store a turn and return its decisions, or none if the store already has it. Once answered, it is on disk."""
+        return JSONResponse(plain(store.observe(**arguments(body))))
+
+    @routes.post("/recall", response_model=list[Recalled])
+    def recall(body: RecallBody) -> Response:
+        """The current facts of one scope that best answer a query."""
+        return JSONResponse(plain(store.recall(**arguments(body))))
+
+    @routes.post("/brief", response_model=Brief)
+    def brief(body: BriefBody | None = None) -> Response:
+        """What a new session is told. Put `text` in its system prompt."""
+        return JSONResponse(plain(store.brief(**arguments(body or BriefBody.model_construct()))))
+
+    @routes.post("/mirror", response_model=list[Change])
+    def mirror(body: MirrorBody | None = None) -> Response:
+        """Net changes over a span of the log, latest first."""
+        return JSONResponse(plain(store.mirror(**arguments(body or MirrorBody.model_construct()))))
+
+    @routes.post("/why", response_model=list[Explanation])
+    def why(body: WhyBody) -> Response:
+        """Explain a slot key, a value or a sentence that the agent said. Best match first."""
+        found = store.why(**arguments(body))
+        return JSONResponse(plain(found if grant.scope is None else within_scope(found)))
+
+    return routes
