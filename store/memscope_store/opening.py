@@ -16,8 +16,8 @@ Fingerprint = tuple[object, ...]
 class Opened:
     """A memscope store is read in place. Any other file is read into a store in memory, which leaves nothing behind."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, vectors: Path | None = None) -> None:
+        self.path, self._vectors = path, vectors
         self._file_id, self._version, self._frozen = (0, 0), 0, False
         self._load()
 
@@ -66,7 +66,7 @@ class Opened:
         from memscope_store.intake.ingest import ingest
 
         seen = fingerprint(self.path)
-        report = ingest(self.database, [read(self.path)])
+        report = ingest(self.database, [read(self.path, self._vectors)])
         self._seen = seen
         return bool(report.turns)
 

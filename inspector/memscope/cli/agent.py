@@ -9,7 +9,7 @@ import typer
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, instant, writable
+from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, Vectors, instant, writable
 from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
@@ -24,8 +24,8 @@ Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's ow
 
 
 @contextmanager
-def _database(store: Path, record: bool) -> Iterator[Database]:
-    with writable(store) if record else Opened(store).database as database:
+def _database(store: Path, record: bool, vectors: Path | None) -> Iterator[Database]:
+    with writable(store) if record else Opened(store, vectors).database as database:
         yield database
 
 
@@ -38,6 +38,7 @@ def recall(
     record: Record = False,
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Find the current facts that best answer a query."""
@@ -53,7 +54,7 @@ def recall(
             ranking,
         ]
 
-    with _database(store, record) as database:
+    with _database(store, record, vectors) as database:
         found = metabolism.recall(database, query, scope, k, instant(as_of), record=record)
     if as_json:
         print_json_list(found)
@@ -70,10 +71,11 @@ def brief(
     record: Record = False,
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Print what a new session is told."""
-    with _database(store, record) as database:
+    with _database(store, record, vectors) as database:
         told = metabolism.brief(database, scope, instant(as_of), budget, record=record)
     if as_json:
         print_json(told)

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.options import AnyStore, AsOf, Json, Scope, Slot, instant, looking
+from memscope.cli.options import AnyStore, AsOf, Json, Scope, Slot, Vectors, instant, looking
 from memscope.cli.output import console, print_json, print_json_list, say
 from memscope.render import marks, receipts, safe
 from memscope.render.palette import TERMINAL
@@ -34,10 +34,11 @@ def facts(
     slot: Slot = None,
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """List what the memory holds."""
-    with looking(store, as_of, scope) as lens:
+    with looking(store, as_of, scope, vectors) as lens:
         empty = tables.why_empty(lens, "No fact is current here. --all shows retired ones, and `log` what was refused.")
         found = list_facts(lens, retired=everything, slot=slot)
         tables.print_facts(found, as_json, empty, scopes=tables.shows_scopes(lens))
@@ -59,10 +60,11 @@ def log(
     ] = None,
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """List decisions, oldest first."""
-    with looking(store, as_of, scope) as lens:
+    with looking(store, as_of, scope, vectors) as lens:
         found = list_events(lens, EventFilter(slot=slot, decision=decision, rule=rule, role=role))
         empty = tables.why_empty(lens, "No decision matches.")
         tables.print_events(found, as_json, empty, scopes=tables.shows_scopes(lens))
@@ -75,10 +77,11 @@ def why(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="A slot key, a value, or a sentence the agent said.")],
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Explain why the agent believes something, or why it does not."""
-    with looking(store, as_of, scope) as lens:
+    with looking(store, as_of, scope, vectors) as lens:
         found = explain(lens, query)
         if as_json:
             print_json_list(found)
@@ -115,10 +118,11 @@ def mirror(
     ] = None,
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Show what changed while you were away."""
-    with looking(store, as_of, scope) as lens:
+    with looking(store, as_of, scope, vectors) as lens:
         start = instant(since, "--since") or default_since(lens)
         found = list(changes(lens, start))[::-1]
         if as_json:
@@ -141,10 +145,11 @@ def source(
     source_id: Annotated[int, typer.Argument(metavar="ID", help="A receipt's source.")],
     scope: Scope = None,
     as_of: AsOf = None,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Print one turn: its exact bytes, unless the output is a terminal."""
-    with looking(store, as_of, scope) as lens:
+    with looking(store, as_of, scope, vectors) as lens:
         if not (found := source_by_id(lens, source_id)):
             raise InputError(f"{store} has no source {source_id}" + " there and then" * bool(as_of or scope))
     if not found.intact:

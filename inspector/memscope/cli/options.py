@@ -24,6 +24,9 @@ AsOf = Annotated[
 Scope = Annotated[str | None, typer.Option(metavar="NAME", help="Only this project or person.")]
 Slot = Annotated[str | None, typer.Option(metavar="KEY", help="Only this slot.")]
 At = Annotated[str | None, typer.Option(metavar="TIME", help="When it happens. Default: now.")]
+Vectors = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="mem0's qdrant folder, for owners. Default: beside the file.")
+]
 PolicyName = Annotated[str | None, typer.Option("--policy", metavar="POLICY", help="A preset's name or a TOML file.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one policy setting.")]
 
@@ -33,9 +36,9 @@ def instant(text: str | None, option: str = "--as-of") -> int | None:
 
 
 @contextmanager
-def looking(store: Path, as_of: str | None, scope: str | None) -> Iterator[Lens]:
+def looking(store: Path, as_of: str | None, scope: str | None, vectors: Path | None = None) -> Iterator[Lens]:
     until = instant(as_of)
-    with Opened(store) as opened, opened.database.reading(until, scope) as lens:
+    with Opened(store, vectors) as opened, opened.database.reading(until, scope) as lens:
         if lens.scope == NO_SUCH_SCOPE:
             say(f"There is no scope {scope!r}. The store has: {', '.join(scope_names(lens, 20)) or 'none'}.")
         yield lens

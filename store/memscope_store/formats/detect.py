@@ -15,14 +15,14 @@ from memscope_store.log.connection import SQLITE_MAGIC
 from memscope_store.model.turns import Turn
 
 
-def read(path: Path) -> Contents:
+def read(path: Path, vectors: Path | None = None) -> Contents:
     with path.open("rb") as file:
         is_sqlite = file.read(16) == SQLITE_MAGIC
     if not is_sqlite:
         return read_stream(open_text(path), str(path))
     with tables_of(path) as tables:
         if mem0.matches(tables):
-            return Contents(str(path), mem0.FORMAT, list(mem0.records(tables)))
+            return mem0.read(path, tables, vectors)
     raise InputError(f"{path} is a SQLite database, but neither a memscope store nor a mem0 history file")
 
 

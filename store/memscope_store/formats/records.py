@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from memscope_store import times
 from memscope_store.errors import InputError
-from memscope_store.model.turns import DEFAULT_SCOPE, Turn
+from memscope_store.model.turns import Turn
 
-WRITE, DELETE = "write", "delete"
+# REPLACE retires a memory in favour of one that has another key.
+WRITE, DELETE, REPLACE = "write", "delete", "replace"
+
+_ROLES = {"user": "user", "human": "user", "tool": "tool", "function": "tool"}
+_ROLES |= dict.fromkeys(("assistant", "ai", "model"), "assistant")
+
+# Each turn, or the reason why there is none, with its place for messages.
+Turns = Iterable[tuple[str, Turn | InputError]]
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,7 @@ class Format:
     name: str
     # What the file cannot know, in sentences for the screen.
     limits: tuple[str, ...] = ()
-    # Whether a memory can vanish from the file without a trace, so that its absence means a deletion.
+    # Whether a memory can change or vanish without a trace, so that only a comparison of two readings shows it.
     forgets: bool = False
 
 
@@ -27,7 +35,7 @@ class Origin(NamedTuple):
     role: str = "user"
     speaker: str | None = None
     session: str | None = None
-    # The file holds the words, but does not itself tie them to the record.
+    # The file holds the words, but does not itself say that the record came from them.
     inferred: bool = False
 
 
@@ -39,31 +47,81 @@ class Record(NamedTuple):
     text: str | None
     # As the file has it, so that an impossible time can be reported. None where there is none.
     at: object = None
-    # Tells this record from the memory's others. Without one, it is compared with what the slot holds.
+    # With the text, tells this record from the memory's others. Without one, it is compared with what the slot holds.
     mark: object = None
-    scope: str = DEFAULT_SCOPE
+    # None where the file does not tell whose memory it is.
+    scope: str | None = None
     name: str | None = None
     origin: Origin | None = None
     rule: str | None = None
     reason: str | None = None
     inferred: bool = False
+    # When the memory was created. A later record cannot be dated before it.
+    born: object = None
+    expires_at: int | None = None
+    lane: str | None = None
+    # More of the memory's text, to be searched but not shown.
+    words: str = ""
+    # Why we take this to replace the key's last text, where the file does not say so itself.
+    succession: str | None = None
 
 
 @dataclass(frozen=True)
 class Contents:
-    """A store gives records in its own order. A conversation gives turns, each with its place for error messages."""
+    """A store gives records in its own order. A conversation gives turns. Lines that were unreadable are in `turns`."""
 
     path: str
     format: Format | None = None
     records: Sequence[Record] = ()
-    turns: Iterable[tuple[str, Turn | InputError]] = ()
+    turns: Turns = ()
     modified_at: int | None = None
+    # How many of the first records are known to be stored already.
+    settled: int = 0
+
+
+def instant(when: object) -> int | None:
+    try:
+        return None if when is None else times.parse_instant(when)
+    except InputError:
+        return None
 
 
 def plausible(when: object) -> int | None:
     """The instant, unless it is missing, unreadable or still to come."""
-    try:
-        at = None if when is None else times.parse_instant(when)
-    except InputError:
-        return None
+    at = instant(when)
     return at if at is not None and at <= times.now() + times.DAY else None
+
+
+def in_time_order(records: Iterable[Record]) -> list[Record]:
+    """For a table whose rows are rewritten in place. A record without a usable time stays after the one before it."""
+    keyed, last = [], 0
+    latest: dict[str, int] = {}
+    for record in records:
+        # A memory's own records keep their order, whatever their times say.
+        last = latest[record.key] = max(plausible(record.at) or last, latest.get(record.key, 0))
+        keyed.append((last, record))
+    return [record for _, record in sorted(keyed, key=lambda pair: pair[0])]
+
+
+def text_of(value: object) -> str:
+    """Whatever a cell or a field holds, as text that can be stored."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
+def role_of(name: object) -> str:
+    """A role that is not known is not the user's."""
+    return _ROLES.get(text_of(name).strip().lower(), "system")
+
+
+def day_of(when: object) -> str:
+    at = instant(when)
+    return "an unknown day" if at is None else times.to_datetime(at).date().isoformat()
+
+
+def side_file(path: Path, kind: str) -> Path:
+    """SQLite's wal, shm or journal file for a database."""
+    return Path(f"{path.resolve()}-{kind}")

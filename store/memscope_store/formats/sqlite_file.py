@@ -1,61 +1,141 @@
 """Read another program's SQLite file without changing it, leaving files beside it, or holding up its writer."""
 
-import os
+import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from memscope_store.errors import StoreError
+from memscope_store.formats.records import side_file
 from memscope_store.log.connection import connect, explained, has_pending_wal
 
 Row = dict[str, Any]
 
+_MOST_COPIED_BYTES = 128 * 2**20
+_COPY_PATIENCE_SECONDS = 2.0
+_PAGE_ROWS = 200
+_HEADER_BYTES = 100
+# The two header bytes that tell a WAL database from one with a rollback journal.
+_JOURNAL_KIND = slice(18, 20)
+
 
 class Tables:
-    """Named base tables of a private copy."""
+    """The named base tables. Views and virtual tables are never read, so no SQL of the file's own is run."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
+        connection.text_factory = lambda raw: raw.decode(errors="replace")
+        connection.execute("PRAGMA trusted_schema = OFF")
         sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage AND name NOT LIKE 'sqlite%'"
         self.columns = {
-            name: {row[0] for row in connection.execute("SELECT name FROM pragma_table_info(?)", (name,))}
+            name: [row[0].lower() for row in connection.execute("SELECT name FROM pragma_table_info(?)", (name,))]
             for (name,) in connection.execute(sql).fetchall()
         }
 
     def has(self, table: str, *columns: str) -> bool:
-        return table in self.columns and self.columns[table].issuperset(columns)
+        return table in self.columns and all(column in self.columns[table] for column in columns)
 
-    def rows(self, table: str) -> Iterator[Row]:
-        """In the order in which they were written. A table that is absent has none."""
-        if table in self.columns:
-            quoted = table.replace('"', '""')
-            cursor = self._connection.execute(f'SELECT * FROM "{quoted}" NOT INDEXED')
-            names = [column[0] for column in cursor.description]
-            yield from (dict(zip(names, row, strict=True)) for row in cursor)
+    def rows(self, table: str, *wanted: str) -> Iterator[Row]:
+        """In the order in which they were written, with None for a column that is absent. An absent table has none."""
+        if table not in self.columns:
+            return
+        cells = ", ".join(_quoted(name) if name in self.columns[table] else "NULL" for name in wanted)
+        for row in self._pages(f"{cells} FROM {_quoted(table)}"):
+            yield dict(zip(wanted, row, strict=False))
 
-
-def text_of(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return "" if value is None else str(value)
+    def _pages(self, what: str) -> Iterator[tuple[Any, ...]]:
+        """A page at a time, because a statement on the live file holds its lock for as long as it runs."""
+        select = "SELECT " + what.replace(" FROM ", ", _rowid_ FROM ", 1)
+        order = f"ORDER BY _rowid_ LIMIT {_PAGE_ROWS}"
+        try:
+            page = self._connection.execute(f"{select} {order}").fetchall()
+        except sqlite3.OperationalError as error:
+            if "_rowid_" not in str(error):
+                raise
+            yield from self._connection.execute(f"SELECT {what}").fetchall()
+            return
+        while page:
+            yield from page
+            after = page[-1][-1]
+            page = self._connection.execute(f"{select} WHERE _rowid_ > ? {order}", (after,)).fetchall()
+            if page and page[-1][-1] <= after:
+                raise sqlite3.DatabaseError("its rows are out of order, so it is damaged")
 
 
 @contextmanager
 def tables_of(path: Path) -> Iterator[Tables]:
-    with explained(path), closing(connect("")) as copy:
-        # A read lock makes a rollback-journal writer wait, so it is held for one page copy and no longer.
-        with closing(connect(_address(path), uri=True)) as theirs:
-            theirs.execute("SELECT count(*) FROM sqlite_schema").fetchone()
-            theirs.backup(copy)
-        copy.text_factory = text_of
-        copy.execute("PRAGMA trusted_schema = OFF")
-        yield Tables(copy)
+    with explained(path), ExitStack() as stack:
+        try:
+            yield Tables(stack.enter_context(closing(_connect(path, stack))))
+        except UnicodeDecodeError:
+            # SQLite quotes the bytes of a broken schema in its error.
+            raise StoreError(f"{path} is damaged: its list of tables cannot be read") from None
+        except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorname", "") != "SQLITE_READONLY_ROLLBACK":
+                raise
+            raise StoreError(
+                f"{path} has a write that was cut short; let its own program open it once, to roll that back"
+            ) from None
 
 
-def _address(path: Path) -> str:
-    with path.open("rb") as file:
-        uses_wal = file.read(19)[18:] == b"\2"
-    # mode=ro would leave -wal and -shm files beside a WAL database that nobody has open.
-    idle = uses_wal and not has_pending_wal(path) and not os.path.exists(f"{path.resolve()}-shm")
-    return f"{path.resolve().as_uri()}?{'immutable=1' if idle else 'mode=ro'}"
+def _connect(path: Path, stack: ExitStack) -> sqlite3.Connection:
+    address, uses_wal = path.resolve().as_uri(), _start_of(path, _HEADER_BYTES)[_JOURNAL_KIND] == b"\2\2"
+    if uses_wal and side_file(path, "shm").exists() and side_file(path, "wal").exists():
+        # In use. A WAL reader holds up no writer, so it can take one consistent view.
+        connection = connect(f"{address}?mode=ro", uri=True)
+        connection.execute("BEGIN")
+        return connection
+    if uses_wal and has_pending_wal(path):
+        # Copied or left by a crash. Reading it in place would make a -shm file beside it.
+        copy = Path(stack.enter_context(TemporaryDirectory(prefix="memscope-")), "copy")
+        for theirs, ours in ((path, copy), (side_file(path, "wal"), side_file(copy, "wal"))):
+            ours.touch(0o600)
+            shutil.copyfile(theirs, ours)
+        return connect(str(copy))
+    if image := _unlocked_copy(path):
+        # A database in memory cannot be in WAL mode.
+        image[_JOURNAL_KIND] = b"\1\1"
+        connection = connect(":memory:")
+        connection.deserialize(image)
+        return connection
+    return connect(f"{address}?{'immutable=1' if uses_wal and not has_pending_wal(path) else 'mode=ro'}", uri=True)
+
+
+def _unlocked_copy(path: Path) -> bytearray | None:
+    """The file's bytes between two commits. Even a brief read lock would fail a writer that does not wait."""
+    deadline = time.monotonic() + _COPY_PATIENCE_SECONDS
+    while path.stat().st_size <= _MOST_COPIED_BYTES and time.monotonic() < deadline:
+        before = _version(path)
+        if not _is_committing(path):
+            image = bytearray(path.read_bytes())
+            if not _is_committing(path) and _version(path) == before:
+                return image
+        time.sleep(0.001)
+    return None
+
+
+def _version(path: Path) -> tuple[object, ...]:
+    """The header counts commits, which the clock of a file system is too coarse to do."""
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, _start_of(path, _HEADER_BYTES)
+
+
+def _is_committing(path: Path) -> bool:
+    """A journal's first bytes stay zero until SQLite is about to write to the database itself."""
+    try:
+        return any(_start_of(side_file(path, "journal"), 8))
+    except FileNotFoundError:
+        return False
+
+
+def _start_of(path: Path, size: int) -> bytes:
+    with path.open("rb", buffering=0) as file:
+        return file.read(size)
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,115 +1,186 @@
 """Log what an outside store recorded. Our rules play no part: the history is theirs."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from memscope_store import times
-from memscope_store.formats.records import DELETE, Contents, Origin, Record, plausible
-from memscope_store.formats.turns import identity_of
+from memscope_store.formats.records import DELETE, REPLACE, WRITE, Contents, Origin, Record, plausible, role_of, text_of
+from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
+from memscope_store.intake import signs
 from memscope_store.intake.writer import Writer
 from memscope_store.log.history import has_input, native_slots_from
 from memscope_store.log.rows import INFERRED, RECORDED
+from memscope_store.masking import find_secrets, mask
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held
-from memscope_store.model.turns import NOTE, Claim, Turn
+from memscope_store.model.turns import DEFAULT_SCOPE, NOTE, Claim, Turn
 from memscope_store.rules.phrases import named, short
+
+_NO_ORIGIN = Origin("")
+_MOST_SEARCHED_CHARACTERS = 4000
 
 
 class Importer:
+    """Takes one reading of one file. Besides `file` and `words`, it leaves these in an observation's detail:
+
+    secret      the kind of credential that was masked; with `secret_in: "source"` if only the words behind it had one
+    bad_time    a phrase, such as "dated 2999-01-01, which is in the future"
+    expires_at  the instant from which the store counts the memory as expired
+    owner       "unknown", where the file does not tell whose memory it is
+    """
+
     def __init__(self, contents: Contents) -> None:
         assert contents.format
         self._contents, self._format = contents, contents.format
-        self._file = identity_of(contents.path).hex()[:12]
-        self._present: set[str] = set()
-        self._modified_at = min(contents.modified_at or times.FOREVER, times.now())
-        dated = (plausible(record.at) for record in contents.records)
-        self._previous_at = next((at for at in dated if at), self._modified_at)
+        self._file = identity_of(os.path.abspath(contents.path)).hex()[:12]
+        self._now = times.now()
+        self._modified_at = min(contents.modified_at or self._now, self._now)
+        # A row without a time borrows that of the row before, and the first row that of the next.
+        nearest = [*reversed(contents.records[: contents.settled]), *contents.records[contents.settled :]]
+        self._previous_at = next((at for record in nearest if (at := plausible(record.at))), None)
 
     def take(self, writer: Writer, record: Record) -> list[Decision] | None:
-        variant = f"{self._format.name}:{_clean(record.key)}"
-        self._present.add(variant)
-        at = plausible(record.at)
+        at, bad_time = signs.dated(record, self._now)
         self._previous_at = at or self._previous_at
-        identity = None if record.mark is None else identity_of(variant, record.action, record.mark)
+        record, detail = _masked(record)
+        variant = self._variant(record)
+        identity = None if record.mark is None else identity_of(variant, record.action, record.mark, record.text)
         if identity and writer.log.has_seen(identity):
             return None
-        return self._log(writer, variant, record, at, identity)
+        if bad_time:
+            detail["bad_time"] = bad_time
+        return self._log(writer, variant, record, detail, at, identity)
 
-    def finish(self, writer: Writer) -> Iterator[list[Decision] | None]:
-        """Note the format's limits, and the memories that have left the file since it was last read."""
+    def finish(self, writer: Writer, *, whole: bool = True) -> Iterator[list[Decision]]:
+        """Note the format's limits and, if the whole file could be read, what has changed in it without a trace."""
         log, name = writer.log, self._format.name
         log.flush()
         if not has_input(log.connection, "import", evidence := asdict(self._format)):
             log.input(log.everywhere, "import", None, f"Read from {name}.", evidence)
-        if self._format.forgets:
-            reason = (
-                f"It is no longer in the file. {name} keeps no trace of a removal, so the time is when it was seen."
-            )
-            gone = Record("", DELETE, None, rule="gone", reason=reason, inferred=True)
-            self._previous_at = self._modified_at
-            for variant in native_slots_from(log.connection, name, self._file):
-                if variant not in self._present:
-                    yield self._log(writer, variant, gone, None, None)
+        if not (self._format.forgets and whole):
+            return
+        self._previous_at = None
+        unsaid = f"{name} keeps no trace of that, so the time is when the file changed."
+        last = {self._variant(record): record for record in self._contents.records}
+        for variant in native_slots_from(log.connection, name, self._file):
+            if variant not in last:
+                last[variant] = Record("", DELETE, None, rule="gone", reason=f"It is no longer in the file. {unsaid}")
+        for variant, record in last.items():
+            # A record that was seen before can hold again, say after a backup is restored.
+            if record.action == WRITE:
+                record = record._replace(reason=f"The file holds this text again. {unsaid}", succession=None)
+            record, detail = _masked(record._replace(at=None, inferred=True))
+            if decisions := self._log(writer, variant, record, detail, None, None):
+                yield decisions
+
+    def _variant(self, record: Record) -> str:
+        return f"{self._format.name}:{record.key}"
 
     def _log(
-        self, writer: Writer, variant: str, record: Record, at: int | None, identity: bytes | None
+        self,
+        writer: Writer,
+        variant: str,
+        record: Record,
+        detail: dict[str, Any],
+        at: int | None,
+        identity: bytes | None,
     ) -> list[Decision] | None:
-        log = writer.log
+        log, text = writer.log, record.text or ""
         slot = log.slots.find_native(variant)
         held = next(iter(slot.held.values()), None) if slot else None
-        text = _clean(record.text or "").strip()
-        if identity is None and (not held if record.action == DELETE else held and held.value == text):
+        if identity is None and (held and held.value == text if record.action == WRITE else not held):
             return None
-        scope = log.scope_of(slot.scope) if slot else log.scope(_clean(record.scope))
-        scope.clock = max(scope.clock, self._previous_at)
-        origin = record.origin or Origin("")
-        body = _clean(origin.text).encode()
-        speaker, session = (part and _clean(part) for part in (origin.speaker, origin.session))
-        turn = Turn(body, at, scope.name, session, origin.role, speaker, (), identity)
+        scope = log.scope_of(slot.scope) if slot else log.scope(_label(record.scope) or DEFAULT_SCOPE)
+        scope.clock = max(scope.clock, self._previous_at or self._modified_at)
+        origin = record.origin or _NO_ORIGIN
+        body = origin.text.encode()
+        session, speaker = _label(origin.session), _label(origin.speaker)
+        turn = Turn(body, at, scope.name, session, role_of(origin.role), speaker, (), identity)
         heard = log.source(turn, kept=bool(body), basis=INFERRED if origin.inferred else RECORDED)
-        value = text or (held.value if held else None)
-        name = slot.name if slot else short(_clean(record.name or "") or value or "(empty)", 120)
-        detail: dict[str, Any] = {"file": self._file}
-        if record.at is not None and at is None:
-            detail["bad_time"] = _clean(str(record.at))[:80]
-        claim = Claim(name, value, 0, len(body), "one" if record.name else NOTE, detail=detail)
+        value = text or (held.value if held and record.action != WRITE else None)
+        name = slot.name if slot else short(record.name or value or "(empty)", 120)
+        detail["file"] = self._file
+        if scope.name == DEFAULT_SCOPE and record.scope != DEFAULT_SCOPE:
+            detail["owner"] = "unknown"
+        lane = record.lane or signs.lane_of(text)
+        claim = Claim(name, value, 0, len(body), "one" if record.name else NOTE, lane, detail=detail)
         observation = log.observation(heard, claim, slot.id if slot else log.slots.last_id + 1, variant)
         decisions = self._decisions(record, text, held, observation)
-        borrowed = at is None and (record.at is not None or self._previous_at != self._modified_at)
+        remark = self._remark_on_time(detail.get("bad_time")) if at is None else ""
         for decision in decisions:
-            if borrowed:
-                cause = "no time" if record.at is None else f"an impossible time ({detail['bad_time']})"
-                decision = decision._replace(
-                    reason=f"{decision.reason} The row has {cause}; it follows the row before."
-                )
-            log.decided(heard, decision, INFERRED if record.inferred or borrowed else RECORDED)
+            inferred = record.inferred or remark or (record.succession and decision.decision == SUPERSEDED)
+            explained = decision._replace(reason=decision.reason + remark) if remark else decision
+            log.decided(heard, explained, INFERRED if inferred else RECORDED)
         return decisions
+
+    def _remark_on_time(self, bad_time: str | None) -> str:
+        if self._previous_at is None:
+            return f" The row is {bad_time}." if bad_time else ""
+        return f" The row {f'is {bad_time}' if bad_time else 'has no time'}; it follows the row before."
 
     def _decisions(self, record: Record, text: str, held: Held | None, observation: int) -> list[Decision]:
         store = self._format.name
 
         def decided(decision: str, rule: str, deed: str, about: Held | None = None) -> Decision:
-            reason = _clean(record.reason or "") or f"{store} {deed}. It recorded no reason."
+            reason = record.reason or f"{store} {deed}. It recorded no reason."
             fact, prior = (about.fact, about.observation) if about else (observation, held and held.observation)
             return Decision(decision, record.rule or rule, reason, about.value if about else text, fact, prior or None)
 
-        if record.action == DELETE:
+        if record.action != WRITE:
             if held or text:
-                return [decided(PRUNED, "deleted", "deleted this memory", held)]
-            return [
-                Decision(GATED, "nothing-to-retract", f"{store} deleted a memory that the file never showed.", None)
-            ]
+                ending = SUPERSEDED if record.action == REPLACE else PRUNED
+                return [decided(ending, "deleted", "deleted this memory", held)]
+            reason = f"{store} deleted a memory that the file never showed."
+            return [Decision(GATED, "nothing-to-retract", reason, None)]
         if not held:
             return [decided(ACCEPTED, "added", "added this memory")]
         if held.value == text:
-            reason = _clean(record.reason or "") or f"{store} wrote this memory again, with the same text."
+            reason = f"{store} wrote this memory again, with the same text."
             return [Decision(ACCEPTED, "rewritten", reason, text, held.fact, held.observation)]
         deed = f"replaced {named(held.value)} with {named(text)}"
-        retired = decided(SUPERSEDED, "updated", deed, held)
-        if record.rule == "last-write":
-            retired = retired._replace(rule="overwritten", reason=f"{store} {deed}, in place. Only this log has both.")
-        return [decided(ACCEPTED, "updated", deed), retired]
+        accepted, retired = decided(ACCEPTED, "updated", deed), decided(SUPERSEDED, "updated", deed, held)
+        if record.succession:
+            retired = retired._replace(rule="invalidated", reason=record.succession)
+        elif self._format.forgets:
+            reason = f"{store} {deed}, in place. Only this log has both."
+            retired = retired._replace(rule="overwritten", reason=reason)
+            accepted = accepted if record.inferred else accepted._replace(reason=reason)
+        return [accepted, retired]
 
 
-def _clean(text: str) -> str:
-    return text if text.isascii() else text.encode(errors="replace").decode()
+def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
+    """The record as it may be stored, and the detail that goes with it."""
+    text, origin = (record.text or "").strip(), record.origin
+    own = f"{record.name}: {text}\n{record.words}" if record.name or record.words else text
+    detail: dict[str, Any] = {}
+    secrets, behind = find_secrets(own), find_secrets(origin.text) if origin else []
+    if secrets:
+        detail["secret"] = signs.credential_kind(secrets[0], own)
+    elif origin and behind:
+        detail["secret"] = signs.credential_kind(behind[0], origin.text)
+        if not any(secret in own for secret in behind):
+            detail["secret_in"] = "source"
+    if secrets := secrets + behind:
+        record = record._replace(
+            text=mask(text, secrets),
+            name=record.name and mask(record.name, secrets),
+            words=mask(record.words, secrets),
+            origin=origin and origin._replace(text=mask(origin.text, secrets)),
+        )
+    elif text != record.text:
+        record = record._replace(text=text)
+    if record.words:
+        detail["words"] = record.words[:_MOST_SEARCHED_CHARACTERS]
+    if record.expires_at:
+        detail["expires_at"] = record.expires_at
+    return record, detail
+
+
+@lru_cache(maxsize=4096)
+def _label(name: str | None) -> str | None:
+    """An owner that is named by a credential keeps a name of its own, so that two such are never mixed."""
+    text = text_of(name).strip()[:MOST_NAME_CHARACTERS]
+    masked = mask(text)
+    return (text if masked == text else f"{masked}{identity_of(text).hex()[:6]}") or None

@@ -1,0 +1,27 @@
+"""Guess which message a memory came from, in a file that keeps both and ties neither to the other."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+
+from memscope_store.formats.records import Origin
+from memscope_store.words import query_terms
+
+_MOST_CANDIDATES = 50
+_COMPARED_CHARACTERS = 4000
+
+
+class Messages:
+    def __init__(self, dated: Iterable[tuple[int | None, Origin]]) -> None:
+        ordered = sorted(((at, origin) for at, origin in dated if at is not None), key=lambda pair: pair[0])
+        self._times = [at for at, _ in ordered]
+        self._origins = [origin for _, origin in ordered]
+
+    def behind(self, text: str, start: int, end: int) -> Origin | None:
+        """The message of that span that shares most words with the text. Nearness in time alone is not enough."""
+        near = self._origins[bisect_left(self._times, start) : bisect_right(self._times, end)][-_MOST_CANDIDATES:]
+        if not near:
+            return None
+        wanted = query_terms(text[:_COMPARED_CHARACTERS]).keys()
+        shared = [len(wanted & query_terms(origin.text[:_COMPARED_CHARACTERS]).keys()) for origin in near]
+        best = max(range(len(near)), key=lambda n: (shared[n], near[n].role == "user", n))
+        return near[best]._replace(inferred=True) if shared[best] else None
