@@ -151,6 +151,18 @@ def test_a_write_that_cannot_be_stored_is_an_error_and_the_next_one_works(client
     assert [event["rule"] for event in client.post("/observe", json=turn(2, "deadline", "May")).json()] == ["new"]
 
 
+def test_a_name_that_is_not_unicode_can_be_repeated_in_an_answer(client):
+    client.post("/observe", json=turn(1, "deadline", "May"))
+    answer = client.post("/why", content=json.dumps({"query": "May", "scope": "\ud800"}), headers=JSON)
+    assert answer.status_code == 200 and answer.json()[0]["verdict"] == "other-scope"
+
+
+def test_a_fault_of_our_own_is_json_and_costs_no_other_request(client, store, monkeypatch):
+    monkeypatch.setattr(store, "why", lambda query, **_: {}[query])
+    assert "private" not in refused(client.post("/why", json={"query": "private"}), 500, None)
+    assert client.post("/brief").status_code == 200
+
+
 def test_the_schema_is_public_and_describes_what_is_sent(client):
     schema = httpx.get(client.base_url.join("/openapi.json"), **LOCAL).json()
     shapes = schema["components"]["schemas"]

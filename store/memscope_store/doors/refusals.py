@@ -84,7 +84,9 @@ def refuse_as_json(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def fault(_: Request, error: Exception) -> Response:
-        return refusal(500, f"memscope failed with {type(error).__name__}; the server's output has the details")
+        # The server drops the connection after a fault. A client that is not told so loses its next request too.
+        cause = f"memscope failed with {type(error).__name__}; the server's output has the details"
+        return refusal(500, cause, None, {"Connection": "close"})
 
 
 def _misshapen(error: RequestValidationError) -> Response:

@@ -1,9 +1,9 @@
 """The HTTP door's routes: each is the Store method of its name, with the arguments as a JSON body."""
 
+import json
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Response, Security
-from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 
 from memscope_store.doors.access import Grant, within_scope
@@ -43,27 +43,33 @@ def _routes(store: Store, grant: Grant) -> APIRouter:
     @routes.post("/observe", response_model=list[Event])
     def observe(body: ObserveBody) -> Response:
         """Store a turn and return its decisions, or none if the store already has it. Once answered, it is on disk."""
-        return JSONResponse(plain(store.observe(**arguments(body))))
+        return _answer(store.observe(**arguments(body)))
 
     @routes.post("/recall", response_model=list[Recalled])
     def recall(body: RecallBody) -> Response:
         """The current facts of one scope that best answer a query."""
-        return JSONResponse(plain(store.recall(**arguments(body))))
+        return _answer(store.recall(**arguments(body)))
 
     @routes.post("/brief", response_model=Brief)
     def brief(body: BriefBody | None = None) -> Response:
         """What a new session is told. Put `text` in its system prompt."""
-        return JSONResponse(plain(store.brief(**arguments(body or BriefBody.model_construct()))))
+        return _answer(store.brief(**arguments(body or BriefBody.model_construct())))
 
     @routes.post("/mirror", response_model=list[Change])
     def mirror(body: MirrorBody | None = None) -> Response:
         """Net changes over a span of the log, latest first."""
-        return JSONResponse(plain(store.mirror(**arguments(body or MirrorBody.model_construct()))))
+        return _answer(store.mirror(**arguments(body or MirrorBody.model_construct())))
 
     @routes.post("/why", response_model=list[Explanation])
     def why(body: WhyBody) -> Response:
         """Explain a slot key, a value or a sentence that the agent said. Best match first."""
         found = store.why(**arguments(body))
-        return JSONResponse(plain(found if grant.scope is None else within_scope(found)))
+        return _answer(found if grant.scope is None else within_scope(found))
 
     return routes
+
+
+def _answer(value: object) -> Response:
+    # An answer may repeat a scope's name that came in as invalid Unicode.
+    body = json.dumps(plain(value), ensure_ascii=False).encode(errors="replace")
+    return Response(body, media_type="application/json")
