@@ -1,7 +1,12 @@
 """Every number and switch that the rules obey, as typed data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any
 
+from memscope_store.model.turns import fold
+from memscope_store.operators.topics import TopicTuning
+from memscope_store.operators.tuning import Tuning
 from memscope_store.times import DAY
 
 SMALLEST_BUDGET = 100
@@ -71,6 +76,15 @@ class Policy:
     trust: Trust = Trust()
     fading: Fading = Fading()
     brief: Briefing = Briefing()
+    reading: Tuning = field(default_factory=Tuning)
+    topic: TopicTuning = field(default_factory=TopicTuning)
+    # Each slot pattern, with the settings in which it departs from `reading`. The first that matches applies.
+    slots: tuple[tuple[str, tuple[tuple[str, Any], ...]], ...] = ()
+
+    def tuning(self, slot: str) -> Tuning:
+        key = fold(slot)
+        own = next((settings for pattern, settings in self.slots if fnmatchcase(key, pattern)), None)
+        return replace(self.reading, **dict(own)) if own else self.reading
 
     def lane(self, name: str) -> Lane:
         lane: Lane = getattr(self.lanes, name)

@@ -12,6 +12,7 @@ from typing import Any
 
 from memscope_store.errors import InputError, excerpt, one_of
 from memscope_store.formats.text import read_text
+from memscope_store.model.turns import fold
 from memscope_store.policy import Policy
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -29,22 +30,34 @@ _LARGEST = 1_000_000
 def load_policy(policy: PolicyLike | None = None, settings: Iterable[str] = (), base: Policy | None = None) -> Policy:
     """`settings` change `policy`, or `base` when no policy is named."""
     chosen = (base or Policy()) if policy is None else _named(policy)
+    values = {}
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {excerpt(setting)}")
-        chosen = changed(chosen, {key.strip(): value.strip()})
-    return chosen
+        values[key.strip()] = value.strip()
+    return changed(chosen, values)
 
 
 def changed(policy: Policy, values: Mapping[str, Any]) -> Policy:
     for path, value in _leaves(values):
-        policy = _set(policy, path, value, "")
+        by_pattern = len(path) > 3 and [part.lower() for part in path[:2]] == ["reading", "slots"]
+        policy = _set_for_slots(policy, path, value) if by_pattern else _set(policy, path, value, "")
+    for own in [(), *(own for _, own in policy.slots)]:
+        replace(policy.reading, **dict(own)).check()
     return policy
 
 
+def as_data(policy: Policy) -> dict[str, Any]:
+    """In the shape of a policy file."""
+    data = asdict(policy)
+    if slots := data.pop("slots"):
+        data["reading"]["slots"] = {pattern: dict(own) for pattern, own in slots}
+    return data
+
+
 def settings_of(policy: Policy) -> dict[str, Any]:
-    return {".".join(path): value for path, value in _leaves(asdict(policy))}
+    return {".".join(path): value for path, value in _leaves(as_data(policy))}
 
 
 def policy_name(policy: Policy) -> str:
@@ -84,12 +97,24 @@ def _leaves(values: Mapping[str, Any], above: tuple[str, ...] = ()) -> Iterator[
             yield path, value
 
 
+def _set_for_slots(policy: Policy, path: tuple[str, ...], value: Any) -> Policy:
+    pattern, name = fold(".".join(path[2:-1]).strip("\"'")), _field_name(path[-1])
+    tuning = _set(policy.reading, path[-1:], value, f"reading.slots.{pattern}.")
+    slots = dict(policy.slots)
+    slots[pattern] = tuple({**dict(slots.get(pattern, ())), name: getattr(tuning, name)}.items())
+    return replace(policy, slots=tuple(slots.items()))
+
+
+def _field_name(key: str) -> str:
+    return key.lower().replace("-", "_")
+
+
 def _set(section: Any, path: tuple[str, ...], value: Any, above: str) -> Any:
-    known = {field.name: field for field in fields(section)}
-    name, rest = path[0].lower().replace("-", "_"), path[1:]
+    known = {field.name: field for field in fields(section) if field.name != "slots"}
+    name, rest = _field_name(path[0]), path[1:]
     inner = getattr(section, name) if name in known else None
     if inner is None or bool(rest) != is_dataclass(inner):
-        valid = [above + ".".join(leaf) for leaf, _ in _leaves(asdict(section))]
+        valid = [above + ".".join(leaf) for leaf, _ in _leaves(asdict(section)) if leaf != ("slots",)]
         raise one_of("policy key", above + ".".join(path), valid)
     if rest:
         return replace(section, **{name: _set(inner, rest, value, f"{above}{name}.")})

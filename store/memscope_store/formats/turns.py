@@ -9,15 +9,18 @@ from typing import Any
 from memscope_store import times
 from memscope_store.errors import InputError, excerpt, one_of
 from memscope_store.masking import find_secrets, mask
-from memscope_store.model.turns import DEFAULT_SCOPE, KINDS, LANES, ROLES, Claim, Turn, Value
+from memscope_store.model.turns import DEFAULT_SCOPE, KINDS, LANES, READING, ROLES, TOPIC, Claim, Turn, Value, as_number
+from memscope_store.operators.topics import unit
+from memscope_store.rules.phrases import short
 
 MOST_TURN_BYTES = 16 * 2**20
 MOST_CLAIMS = 1000
 MOST_NAME_CHARACTERS = 1000
 MOST_VALUE_CHARACTERS = 100_000
+_LONGEST_LABEL = 200
 
 _TURN_KEYS = frozenset(("text", "at", "session", "scope", "role", "speaker", "claims", "id"))
-_CLAIM_KEYS = ("slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction", "rejected")
+_CLAIM_KEYS = ("slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction", "rejected", "vector")
 _CLAIM_KEY_SET = frozenset(_CLAIM_KEYS)
 _OTHER_NAMES = {"content": "text", "timestamp": "at", "time": "at", "created_at": "at", "session_id": "session"}
 _OTHER_ROLES = {"human": "user", "ai": "assistant", "function": "tool", "developer": "system"}
@@ -35,7 +38,7 @@ def parse_turn(given: object) -> Turn:
     role = _role(fields.get("role"))
     scope = _name(fields.get("scope"), "scope") or DEFAULT_SCOPE
     at = _time(fields.get("at"))
-    body, claims = _masked(text, body, _claims(fields.get("claims"), body))
+    body, claims = _prepared(text, body, _claims(fields.get("claims"), body))
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
     turn = Turn(body, at, scope, session, role, speaker, claims)
     if (given_id := _name(fields.get("id"), "id")) is not None:
@@ -53,8 +56,13 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
             if error.field != "quote" or not isinstance(fields, Mapping):
                 raise InputError(f"the extractor gave a bad claim: {error}", error.field) from None
             claims.append(parse_claim({**fields, "quote": None}, turn.body)._replace(gate="not-verbatim"))
-    body, safe = _masked(turn.body.decode(), turn.body, tuple(claims))
+    body, safe = _prepared(turn.body.decode(), turn.body, tuple(claims))
     return turn._replace(body=body, claims=safe)
+
+
+def _prepared(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
+    body, claims = _masked(text, body, claims)
+    return body, claims and tuple([_embedded(claim, body) for claim in claims])
 
 
 def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
@@ -86,14 +94,20 @@ def parse_claim(given: object, body: bytes) -> Claim:
     if (slot := _name(fields.get("slot"), "slot")) is None:
         raise InputError('a claim needs a "slot"', "slot")
     retract = _switch(fields, "retract")
-    value = _value(fields.get("value"))
-    if value is None and not retract:
-        raise InputError(f'the claim on {excerpt(slot)} needs a "value"', "value")
     start, end = _span(fields.get("quote"), body)
     kind, lane = _choice(fields, "kind", KINDS), _choice(fields, "lane", LANES)
+    if kind == TOPIC and not isinstance(fields.get("value"), str | int | float | None) and "vector" not in fields:
+        fields = {**fields, "value": None, "vector": fields["value"]}
+    value, detail = _value(fields.get("value")), None
+    if kind == READING and value is not None:
+        value = _reading(value)
+    elif kind == TOPIC or "vector" in fields:
+        kind, value, detail = _topic(fields, kind, value, body[start:end])
+    if value is None and not retract:
+        raise InputError(f'the claim on {excerpt(slot)} needs a "value"', "value")
     confidence = _confidence(fields.get("confidence"))
     correction, rejected = _switch(fields, "correction"), _switch(fields, "rejected")
-    return Claim(slot, value, start, end, kind, lane, confidence, retract, correction, None, rejected)
+    return Claim(slot, value, start, end, kind, lane, confidence, retract, correction, None, rejected, None, detail)
 
 
 def _fields(given: object, what: str, known: frozenset[str]) -> Mapping[str, Any]:
@@ -169,6 +183,37 @@ def _value(value: object) -> Value | None:
     if not text.isascii():
         _encoded(text, "value")
     return text or None
+
+
+def _reading(value: Value) -> float:
+    if (number := as_number(value)) is None:
+        raise InputError(f"a reading must be a finite number, not {excerpt(value)}", "value")
+    return number
+
+
+def _topic(
+    fields: Mapping[str, Any], kind: str | None, value: Value | None, quote: bytes
+) -> tuple[str | None, Value | None, dict[str, Any] | None]:
+    """A topic's value is a label, which defaults to the quote."""
+    vector = fields.get("vector")
+    if vector is not None and kind not in (None, TOPIC):
+        raise InputError(f'only a claim of kind "topic" takes a vector, and this one is {excerpt(kind)}', "vector")
+    if vector is None and kind is None:
+        return kind, value, None
+    label = value or short(quote.decode(errors="ignore"), _LONGEST_LABEL) or "(no text)"
+    # NumPy arrays, which is what embedding libraries return.
+    vector = vector.tolist() if vector is not None and hasattr(vector, "tolist") else vector
+    return TOPIC, label, None if vector is None else {"vector": [round(each, 7) for each in unit(vector)]}
+
+
+def _embedded(claim: Claim, body: bytes) -> Claim:
+    if claim.kind != TOPIC or claim.detail or claim.retract:
+        return claim
+    # Imported here because it needs the `embed` extra.
+    from memscope_store.embedding import embed
+
+    (vector,) = embed([body[claim.start : claim.end].decode(errors="ignore")])
+    return claim._replace(detail={"vector": [round(each, 7) for each in vector]})
 
 
 def _span(quote: object, body: bytes) -> tuple[int, int]:

@@ -5,10 +5,11 @@ import sqlite3
 from memscope_store import times
 from memscope_store.errors import InputError
 from memscope_store.intake.hearing import Hearing
+from memscope_store.intake.readings import Consolidator
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.history import Snapshots, reuses_id, withdrawn_at
 from memscope_store.model.state import Decision, Saying, SlotState
-from memscope_store.model.turns import Claim, Turn
+from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
@@ -23,6 +24,7 @@ class Writer:
         self.spent = False
         self._snapshots = Snapshots(self.log)
         self._hearing = Hearing(self.log)
+        self._consolidator = Consolidator(self.log)
 
     def take(self, turn: Turn) -> list[Decision] | None:
         """None if the store already has the turn."""
@@ -45,18 +47,23 @@ class Writer:
         at = source.at or scope.clock
         if claim.rejected:
             claim = filed(claim, heard.body or b"", scope.policy)
-        slot = None
+        claim = self._consolidator.with_kind(scope.id, claim, source.role)
+        slot, variant = None, claim.kind if claim.kind in CONSOLIDATED else ""
         if claim.slot is not None:
-            new = log.slots.last_id + 1
-            slot = log.slots.find(scope.id, claim.slot) or SlotState(new, scope.id, claim.slot, claim.kind or "one")
-        withdrawn = withdrawn_at(log, slot.id, claim.value, at) if slot and at < scope.clock else 0
-        observation = log.observation(heard, claim, slot.id if slot else None)
+            slot = log.slots.find(scope.id, claim.slot, variant) or SlotState(
+                log.slots.last_id + 1, scope.id, claim.slot, claim.kind or "one"
+            )
+        late = slot and at < scope.clock and not variant
+        withdrawn = withdrawn_at(log, slot.id, claim.value, at) if slot and late else 0
+        observation = log.observation(heard, claim, slot.id if slot else None, variant)
         saying = Saying(observation, at, source.snapshot, source.role, source.speaker, withdrawn)
         if refusal := gate(claim, saying, scope.policy):
             decisions = [refusal]
+        elif slot and variant and not claim.retract:
+            decisions = self._consolidator.decide(slot, claim, saying, scope.policy)
         else:
             assert slot
-            decisions = decide_statement(slot, claim, saying, scope.policy)
+            decisions = decide_statement(slot, claim._replace(value=None) if variant else claim, saying, scope.policy)
         for decision in decisions:
             log.decided(heard, decision)
         return decisions

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
@@ -26,7 +26,7 @@ from memscope_store.model.state import Decision
 from memscope_store.model.turns import Claim, Turn
 from memscope_store.policy import Policy
 from memscope_store.rules import RULES_VERSION
-from memscope_store.settings import policy_name
+from memscope_store.settings import as_data, policy_name
 
 _INSERTS = {
     table: f"INSERT INTO {table} VALUES ({', '.join('?' * width)})"
@@ -107,7 +107,7 @@ class Appender:
         scopes = [self.scope(name) for name in self.scope_names()]
         name = policy_name(policy)
         self.everywhere.policy = policy
-        evidence = {"name": name, "rules": RULES_VERSION, "policy": asdict(policy)}
+        evidence = {"name": name, "rules": RULES_VERSION, "policy": as_data(policy)}
         recorded = self.input(self.everywhere, "policy", None, f"The policy is {name}.", evidence)
         self.flush()
         for scope in scopes:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from memscope_store.log.appender import Appender, Scope
-from memscope_store.log.rows import pack
+from memscope_store.log.rows import pack, unpack
 from memscope_store.model.turns import Turn, Value, fold
 from memscope_store.policy import Policy
 from memscope_store.times import FOREVER, HOUR
@@ -62,6 +62,17 @@ def withdrawn_at(log: Appender, slot: int, value: Value | None, after: int) -> i
     sql = f"SELECT at, value FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2 AND rule IN ({_WITHDRAWALS})"
     rows = log.connection.execute(sql, (slot, after))
     return max((at for at, gone in rows if gone is None or fold(str(gone)) == fold(str(value))), default=0)
+
+
+def last_state(log: Appender, slot: int, fact: int) -> tuple[dict[str, Any] | None, int]:
+    """The operator's state after the last observation that it took for a fact, and that observation's time."""
+    log.flush()
+    sql = """
+    SELECT evidence, at FROM events WHERE slot = ? AND fact = ? AND observation AND decision IN ('accepted', 'gated')
+    ORDER BY known_at DESC, seq DESC LIMIT 1
+    """
+    evidence, at = log.connection.execute(sql, (slot, fact)).fetchone() or (None, 0)
+    return unpack(evidence).get("state"), at
 
 
 def reuses_id(connection: sqlite3.Connection, turn: Turn) -> bool:

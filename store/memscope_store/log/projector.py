@@ -6,6 +6,7 @@ from memscope_store.log import tallies
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
 from memscope_store.log.slots import Slots
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, Held, SlotState
+from memscope_store.model.turns import CONSOLIDATED
 from memscope_store.policy import Policy
 from memscope_store.words import index_text
 
@@ -34,10 +35,14 @@ class Projector:
         if event.slot is None:
             return
         slot = self._slot(event, event.slot, said)
+        if event.rule == "many-valued":
+            self._make_many(event, slot)
         if event.fact is None:
             return
         held = slot.held.get(event.fact)
-        if event.decision == GATED:
+        if said and source and said.variant in CONSOLIDATED and event.decision in (ACCEPTED, GATED):
+            self._consolidate(event, slot, held, said, source, body, policy)
+        elif event.decision == GATED:
             if held and event.rule == "weaker-source":
                 self._revise(event, slot, held._replace(disputed_by=event.observation))
         elif held and event.decision != ACCEPTED:
@@ -45,6 +50,8 @@ class Projector:
             self._retire(event, slot, held)
         elif said and source:
             self._state(event, slot, held, said, source, body, policy)
+        elif event.decision == ACCEPTED:
+            self._reinstate(event, slot, policy)
 
     def input(self, event: EventRow, policy: Policy) -> None:
         evidence = unpack(event.evidence)
@@ -71,10 +78,56 @@ class Projector:
             return self.slots.create(slot_id, event.scope, said.name or "", said.variant, kind, event.known_at)
         slot = self.slots.get(slot_id)
         if said and said.kind == "many" != slot.kind and event.decision == ACCEPTED:
-            slot.kind = "many"
-            self.slots.touch(slot)
-            self._end_rivalry(event, slot)
+            self._make_many(event, slot)
         return slot
+
+    def _make_many(self, event: EventRow, slot: SlotState) -> None:
+        slot.kind = "many"
+        self.slots.touch(slot)
+        for held in list(slot.held.values()):
+            self._revise(event, slot, held._replace(rivalled=False, kind=slot.kind))
+
+    def _consolidate(
+        self,
+        event: EventRow,
+        slot: SlotState,
+        held: Held | None,
+        said: ObservationRow,
+        source: SourceRow,
+        body: bytes | None,
+        policy: Policy,
+    ) -> None:
+        """The fact is the operator's estimate, which even a reading that was held back may move."""
+        if event.rule == "weaker-source":
+            return
+        if not held:
+            self._state(event, slot, None, said, source, body, policy)
+        after = slot.held[event.fact or 0]
+        if held and event.decision == ACCEPTED:
+            after = _confirmed(held, event, said, source, policy)
+        value = unpack(event.evidence).get("estimate", after.value if event.value is None else event.value)
+        if after is not held or value != after.value:
+            self._revise(event, slot, after._replace(value=value))
+
+    def _reinstate(self, event: EventRow, slot: SlotState, policy: Policy) -> None:
+        """A repair records the whole standing of the fact that it brings back or confirms."""
+        assert event.fact and event.value is not None
+        evidence = unpack(event.evidence)
+        standing = evidence["held"]
+        stale_at = policy.stale_at(standing["lane"], standing["confirmed_at"] if standing["since"] else None)
+        rivalled = standing["rivalled"]
+        if rivalled:
+            self._begin_rivalry(event, slot)
+        self.slots.open(
+            slot,
+            Held(
+                event.fact, event.seq, event.known_at, value=event.value, kind=slot.kind, stale_at=stale_at, **standing
+            ),
+        )
+        # Otherwise the next sleep would prune a faded fact again at once.
+        self._uses += [(slot.id, event.fact, event.known_at, event.seq)] * (event.rule == "restored")
+        if evidence.get("adopted"):
+            self._fact_words.append((event.fact, index_text(event.scope, f"{slot.name} {event.value}")))
 
     def _state(
         self,
@@ -100,8 +153,7 @@ class Projector:
             source.role != "assistant", rivalled, None,
         )  # fmt: skip
         if rivalled:
-            for rival in [rival for rival in slot.held.values() if not rival.rivalled]:
-                self._revise(event, slot, rival._replace(rivalled=True))
+            self._begin_rivalry(event, slot)
         self.slots.open(slot, fresh)
         if event.decision != ACCEPTED:
             self.slots.retire(slot, fresh, event.seq, event.known_at, event.decision or "")
@@ -118,9 +170,13 @@ class Projector:
         if held.rivalled and sum(other.rivalled for other in slot.held.values()) == 1:
             self._end_rivalry(event, slot)
 
+    def _begin_rivalry(self, event: EventRow, slot: SlotState) -> None:
+        for rival in [rival for rival in slot.held.values() if not rival.rivalled]:
+            self._revise(event, slot, rival._replace(rivalled=True))
+
     def _end_rivalry(self, event: EventRow, slot: SlotState) -> None:
         for held in [held for held in slot.held.values() if held.rivalled]:
-            self._revise(event, slot, held._replace(rivalled=False, kind=slot.kind))
+            self._revise(event, slot, held._replace(rivalled=False))
 
     def _close_slot(self, slot: SlotState, at: int | None) -> None:
         if at is not None and at > slot.closed_at:

@@ -1,5 +1,6 @@
 """A turn and the claims it makes, once checked."""
 
+import math
 import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -10,6 +11,10 @@ LANES = ("standing", "episodic", "status")
 DEFAULT_SCOPE = "default"
 # A slot of this kind is a whole sentence, so its name would only repeat its value.
 NOTE = "note"
+# Slots of these kinds follow an operator. Their kind is also their variant, so no statement ever lands in one.
+READING, TOPIC = CONSOLIDATED = ("reading", "topic")
+# What stands in place of a name or value that was erased.
+ERASED = "(erased)"
 
 Value = str | float
 
@@ -57,3 +62,12 @@ def show_value(value: Value | None) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if 1e5 <= abs(value) < 1e12 else f"{value:.5g}"
     return value or ""
+
+
+def as_number(value: Value | None) -> float | None:
+    try:
+        number = float(value) if value is not None and "_" not in str(value) else math.nan
+    except ValueError:
+        return None
+    # Adding zero turns -0.0, which SQLite would not give back, into 0.0.
+    return number + 0.0 if math.isfinite(number) else None

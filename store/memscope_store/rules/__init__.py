@@ -7,6 +7,6 @@ RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
     *("nothing-to-retract", "keep-everything", "protected", "faded"),
     *("tool-output", "weaker-source", "not-durable", "echo", "laundered", "secret", "not-verbatim"),
-    *("reading", "outlier", "late-reading", "new-level", "topic"),
+    *("reading", "outlier", "new-level", "topic", "wrong-size"),
     *("restored", "reverted", "confirmed", "settled", "many-valued", "forgotten"),
 )

@@ -13,7 +13,7 @@ from memscope_store.views.paging import EVERYTHING, Key, Seek
 
 _EVENTS = f"SELECT {columns(EventRow, 'e')}, (SELECT name FROM slots WHERE id = e.slot) FROM events e"
 # Bookkeeping that only the writer reads.
-_PRIVATE_EVIDENCE = ("state", "vector")
+_PRIVATE_EVIDENCE = ("state", "held", "adopted")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ def timeline(lens: Lens, slot: int, seek: Seek) -> list[Event]:
     sql = f"""
     SELECT {columns(EventRow, "e")}, s.name, max(u.fact) FROM uses u JOIN events e ON e.seq = u.seq
     JOIN slots s ON s.id = u.slot
-    WHERE u.slot = :slot AND u.known_at <= :until AND {position} GROUP BY u.known_at, u.seq {tail}
+    WHERE e.decision IS NULL AND u.slot = :slot AND u.known_at <= :until AND {position}
+    GROUP BY u.known_at, u.seq {tail}
     """
     rows = list(list_events(lens, EventFilter(slot_id=slot), seek))
     for *row, fact in lens.rows(sql, slot=slot, **seek.values).fetchall():
