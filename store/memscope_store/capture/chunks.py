@@ -1,6 +1,6 @@
 """Noun phrases, their terms, and how much each looks like a value."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
@@ -10,25 +10,32 @@ _QUALITY_ENDINGS = ("ed", "ing", "ful", "ive", "able", "ible", "ous", "less", "i
 _DEGREES = lex.forms("very too so more less much super")
 _EMPTY = lex.forms("new current next latest whole entire brand")
 _LEADING = (lex.DETERMINERS - {"every", "each"}) | {"new", "me"}
+_DEFINING = lex.DEFINITE | {"'s"}
+_AMOUNTS = sorts.MEASURES | sorts.CONTACTS
 _PER = lex.forms("a an per every each")
 
 
-@dataclass
 class Chunk:
-    role: str
-    tokens: list[Token] = field(default_factory=list)
+    __slots__ = ("_parts", "content", "definite", "role", "terms", "tokens")
 
-    @property
-    def content(self) -> list[Token]:
-        return [token for token in self.tokens if token.is_content and (token.sort or token.word not in _EMPTY)]
+    def __init__(self, role: str, tokens: Iterable[Token] = ()) -> None:
+        self.role = role
+        self.tokens: list[Token] = []
+        self.content: list[Token] = []
+        self.terms: tuple[str, ...] = ()
+        self.definite = False
+        self._parts: dict[str, list[str]] | None = None
+        for token in tokens:
+            self.add(token)
 
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return tuple(map(term, self.content))
-
-    @property
-    def definite(self) -> bool:
-        return any(token.word in lex.DEFINITE or token.word == "'s" for token in self.tokens)
+    def add(self, token: Token) -> None:
+        self.tokens.append(token)
+        self._parts = None
+        if token.word in _DEFINING:
+            self.definite = True
+        if token.is_content and (token.sort or token.word not in _EMPTY):
+            self.content.append(token)
+            self.terms += (lex.concept(token.lemma),)
 
     @property
     def is_name(self) -> bool:
@@ -45,7 +52,7 @@ class Chunk:
 
     @property
     def is_measure(self) -> bool:
-        return bool(self.parts.keys() & (sorts.MEASURES | sorts.CONTACTS))
+        return not _AMOUNTS.isdisjoint(self.parts)
 
     @property
     def is_when(self) -> bool:
@@ -53,13 +60,12 @@ class Chunk:
 
     @property
     def parts(self) -> dict[str, list[str]]:
-        parts: dict[str, list[str]] = {}
-        content = self.content
-        typed = any(token.sort for token in content)
-        for n, token in enumerate(content):
-            sort = _sort_in_place(content, n) or (sorts.WORD if typed else self._plain_sort(content))
-            parts.setdefault(sort, []).append(term(token).replace(",", ""))
-        return parts
+        if self._parts is None:
+            self._parts, content = {}, self.content
+            plain = sorts.WORD if not content or any(token.sort for token in content) else self._plain_sort(content)
+            for n, its_term in enumerate(self.terms):
+                self._parts.setdefault(_sort_in_place(content, n) or plain, []).append(its_term.replace(",", ""))
+        return self._parts
 
     @property
     def typed_run(self) -> list[Token]:
@@ -109,13 +115,18 @@ def term(token: Token) -> str:
 
 def chunked(tokens: list[Token], role: str = "object") -> list[Chunk]:
     """Cut at prepositions, and where one noun phrase runs into the next."""
+    if not tokens:
+        return []
     chunks = [Chunk(role)]
     for n, token in enumerate(tokens):
+        if token.is_content and token.sort not in sorts.MEASURES:
+            chunks[-1].add(token)
+            continue
         last, following = chunks[-1], tokens[n + 1] if n + 1 < len(tokens) else None
         word = "" if token.sort else token.word
         rate = word in _PER and last.is_measure and following is not None and following.lemma in sorts.UNITS
         if word in ("on", "off") and following is None and not last.tokens:
-            last.tokens.append(Token(word, word, token.start, token.end, sorts.WORD))
+            last.add(Token(word, word, token.start, token.end, sorts.WORD))
         elif word == "to" and _is_infinitive(tokens, n):
             chunks.append(Chunk("aside"))
         elif (
@@ -124,7 +135,7 @@ def chunked(tokens: list[Token], role: str = "object") -> list[Chunk]:
             or (word == "of" and last.is_when)
             or (word in ("and", "or", ",") and _lists_on(last, tokens[n:]))
         ):
-            last.tokens.append(token)
+            last.add(token)
         elif word == "of" and last.role in ("out", "off") and not last.tokens:
             continue
         elif word in lex.PREPOSITIONS or word == "not":
@@ -137,7 +148,7 @@ def chunked(tokens: list[Token], role: str = "object") -> list[Chunk]:
         elif token.sort in sorts.MEASURES and role == last.role == "object" and last.definite and _ends_plainly(last):
             chunks.append(Chunk("", [token]))
         else:
-            last.tokens.append(token)
+            last.add(token)
     for chunk in chunks:
         while chunk.tokens and chunk.tokens[-1].word in ("and", "or", ","):
             chunk.tokens.pop()

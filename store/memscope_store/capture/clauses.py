@@ -15,6 +15,7 @@ _NOT_BEFORE_VERB = lex.DETERMINERS - {"this", "that", "all", "both"} | lex.PREPO
 _LEAD_INS = lex.lemmas(
     "decide agree go start begin end need have choose opt manage continue keep finish vote like come"
 )
+_OPENING = lex.FIRST_PERSON | {"my", "our", "that"}
 _CAUSING = lex.lemmas("make have get let force")
 
 
@@ -32,10 +33,7 @@ class Clause:
     rest: list[Token] = field(default_factory=list)
     # Words before the subject: "For the shop, ...".
     fronted: list[Token] = field(default_factory=list)
-
-    @property
-    def helper_words(self) -> set[str]:
-        return {token.word for token in self.helpers}
+    helper_words: set[str] = field(default_factory=set)
 
     @property
     def negated(self) -> bool:
@@ -103,7 +101,7 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
         joint, piece = pieces[-1]
         if token.word in _BREAKS and not token.cue and not token.sort:
             pieces.append(([token], [])) if piece else joint.append(token)
-        elif _starts_unmarked_clause(tokens, n, piece, joint):
+        elif token.word in _OPENING and _starts_unmarked_clause(tokens, n, piece, joint):
             pieces.append(([], [token]))
         elif token.is_word or token.cue or token.word == "=":
             piece.append(token)
@@ -223,7 +221,7 @@ def _verb_position(words: list[Token], *, ended: bool) -> int | None:
         return 1
     if first.word in ("never", "do") or (first.word == "not" and second and second.word.endswith("ing")):
         return 0
-    helper = next((n for n, t in enumerate(words) if _is_helper(words, n)), None)
+    helper = next((n for n, t in enumerate(words) if not t.is_content and _is_helper(words, n)), None)
     opens = (
         (first.lemma in _ANY_VERB or first.is_past)
         and not first.sort
@@ -347,6 +345,7 @@ def _read_verbs(clause: Clause, words: list[Token]) -> None:
         clause.verb = clause.rest.pop() if clause.verb.word == "let" or clause.rest[-1].is_past else clause.verb
     while clause.rest and clause.rest[0].word in ("not", "never"):
         clause.helpers.append(clause.rest.pop(0))
+    clause.helper_words = {token.word for token in clause.helpers}
 
 
 def _caused(words: list[Token]) -> list[Token]:

@@ -20,7 +20,7 @@ def core(terms: set[str]) -> set[str]:
     return terms - GENERIC or terms
 
 
-def _essence(frame: Frame) -> set[str]:
+def essence(frame: Frame) -> set[str]:
     """The topic less the words that add nothing to it."""
     return core(frame.topic if frame.relation in LOOSE and frame.topic else topic_of(frame))
 
@@ -29,7 +29,7 @@ def agreement_of(new: Frame, old: Frame) -> int:
     if contrast(new, old) or not relations_agree(new, old):
         return APART
     ours, theirs = topic_of(new), topic_of(old)
-    if _essence(new) == _essence(old) and not new.relation.endswith("?"):
+    if essence(new) == essence(old) and not new.relation.endswith("?"):
         return SAME if ours or new.preposition == old.preposition else UNSAID
     if (
         any(phrase.role == "subject" and not set(phrase.terms) & new.all_terms for phrase in old.phrases)
@@ -43,7 +43,7 @@ def agreement_of(new: Frame, old: Frame) -> int:
     kinds = set(map(lex.concept, families(old)))
     shared = (ours | units) & (theirs | their_units | kinds | old.value_terms) | products
     if shared - GENERIC - (LOOSE - new.topic - old.topic) or (
-        shared and (shared >= _essence(new) or shared >= _essence(old))
+        shared and (shared >= essence(new) or shared >= essence(old))
     ):
         return NEAR
     return UNSAID if not new.phrases else APART

@@ -1,7 +1,7 @@
 """Clauses that end something, or turn an option down."""
 
 from memscope_store.capture import lexicon as lex
-from memscope_store.capture.chunks import term
+from memscope_store.capture.chunks import Chunk, term
 from memscope_store.capture.reading import TARGETS, Reading, phrases
 from memscope_store.capture.statements import CHANGED, ENDS, REJECTS, Frame, Statement
 
@@ -31,7 +31,8 @@ def ending(reading: Reading) -> Statement | None:
     first = reading.chunks[0].tokens if reading.chunks else []
     if stops and len(clause.rest) > 1 and first and first[0].word.endswith("ing") and first[0].lemma in lex.VERBS:
         # In "stopped taking the train" the second verb is the one that ended.
-        inner = first.pop(0)
+        inner = first[0]
+        reading.chunks[0] = Chunk(reading.chunks[0].role, first[1:])
         relation = "" if lex.VERBS[inner.lemma] in ("light", "choose") else term(inner)
     chunks = [chunk for chunk in (*reading.subjects, *reading.fronted, *reading.chunks) if chunk.role != "aside"]
     return Statement(Frame(phrases(chunks), relation, negated=True), clause.start, clause.end, act=ENDS, change=CHANGED)

@@ -1,5 +1,7 @@
 """Read one clause as a statement."""
 
+from functools import partial
+
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
 from memscope_store.capture.changes import note_change
@@ -24,12 +26,7 @@ def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
     statement.corrects, statement.hedged = "fix" in cues, "hedge" in cues
     statement.leans_back = all(token.word in _POINTING_BACK for token in clause.subject)
     statement.happened = verb.is_past and not clause.helper_words & {"is", "are", "am", "'m", "'re"}
-    statement.offers = [
-        Offer(run.shown(text), run.parts)
-        for chunk in chunked(clause.rest)
-        if chunk.role not in ("from", "versus", "off", "out", *CIRCUMSTANCES)
-        and (run := Chunk("", chunk.typed_run)).tokens
-    ]
+    statement.offers = partial(_offers, clause, text)
     statement.lane = lane_of(clause, frame, verb)
     # "We switched today" lasts; "it is cancelled this week" and "it moved to ten today" do not.
     lasting = statement.happened and statement.change and not frame.parts.keys() & sorts.WHENS
@@ -37,6 +34,15 @@ def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
     if any(token.word in ("i", "my", "me") for token in clause.tokens if not token.cue):
         frame.speaker = speaker
     return statement
+
+
+def _offers(clause: Clause, text: str) -> list[Offer]:
+    return [
+        Offer(run.shown(text), run.parts)
+        for chunk in chunked(clause.rest)
+        if chunk.role not in ("from", "versus", "off", "out", *CIRCUMSTANCES)
+        and (run := Chunk("", chunk.typed_run)).tokens
+    ]
 
 
 def _statement(reading: Reading, value: list[Chunk]) -> Statement:

@@ -1,6 +1,6 @@
 """What capture knows of English words, by class. Words are compared by lemma."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from memscope_store.words import stem
 
@@ -34,6 +34,7 @@ def lemma(word: str) -> str:
     return _IRREGULAR.get(word) or stem(word)
 
 
+@cache
 def lemmas(text: str) -> frozenset[str]:
     return frozenset(map(lemma, text.split()))
 

@@ -46,7 +46,11 @@ class Link(NamedTuple):
 
 def best_links(statement: Statement, facts: list[Known]) -> list[Link]:
     """The fact that the statement is about. If several fit alike, it is about all only when it fits them exactly."""
-    links = sorted((link for fact in facts if (link := weigh(statement, fact))), key=lambda link: -link.strength)
+    return strongest([link for fact in facts if (link := weigh(statement, fact))])
+
+
+def strongest(links: list[Link]) -> list[Link]:
+    links = sorted(links, key=lambda link: -link.strength)
     tied = [link for link in links if link.strength == links[0].strength]
     if len({link.fact.slot for link in tied}) > 1 or (len(tied) > 1 and tied[0].fact.frame.arity == "many"):
         return tied if tied[0].strength >= 10 else []
@@ -124,7 +128,7 @@ def _mention(statement: Statement, fact: Known) -> Link | None:
         return None
     offers = [
         o
-        for o in statement.offers
+        for o in statement.offers()
         if sorts_held & sorts_of(Frame(parts=o.parts)) and not Frame(parts=o.parts).value_terms <= old.all_terms
     ]
     if (

@@ -36,8 +36,8 @@ class Reading:
         self.passive = bool(clause.helper_words & (lex.BE | {"'s", "got"})) and not self.verb.word.endswith("ing")
 
     def take(self, *roles: str) -> list[Chunk]:
-        taken = [chunk for chunk in self.chunks if chunk.role in roles]
-        self.chunks = [chunk for chunk in self.chunks if chunk.role not in roles]
+        if taken := [chunk for chunk in self.chunks if chunk.role in roles]:
+            self.chunks = [chunk for chunk in self.chunks if chunk.role not in roles]
         return taken
 
     def has(self, *roles: str) -> bool:

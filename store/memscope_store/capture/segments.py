@@ -23,6 +23,7 @@ _NOT_PROSE = re.compile(
     r"|(?: {4}|\t)\s*[^-*•\s]"
 )
 _END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+(?=\s|$)|[。！？]+")
+_ONE_SENTENCE = re.compile(r"[A-Za-z][^.!?…。！？\n\r`~]{0,280}(?<!\s)[.!?]?")
 _ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|prof|st|vs|etc|e\.g|i\.e|approx|no|mt)$", re.IGNORECASE)
 
 
@@ -34,6 +35,9 @@ def echoes(text: str) -> list[Span]:
 
 
 def sentences(text: str, skipped: list[Span]) -> Iterator[Span]:
+    if not skipped and _ONE_SENTENCE.fullmatch(text) and not _NOT_PROSE.match(text):
+        yield 0, len(text)
+        return
     position = 0
     for start, end in [*sorted([*skipped, *(match.span() for match in _FENCE.finditer(text))]), (len(text), len(text))]:
         for line in _LINE.finditer(text, position, max(start, position)):

@@ -56,6 +56,8 @@ infrastructure: terraform pulumi opentofu cloudformation
 phone: iphone android pixel
 music: spotify tidal deezer
 """)
+# One person or project often has several of these at once.
+USED_TOGETHER = forms("language system chat browser colour length progress")
 UNITS = classes("""
 duration: ms s sec secs second millisecond min mins minute h hr hrs hour d day week month year yr night fortnight
 size: kb mb gb tb kib mib gib byte

@@ -1,5 +1,6 @@
 """A statement: what it is about, the value that it gives, and what it says of an earlier one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -79,7 +80,8 @@ class Statement:
     leans_back: bool = False
     lane: str | None = None
     happened: bool = False
-    offers: list[Offer] = field(default_factory=list)
+    # Worked out on demand, because few statements need them.
+    offers: Callable[[], list[Offer]] = list
     # The phrases of the clauses before it in its sentence.
     context: list[Phrase] = field(default_factory=list)
     # Whether it is worth keeping even if it is about no current fact.

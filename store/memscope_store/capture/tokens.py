@@ -1,7 +1,7 @@
 """A sentence as tokens, with fixed phrases joined and cues marked."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
 
 from memscope_store.capture import lexicon, sorts
 from memscope_store.capture.lexicon import lemma
@@ -29,53 +29,66 @@ _KNOWN = frozenset().union(
     lexicon.REQUESTS,
     JOINED,
 )
+# The only words that may begin a phrase or be read as another.
+_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("as too one ' using n't ca"))
 
 
-@dataclass(slots=True)
 class Token:
-    word: str
-    lemma: str
-    start: int
-    end: int
-    sort: str | None = None
-    cue: str | None = None
-    # Several words that act as one verb or preposition.
-    joined: bool = False
+    __slots__ = ("cue", "end", "is_content", "is_past", "is_word", "joined", "lemma", "sort", "start", "word")
 
-    @property
-    def is_word(self) -> bool:
-        return self.sort is not None or self.word[0].isalnum() or self.word[0] in "'*"
+    def __init__(
+        self,
+        word: str,
+        lemma: str,
+        start: int,
+        end: int,
+        sort: str | None = None,
+        cue: str | None = None,
+        joined: bool = False,
+    ) -> None:
+        self.word, self.lemma, self.sort = word, lemma, sort
+        self.start, self.end, self.cue = start, end, cue
+        # Several words that act as one verb or preposition.
+        self.joined = joined
+        self.is_word, self.is_content, self.is_past = _traits(word, sort)
 
-    @property
-    def is_content(self) -> bool:
-        return self.sort is not None or (self.is_word and self.word not in lexicon.FUNCTION_WORDS)
+    def read_as(self, word: str, sort: str | None = None) -> "Token":
+        return Token(word, lemma(word), self.start, self.end, sort, self.cue)
 
-    @property
-    def is_past(self) -> bool:
-        irregular = self.word in lexicon.IRREGULAR_FORMS and not self.word.endswith(("s", "ing"))
-        return (
-            self.word in ("was", "put", "quit", "shut", "cut", "set")
-            or (irregular and self.word not in ("am", "are", "'m", "'re", "'ve"))
-            or (self.word.endswith("ed") and not self.word.endswith("eed"))
-        )
+
+@lru_cache(maxsize=20_000)
+def _traits(word: str, sort: str | None) -> tuple[bool, bool, bool]:
+    is_word = sort is not None or word[0].isalnum() or word[0] in "'*"
+    irregular = word in lexicon.IRREGULAR_FORMS and not word.endswith(("s", "ing"))
+    is_past = (
+        word in ("was", "put", "quit", "shut", "cut", "set")
+        or (irregular and word not in ("am", "are", "'m", "'re", "'ve"))
+        or (word.endswith("ed") and not word.endswith("eed"))
+    )
+    return is_word, sort is not None or (is_word and word not in lexicon.FUNCTION_WORDS), is_past
 
 
 def tokenize(text: str, start: int, end: int) -> list[Token]:
     tokens: list[Token] = []
-    shouted = text[start:end].isupper()
+    shouted, opening = text[start:end].isupper(), True
     for match in _TOKEN.finditer(text, start, end):
-        raw = match[0]
-        word = raw.lower().replace("’", "'")
-        if len(raw) > 2 and raw[0] in "`\"“'‘" and raw[-1] in "`\"”'’":
-            sort: str | None = (
-                "quotation" if raw.count(" ") > 2 and raw[0] != "`" else sorts.sort_of(word[1:-1], True) or sorts.NAME
-            )
-            tokens.append(Token(word[1:-1], lemma(word[1:-1]), *match.span(), sort))
-            continue
-        opening = not tokens or tokens[-1].word in ":—-"
-        sort = sorts.sort_of(word, raw[0].isupper() and not opening) or _name(raw, word, opening or shouted)
-        tokens += [Token(part, lemma(part), *match.span(), sort) for part in _UNAPOSTROPHED.get(word, word).split()]
+        first, last = match.span()
+        for word, its_lemma, sort in _readings(match[0], opening, shouted):
+            tokens.append(Token(word, its_lemma, first, last, sort))
+        opening = tokens[-1].word in ":—-"
     return _with_phrases(tokens)
+
+
+@lru_cache(maxsize=20_000)
+def _readings(raw: str, opening: bool, shouted: bool) -> tuple[tuple[str, str, str | None], ...]:
+    """The word, lemma and sort of each token in what was typed as one."""
+    word = raw.lower().replace("’", "'")
+    if len(raw) > 2 and raw[0] in "`\"“'‘" and raw[-1] in "`\"”'’":
+        word = word[1:-1]
+        spoken = raw.count(" ") > 2 and raw[0] != "`"
+        return ((word, lemma(word), "quotation" if spoken else sorts.sort_of(word, True) or sorts.NAME),)
+    sort = sorts.sort_of(word, raw[0].isupper() and not opening) or _name(raw, word, opening or shouted)
+    return tuple((part, lemma(part), sort) for part in _UNAPOSTROPHED.get(word, word).split())
 
 
 def _name(raw: str, word: str, capital_means_nothing: bool) -> str | None:
@@ -99,6 +112,10 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
     n = 0
     while n < len(tokens):
         token, length = tokens[n], 1
+        if token.lemma not in _SPECIAL:
+            result.append(token)
+            n += 1
+            continue
         before = result[-1].word if result else ""
         if found := _phrase_at(tokens, n, CUES, inflected=False):
             if _is_cue(tokens, n, found, before):
@@ -122,9 +139,9 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
             and any(after.is_content for after in tokens[n + 1 : n + 2])
             and before not in ("old", "no")
         ):
-            token.sort = "number"
+            token = token.read_as("one", "number")
         elif token.word == "'" and before.endswith("s"):
-            token.word = token.lemma = "'s"
+            token = token.read_as("'s")
         elif (
             token.word == "using"
             and result
@@ -132,9 +149,9 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
             and result[-1].lemma not in _ASPECTS
             and not result[-1].cue
         ):
-            token.word = token.lemma = "with"
+            token = token.read_as("with")
         if token.word in ("n't", "ca"):
-            token.word = token.lemma = "not" if token.word == "n't" else "can"
+            token = token.read_as("not" if token.word == "n't" else "can")
         result.append(token)
         n += length
     return result
@@ -171,9 +188,12 @@ def _separated_particle(tokens: list[Token], n: int) -> tuple[int, str] | None:
 def _phrase_at(
     tokens: list[Token], n: int, table: dict[str, list[tuple[tuple[str, ...], str]]], *, inflected: bool
 ) -> tuple[int, str] | None:
+    following = tokens[n + 1].word if n + 1 < len(tokens) else ""
     for words, name in table.get(tokens[n].lemma, ()):
-        found = [token.word for token in tokens[n : n + len(words)]]
-        if found[1:] == list(words[1:]) and (inflected or found[0] == words[0]):
+        if len(words) > 1 and words[1] != following:
+            continue
+        found = tuple(token.word for token in tokens[n : n + len(words)])
+        if found[1:] == words[1:] and (inflected or found[0] == words[0]):
             return len(words), name
     return None
 
