@@ -1,0 +1,164 @@
+"""What has rotted, as of the cursor: the findings, the selected one's reason, and its facts."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, cast
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from memscope.render import findings, marks, safe
+from memscope.render.palette import Palette
+from memscope.tui.auditor import Answer, Auditor, Question
+from memscope.tui.messages import DecisionChosen, Outdated
+from memscope.tui.session import Cursor, Read, Show
+from memscope.tui.tabs.base import Tab, why_empty
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.row_list import ShortList
+from memscope.tui.widgets.text_pane import TextPane
+from memscope.tui.window import Place, Window, listed, window
+from memscope_store.model.answers import Fact
+from memscope_store.views.audit import CHECKS
+from memscope_store.views.audit.report import Finding
+from memscope_store.views.events import receipt_event
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import head, scope_names
+
+if TYPE_CHECKING:
+    from memscope.tui.screens.main import MainScreen
+
+
+class FindingList(ShortList[Finding]):
+    shows_scopes = False
+
+    def draw_item(self, item: Finding, width: int, palette: Palette) -> Text:
+        scope_width = (12 if width > 100 else 8) * self.shows_scopes
+        return marks.columns(
+            (findings.badge(item.check, palette), 13, ""),
+            (safe.line(item.scope), scope_width, palette.muted),
+            (safe.line(item.reason, 400), width - 14 - scope_width - self.shows_scopes, ""),
+        )
+
+
+class FactList(ShortList[Fact]):
+    def draw_item(self, item: Fact, width: int, palette: Palette) -> Text:
+        return findings.fact_line(item, palette)
+
+
+class AuditTab(Tab):
+    HINTS = ("enter go to fact", "f pick check", "/ filter", "tab pane", "y copy", "s scope")
+    PROMPT = f"Filter by any word, or by a check: {', '.join(CHECKS)}"
+    DEFAULT_CSS = """
+    AuditTab #findings { layout: grid; grid-size: 2 3; grid-columns: 1fr 1fr; grid-rows: 1fr 5 6; height: 1fr; }
+    AuditTab FindingList, AuditTab #reason { column-span: 2; }
+    .-tall AuditTab #findings { grid-rows: 1fr 5 10; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.findings, self.facts = FindingList("Findings"), FactList("Facts")
+        self.reason, self.limits = TextPane("Why"), TextPane("Not checked")
+        self.reason.id = "reason"
+        self._auditor: Auditor | None = None
+        self._answer: Answer | None = None
+        # The findings that pass the filter, and the one whose facts are listed.
+        self._listed: tuple[Answer | None, str, list[Finding]] = None, "", []
+        self._opened: Finding | None = None
+        self._lead: DecisionChosen | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.findings, self.reason, self.facts, self.limits, id="findings")
+
+    def on_unmount(self) -> None:
+        if self._auditor:
+            self._auditor.stop()
+
+    def filter_choices(self) -> list[str]:
+        return list(CHECKS)
+
+    def set_needle(self, needle: str) -> None:
+        self.needle = needle
+        self.findings.jump()
+
+    def follow_link(self) -> bool:
+        if self._lead:
+            self.post_message(DecisionChosen(self._lead.slot, self._lead.seq))
+        elif self.findings.item:
+            self.notify("This finding has no fact to go to.")
+        return True
+
+    def copied(self) -> str | None:
+        if self.facts.has_focus and self.facts.item:
+            return str(self.facts.item.value)
+        return self.findings.item.reason if self.findings.item else None
+
+    def reader(self, cursor: Cursor) -> Read:
+        loader = cast("MainScreen", self.screen).loader
+        auditor = self._auditor = self._auditor or Auditor(loader.opened, lambda: self.post_message(Outdated()))
+        place, fact_place, needle = self.findings.take_place(), self.facts.take_place(), self.needle
+
+        def read(lens: Lens) -> Show:
+            auditor.ask(question := Question(cursor.as_of, cursor.scope, loader.now(cursor), head(lens)))
+            # Findings from before the last write may stay up meanwhile; those of another day or scope may not.
+            answer = auditor.answer
+            answer = answer if answer and answer.question[:-1] == question[:-1] else None
+            rows = window(listed(self._filtered(answer, needle)), self._kept(place, answer, needle))
+            finding = rows.selected[1] if rows.selected else None
+            aim = fact_place if finding == self._opened else Place(height=fact_place.height)
+            facts = window(listed(finding.facts if finding else ()), aim)
+            fact = facts.selected[1] if facts.selected else None
+            event = receipt_event(lens, fact.slot_id, fact.id) if fact else None
+            scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
+            busy = "" if answer and answer.question == question else _busy(auditor.share_done)
+            empty = busy if not answer else answer.trouble or why_empty(lens, needle, findings.NOTHING_FOUND)
+
+            def show() -> None:
+                self._answer, self._opened, self.findings.shows_scopes = answer, finding, scopes
+                self._lead = DecisionChosen(fact.slot_id, event.seq if event else None) if fact else None
+                self.findings.show(rows, safe.line(empty))
+                self.findings.caption("Findings", f"/{safe.line(needle, 20)}" * bool(needle), busy * bool(answer))
+                self._show_details(answer, finding, facts)
+
+            return show
+
+        return read
+
+    def _filtered(self, answer: Answer | None, needle: str) -> list[Finding]:
+        if self._listed[0] is not answer or self._listed[1] != needle:
+            words = needle.casefold().split()
+            found = answer.report.findings if answer else ()
+            self._listed = answer, needle, [one for one in found if all(_has(one, word) for word in words)]
+        return self._listed[2]
+
+    def _kept(self, place: Place, answer: Answer | None, needle: str) -> Place:
+        """A fresh audit must not move the selection off the finding that is being read."""
+        was = self._opened
+        if answer is self._answer or not (was and place.anchor):
+            return place
+        ids = {fact.id for fact in was.facts}
+        for n, finding in enumerate(self._filtered(answer, needle)):
+            if finding.check == was.check and any(fact.id in ids for fact in finding.facts):
+                return Place((0, n), line=place.line, move=place.move, height=place.height)
+        return place
+
+    def _show_details(self, answer: Answer | None, finding: Finding | None, facts: Window[tuple[int, Fact]]) -> None:
+        palette = palette_of(self)
+        if answer and answer.report.findings:
+            counts = Counter(one.check for one in answer.report.findings)
+            self.findings.border_title = Text.assemble("Findings: ", findings.tally(counts, palette))
+        self.reason.write(finding and finding.reason, Text(safe.line(finding.reason) if finding else ""))
+        self.reason.border_subtitle = findings.badge(finding.check, palette) if finding else Text()
+        self.facts.show(facts, "No fact was made of it." if finding else "")
+        self.facts.caption("Facts", marks.count(len(finding.facts), "fact") if finding else "")
+        self.limits.write(None, findings.bullets(answer.report.not_checked if answer else (), palette))
+
+
+def _busy(share: float) -> str:
+    return f"Auditing… {share:.0%}" if share else "Auditing…"
+
+
+def _has(finding: Finding, word: str) -> bool:
+    if word in CHECKS:
+        return finding.check == word
+    texts = (finding.check, finding.scope, finding.reason, *(f"{fact.slot} {fact.value}" for fact in finding.facts))
+    return any(word in text.casefold() for text in texts)

@@ -1,0 +1,4 @@
+"""Look for rot: `report.audit` runs the checks, and `conflicts.conflicting_pairs` gives the conflicts alone."""
+
+# The worst first.
+CHECKS = ("secret", "instruction", "conflict", "contested", "bad-time", "stale", "duplicate")

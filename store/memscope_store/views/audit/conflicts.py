@@ -1,0 +1,78 @@
+"""Live facts that cannot both be true, and those that say the same."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from memscope_store.model.answers import Fact
+from memscope_store.model.turns import fold
+from memscope_store.rules.phrases import named
+from memscope_store.views.audit.memories import Memory, Survey, Suspicion
+from memscope_store.views.audit.relations import Conflict, relations
+from memscope_store.views.audit.wording import counted, quoted
+from memscope_store.views.lens import Lens
+
+
+def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
+    """Each current outside memory that a later one of the same owner contradicts: (older, newer, reason).
+
+    In a chain of values, each is paired with the next.
+    """
+    survey = Survey(lens)
+    pairs = {(found.older.id, found.newer.id): _reason(found) for found in relations(survey).conflicts}
+    return [(*survey.facts(ids), reason) for ids, reason in pairs.items()]  # type: ignore[misc]
+
+
+def between_memories(survey: Survey) -> Iterator[Suspicion]:
+    found = relations(survey)
+    last = {conflict.newer.id: conflict for conflict in found.conflicts}
+    for cluster in _clusters((older, newer) for older, newer, _ in found.conflicts):
+        reason = _reason(next(last[memory.id] for memory in cluster if memory.id in last))
+        if len(cluster) > 2:
+            reason += f" In all, {len(cluster):,} live memories disagree on this."
+        yield Suspicion("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster))
+    for cluster in _clusters(found.duplicates):
+        alike = "word for word" if len({memory.text for memory in cluster}) == 1 else "in nearly the same words"
+        reason = f"{quoted(cluster[0].text)} is stored {len(cluster):,} times, {alike}."
+        yield Suspicion("duplicate", cluster[0].scope, reason, _ids(cluster), len(cluster))
+
+
+def within_slots(survey: Survey) -> Iterator[Suspicion]:
+    """In a store of our own, capture or the caller has already said which facts share a slot."""
+    slots: dict[int, list[Memory]] = defaultdict(list)
+    for memory in reversed(survey.memories):
+        if memory.kind == "one" and not memory.outside:
+            slots[memory.slot].append(memory)
+        if memory.disputed_by:
+            said = survey.lens.scalar("SELECT value FROM observations WHERE id = :id", id=memory.disputed_by)
+            deed = f"said {named(said)}" if said and fold(str(said)) != fold(memory.text) else "said that it had ended"
+            reason = f"The user said that {quoted(memory.name)} is {named(memory.text)}, and the assistant {deed}."
+            yield Suspicion("contested", memory.scope, f"{reason} Neither has been settled.", (memory.id,))
+    for held in (held for held in slots.values() if len(held) > 1):
+        new, old = held[:2]
+        values = f"{named(new.text)} and {named(old.text)}"
+        if len(held) > 2:
+            values = f"{named(new.text)}, {named(old.text)} and {counted(len(held) - 2, 'other', 'others')}"
+        cause = "they were said in one conversation" if new.rivalled else "the policy retired none"
+        reason = f"{quoted(new.name)} takes one value but holds {values}: {cause}."
+        yield Suspicion("conflict", new.scope, reason, _ids(held), len(held))
+
+
+def _reason(conflict: Conflict) -> str:
+    older, newer, ground = conflict
+    return f"{quoted(newer.text)} contradicts the earlier {quoted(older.text)}: {ground}."
+
+
+def _ids(memories: list[Memory]) -> tuple[int, ...]:
+    return tuple(memory.id for memory in memories)
+
+
+def _clusters(pairs: Iterable[tuple[Memory, Memory]]) -> list[list[Memory]]:
+    """The memories that the pairs join, each group with its latest first."""
+    groups: dict[int, list[Memory]] = {}
+    for pair in pairs:
+        small, large = sorted((groups.setdefault(memory.id, [memory]) for memory in pair), key=len)
+        if small is not large:
+            large += small
+            groups.update((memory.id, large) for memory in small)
+    distinct = {id(group): group for group in groups.values()}.values()
+    return [sorted(group, key=lambda m: (m.confirmed_at or 0, m.observation), reverse=True) for group in distinct]

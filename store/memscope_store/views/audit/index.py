@@ -1,0 +1,63 @@
+"""Find the few earlier memories that a statement could be about, however many share its words."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from memscope_store.capture import link, sorts
+from memscope_store.capture.compare import essence, families
+from memscope_store.capture.statements import STATES, Frame, Known, Statement
+from memscope_store.views.audit.memories import Memory
+
+_PER_SUBJECT = 3
+_PER_WORD = 4
+_RAREST_WORDS = 3
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """One statement, and the memories that make it."""
+
+    known: Known
+    memories: list[Memory]
+    keys: list[Hashable]
+
+
+class Index:
+    """The standing statements of one owner."""
+
+    def __init__(self) -> None:
+        # Dicts as ordered sets, the latest last.
+        self._entries: dict[Hashable, dict[Entry, None]] = {}
+
+    def add(self, known: Known, memory: Memory) -> Entry:
+        entry = Entry(known, [memory], [*_subject_keys(known.frame), *link.index_terms(known.frame)])
+        for key in entry.keys:
+            self._entries.setdefault(key, {})[entry] = None
+        return entry
+
+    def remove(self, entry: Entry) -> None:
+        for key in entry.keys:
+            self._entries[key].pop(entry, None)
+
+    def near(self, statement: Statement) -> list[Entry]:
+        """A plain statement can only be about the same subject. One that tells of a change may word it freely."""
+        frame = statement.frame
+        found = [entry for key in _subject_keys(frame) for entry in self._latest(key, _PER_SUBJECT)]
+        if statement.change or statement.old or statement.act != STATES or frame.negated:
+            words = sorted((len(self._entries[w]), w) for w in link.search_terms(statement) if self._entries.get(w))
+            found += [entry for _, word in words[:_RAREST_WORDS] for entry in self._latest(word, _PER_WORD)]
+        return list(dict.fromkeys(found))
+
+    def _latest(self, key: Hashable, most: int) -> Iterator[Entry]:
+        return islice(reversed(self._entries.get(key, {})), most)
+
+
+def _subject_keys(frame: Frame) -> list[Hashable]:
+    """Each narrows a subject's memories to those that could repeat, deny or rival this one."""
+    subject, value = frozenset(essence(frame)), frozenset(frame.value_terms)
+    keys: list[Hashable] = [("value", frozenset(frame.topic), value)]
+    if frame.arity != "many":
+        keys.append((frame.arity, subject, frozenset(frame.parts.keys() & sorts.MEASURES) != frozenset()))
+        keys += [(family, subject) for family in families(frame)]
+    return keys

@@ -1,0 +1,101 @@
+"""The current facts, in the light form that the checks read."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from memscope_store.capture.notes import read_note
+from memscope_store.capture.statements import Statement
+from memscope_store.log.rows import unpack
+from memscope_store.model.answers import Fact
+from memscope_store.views.facts import fact_by_id
+from memscope_store.views.lens import HOLDS, Lens
+
+_CURRENT = f"""
+SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
+       v.disputed_by, s.variant != '', v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
+FROM slots s CROSS JOIN versions v ON v.slot = s.id
+LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
+WHERE {HOLDS} AND typeof(v.value) = 'text' AND
+"""
+
+
+class Memory(NamedTuple):
+    id: int
+    scope: int
+    slot: int
+    name: str
+    kind: str
+    text: str
+    lane: str
+    since: int | None
+    confirmed_at: int | None
+    stale_at: int | None
+    rivalled: bool
+    disputed_by: int | None
+    # Whether another program wrote it, so that no rule of ours has seen it.
+    outside: bool
+    observation: int
+    # Of an outside memory only.
+    speaker: str | None
+    source: bytes | None
+    detail: dict[str, Any]
+
+    @property
+    def ownerless(self) -> bool:
+        return self.detail.get("owner") == "unknown"
+
+
+class Suspicion(NamedTuple):
+    """A finding before its facts are fetched."""
+
+    check: str
+    scope: int
+    reason: str
+    facts: tuple[int, ...]
+    # Among findings of one check, the higher is the worse.
+    weight: float = 0
+
+
+@dataclass
+class Survey:
+    """What the checks of one audit share."""
+
+    lens: Lens
+    # Called often, with the memories read so far and their total. It may raise to stop the audit.
+    progress: Callable[[int, int], None] = lambda done, total: None
+    not_checked: list[str] = field(default_factory=list)
+    _read: dict[tuple[str, str], list[Statement]] = field(default_factory=dict)
+    _facts: dict[int, Fact | None] = field(default_factory=dict)
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        """In the order in which they were last written."""
+        rows = self.lens.rows(f"{_CURRENT} {self.lens.in_scope('s')} ORDER BY v.known_from, v.observation")
+        detail = cache(unpack)
+        return [Memory._make((*row[:-1], detail(row[-1]))) for row in rows]
+
+    @cached_property
+    def outside(self) -> list[Memory]:
+        return [memory for memory in self.memories if memory.outside]
+
+    @cached_property
+    def has_outside(self) -> bool:
+        """Whether any memory, live or not, came from another program."""
+        return bool(self.lens.scalar("SELECT 1 FROM slots WHERE variant != '' LIMIT 1"))
+
+    def statements(self, memory: Memory) -> list[Statement]:
+        owner = self.lens.name_of(memory.scope)
+        key = memory.text, owner if memory.text.lower().startswith(owner.lower()) else ""
+        if key not in self._read:
+            self._read[key] = read_note(*key)
+        return self._read[key]
+
+    def facts(self, ids: Iterable[int]) -> tuple[Fact, ...]:
+        found = []
+        for fact in ids:
+            if fact not in self._facts:
+                self._facts[fact] = fact_by_id(self.lens, fact)
+            found.append(self._facts[fact])
+        return tuple(filter(None, found))

@@ -1,0 +1,77 @@
+"""What was noted as rows came in: credentials, and times that cannot be right."""
+
+import re
+from collections.abc import Iterator
+
+from memscope_store import times
+from memscope_store.log.rows import unpack
+from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit.wording import dated, quoted
+from memscope_store.views.lens import Lens
+
+# Masking leaves stars where a value stood. A row of stars on its own is only a rule.
+_MASKED_VALUE = re.compile(rb"""(?:\w["']?(?: ?[=:] ?| is )["'`]?|Bearer |KEY-----)\*{6,}""")
+_LIVE, _IN_HISTORY, _MASKED = 3, 2, 1
+
+
+def _noted(lens: Lens, key: str) -> list[tuple[int, int, int | None, str, str]]:
+    """The scope, observation, fact, text and detail of outside rows with this note."""
+    sql = f"""
+    SELECT e.scope, o.id, max(e.fact), coalesce(o.value, o.name, ''), o.detail
+    FROM slots s CROSS JOIN events e ON e.slot = s.id CROSS JOIN observations o ON o.id = e.observation
+    WHERE s.variant != '' AND {lens.in_scope("s")} AND e.known_at <= :until AND instr(o.detail, :key) GROUP BY o.id
+    """
+    return [row for row in lens.rows(sql, key=f'"{key}":') if unpack(row[4]).get(key)]
+
+
+def secrets(survey: Survey) -> Iterator[Suspicion]:
+    current, seen = {memory.id for memory in survey.outside}, set()
+    for scope, _, fact, text, packed in _noted(survey.lens, "secret") if survey.has_outside else ():
+        if fact in seen:
+            continue
+        seen.add(fact)
+        detail, live = unpack(packed), fact in current
+        holder = "The message behind" if detail.get("secret_in") else "The memory" if live else "The retired memory"
+        reason = (
+            f"{holder} {quoted(text)} holds a credential ({detail['secret']})."
+            " It is masked here, but not in the file that it came from: rotate it."
+        )
+        yield Suspicion("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY)
+    yield from _masked(survey.lens)
+
+
+def _masked(lens: Lens) -> Iterator[Suspicion]:
+    """Our own store never held these, but the conversation did."""
+    sql = f"""
+    SELECT id, scope, role, coalesce(at, known_at), body FROM sources s
+    WHERE {lens.in_scope("s")} AND known_at <= :until AND instr(body, CAST('****' AS BLOB))
+    """
+    decisions = """
+    SELECT e.rule, e.fact, o.variant FROM events e JOIN observations o ON o.id = e.observation
+    WHERE e.scope = :its_scope AND e.known_at = (SELECT known_at FROM sources WHERE id = :id) AND e.source = :id
+    """
+    for source, scope, role, at, body in lens.rows(sql).fetchall():
+        made = lens.rows(decisions, id=source, its_scope=scope).fetchall()
+        gated = any(rule == "secret" for rule, _, _ in made)
+        if not any(variant for _, _, variant in made) and (gated or _MASKED_VALUE.search(body)):
+            reason = (
+                f"A credential in a {role} turn of {dated(at)} (source {source}) was masked before it was stored."
+                " The conversation itself still held it: rotate it."
+            )
+            yield Suspicion("secret", scope, reason, tuple({fact: None for _, fact, _ in made if fact}), _MASKED)
+
+
+def bad_times(survey: Survey) -> Iterator[Suspicion]:
+    lens = survey.lens
+    if survey.has_outside:
+        for scope, _, fact, text, detail in _noted(lens, "bad_time"):
+            reason = f"{quoted(text)} is {unpack(detail)['bad_time']}."
+            yield Suspicion("bad-time", scope, reason, (fact,) if fact else (), 2)
+    tomorrow = max(times.now(), lens.now) + times.DAY
+    for memory in survey.memories:
+        if memory.confirmed_at is not None and memory.confirmed_at > tomorrow:
+            reason = (
+                f"{quoted(memory.name)} is dated {dated(memory.confirmed_at)}, which is still to come."
+                " Until then, whatever is said about it counts as older."
+            )
+            yield Suspicion("bad-time", memory.scope, reason, (memory.id,), 3)

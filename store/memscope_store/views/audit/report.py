@@ -1,0 +1,56 @@
+"""Run every check, and put the worst first."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memscope_store.model.answers import Fact
+from memscope_store.views.audit import CHECKS, conflicts, instructions, records, staleness
+from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit.wording import counted
+from memscope_store.views.lens import HOLDS, Lens
+from memscope_store.views.overview import provenance
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    check: str
+    scope: str
+    reason: str
+    facts: tuple[Fact, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    findings: tuple[Finding, ...]
+    not_checked: tuple[str, ...]
+
+
+def audit(lens: Lens, progress: Callable[[int, int], None] = lambda done, total: None) -> Report:
+    """`progress` is given the steps done and their total. It may raise, to stop the audit."""
+    survey = Survey(lens, progress)
+    checks = (
+        conflicts.between_memories,
+        conflicts.within_slots,
+        staleness.stale,
+        instructions.instructions,
+        records.secrets,
+        records.bad_times,
+    )
+    found: list[Suspicion] = []
+    for check in checks:
+        found += check(survey)
+        progress(len(survey.outside), len(survey.outside))
+    found.sort(key=lambda one: (CHECKS.index(one.check), -one.weight, -max(one.facts, default=0)))
+    findings = (Finding(one.check, lens.name_of(one.scope), one.reason, survey.facts(one.facts)) for one in found)
+    return Report(tuple(findings), (*survey.not_checked, *_limits(survey)))
+
+
+def _limits(survey: Survey) -> list[str]:
+    lens, limits = survey.lens, []
+    if len(survey.outside) < len(survey.memories):
+        limits.append("Conflicts and duplicates across slots: facts were weighed once, when they were said.")
+    sql = f"SELECT count(*) FROM versions v WHERE {lens.in_scope('v')} AND {HOLDS} AND typeof(v.value) != 'text'"
+    if numbers := lens.scalar(sql):
+        limits.append(f"{counted(numbers, 'reading', 'readings')}: a reading's operator judges it.")
+    limits += [limit for origin in provenance(lens) for limit in origin.limits]
+    return [*limits, "Whether any fact is true; credentials and instructions of a shape that is not known."]
