@@ -1,8 +1,8 @@
 """The operators. Each moves a belief on by one reading and says what it did with the reading."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 from memscope_store.operators.tuning import Tuning
@@ -153,16 +153,22 @@ def quorum(tuning: Tuning, belief: Belief, window: Window) -> Verdict:
 
 
 def _learn_from_the_many(tuning: Tuning, belief: Belief, window: Window) -> None:
-    """Speakers too few for a quorum must not widen the tolerance with wild readings and then walk in under it."""
-    heard = list(zip(window.recent, window.speakers, strict=True))
-    if belief.count > FEWEST_TO_JUDGE and belief.tolerance:
-        far = [abs(each - belief.estimate) > belief.tolerance for each in window.recent]
-        dissent = Counter(speaker for speaker, wild in zip(window.speakers, far, strict=True) if wild)
-        loudest = {speaker for speaker, _ in dissent.most_common(tuning.quorum - 1)}
-        if belief.count > tuning.window or len(set(window.speakers)) > 1:
-            heard = [pair for pair, wild in zip(heard, far, strict=True) if not (wild and pair[1] in loudest)]
-    if len(heard) >= min(belief.count, FEWEST_TO_JUDGE):
-        belief.noise = follow_noise(belief.noise, [each for each, _ in heard], belief.count - tuning.window)
+    """A speaker must not widen the tolerance with its own readings and then walk in under it."""
+    heard, speakers = list(window.recent), list(window.speakers)
+    voices = set(speakers)
+    if belief.count > FEWEST_TO_JUDGE and belief.tolerance and (belief.count > tuning.window or len(voices) > 1):
+        busiest = max(voices, key=speakers.count)
+        flooding = busiest if 2 * speakers.count(busiest) > len(speakers) and len(voices) > tuning.quorum else None
+        far = [abs(each - belief.estimate) > belief.tolerance for each in heard]
+        dissenters = list(compress(speakers, far))
+        loudest = max(dissenters, key=dissenters.count, default=None)
+        heard = [
+            each
+            for each, speaker, wild in zip(heard, speakers, far, strict=True)
+            if speaker != flooding and not (wild and speaker == loudest)
+        ]
+    if len(heard) >= min(belief.count, FEWEST_TO_JUDGE - 1):
+        belief.noise = follow_noise(belief.noise, heard, belief.count - tuning.window)
 
 
 def _noise_tolerance(tuning: Tuning, belief: Belief, window: Window) -> float:

@@ -39,16 +39,18 @@ class TopicStep:
 def topic_step(tuning: TopicTuning, state: Mapping[str, Any] | None, vector: Sequence[float]) -> TopicStep:
     seen = unit(vector)
     if not state:
-        return TopicStep({"vector": _short(seen), "count": 1}, 0.0, "the first observation starts the topic")
+        return TopicStep({"vector": _short(seen), "length": 1.0}, 0.0, "the first observation starts the topic")
     before = state["vector"]
     if len(seen) != len(before):
         raise InputError(f"this topic has {len(before)} dimensions, and the vector has {len(seen)}", "vector")
-    blended = [decayed(old, new, tuning.rate) for old, new in zip(before, seen, strict=True)]
+    # The decayed sum keeps its length, so that scattered observations, which shorten it, do not slow the decay.
+    blended = [decayed(old * state["length"], new, tuning.rate) for old, new in zip(before, seen, strict=True)]
+    length = math.hypot(*blended)
     # Opposites at equal weight leave no direction.
-    after = unit(blended) if math.hypot(*blended) > 1e-6 else seen
+    after = unit(blended) if length > 1e-6 else seen
     drift = max(0.0, 1 - cosine(before, after))
     words = f"similarity {cosine(before, seen):.2f} to the topic, which turned {number(degrees(drift), 2)}°"
-    return TopicStep({"vector": _short(after), "count": state["count"] + 1}, drift, words)
+    return TopicStep({"vector": _short(after), "length": length}, drift, words)
 
 
 def decayed(old: Any, new: Any, rate: float) -> Any:

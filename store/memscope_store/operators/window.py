@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from math import isfinite
+from operator import sub
 from typing import NamedTuple
 
 from memscope_store.operators.tuning import Tuning
@@ -55,14 +57,15 @@ def follow_noise(noise: float, recent: Sequence[float], age: int) -> float:
 
     `age` counts the readings since the window filled.
     """
-    gaps = [distance(before, after) for before, after in pairwise(recent)]
+    gaps = list(map(abs, map(sub, recent[1:], recent)))
     if not gaps:
         return noise
     now = min(median(gaps) * _SIGMAS_PER_GAP, LARGEST)
     if age <= 0:
         return now
-    # The cap lets it forget a wild burst as soon as the window has.
-    return min(blend(noise, now, max(1 / (age + 1), 0.03)), 4 * now or max(gaps))
+    noise = blend(noise, now, max(1 / (age + 1), 0.03))
+    # The cap lets it forget a wild burst as soon as the window has. A few gaps are too often all small.
+    return min(noise, 4 * now or max(gaps)) if len(gaps) > 4 else noise
 
 
 def median(values: Iterable[float]) -> float:
@@ -73,7 +76,7 @@ def median(values: Iterable[float]) -> float:
 
 def blend(old: float, new: float, rate: float) -> float:
     blended = old + rate * (new - old)
-    if -LARGEST <= blended <= LARGEST:
+    if isfinite(blended):
         return blended
     return max(-LARGEST, min((1 - rate) * old + rate * new, LARGEST))
 
