@@ -1,0 +1,130 @@
+"""Sentence vectors for topics, from all-MiniLM-L6-v2 in ONNX. Needs the `embed` extra, which loads on first use."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memscope_store.errors import InputError, StoreError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+FOLDER_VARIABLE = "MEMSCOPE_EMBED_MODEL"
+_TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
+# The length that the model was tuned for. No token is longer than 100 characters.
+_MOST_TOKENS = 256
+
+# A model's vectors all lean one way. The mean of these, which share no subject, stands for that lean.
+_EVERYDAY = """\
+Can you help me with something?|Thanks, that worked.|I am not sure what you mean.|Let us talk about it tomorrow.
+The build failed again last night.|Please rename this function.|We store the orders in a database.
+How much does the ticket cost?|My sister is visiting next week.|It rained all afternoon.|I would like a table for two.
+The meeting has moved to Thursday.|Our sales grew a little in spring.|She plays the cello very well.
+Which train goes to the airport?|I have had a headache since Monday.|The dog needs a walk.|Add two eggs and stir.
+They lost the match in the last minute.|Send me the report when it is ready.|The server is slow today.
+I prefer short answers.|That film was far too long.|He is studying history at university.|The rent is due soon.
+What does this error mean?|We are planning a trip to the coast.|The new law takes effect in June.
+My phone will not charge.|The garden is full of weeds.|Could you explain that more simply?|No, the other one.
+The experiment gave a surprising result.|I started a new job this year.|The parcel has not arrived.
+Here is a summary of what we decided.|The children are asleep.|This design looks cluttered.|Prices went up again.
+Write a test for the empty case.|I feel much better now.|The car is at the garage.|Who wrote that book?
+The customer asked for a refund.|Remind me to call the bank.|These shoes are too small.|Good morning, everyone.
+There are three options to choose from."""
+
+
+def embed(texts: Sequence[str]) -> list[list[float]]:
+    """Centred unit vectors. A text's vector never depends on the texts that come with it."""
+    if not texts:
+        return []
+    model = _model(os.environ.get(FOLDER_VARIABLE))
+    vectors: list[list[float]] = centred(model.vectors(texts), model.centre).round(6).tolist()
+    return vectors
+
+
+def uncentred(texts: Sequence[str]) -> "NDArray[Any]":
+    return _model(os.environ.get(FOLDER_VARIABLE)).vectors(texts)
+
+
+def centred(vectors: "NDArray[Any]", centre: "NDArray[Any]") -> "NDArray[Any]":
+    return unit_length(vectors - centre)
+
+
+def unit_length(vectors: "NDArray[Any]") -> "NDArray[Any]":
+    scaled: NDArray[Any] = vectors / ((vectors * vectors).sum(axis=-1, keepdims=True) ** 0.5).clip(1e-12)
+    return scaled
+
+
+class _Model:
+    def __init__(self, tokenizer: Path, weights: Path) -> None:
+        import onnxruntime  # type: ignore[import-untyped, unused-ignore]
+        from tokenizers import Tokenizer  # type: ignore[import-untyped, unused-ignore]
+
+        onnxruntime.disable_telemetry_events()
+        # tokenizers 1.0 changed how padding and truncation are set, and encodes only once compiled.
+        plain = {**json.loads(tokenizer.read_bytes()), "padding": None, "truncation": None}
+        loaded: Any = Tokenizer.from_str(json.dumps(plain))
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
+        options = onnxruntime.SessionOptions()
+        # One short text at a time gains nothing from more threads, which spin while they wait.
+        options.intra_op_num_threads, options.log_severity_level = 1, 4
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+    @cached_property
+    def centre(self) -> "NDArray[Any]":
+        mean: NDArray[Any] = self.vectors(_EVERYDAY.replace("\n", "|").split("|")).mean(axis=0)
+        return mean
+
+    def vectors(self, texts: Sequence[str]) -> "NDArray[Any]":
+        import numpy as np
+
+        pooled = []
+        for text in texts:
+            tokens = list(self._tokenizer.encode(text[: _MOST_TOKENS * 100].encode(errors="replace").decode()).ids)
+            ids = np.array([tokens[:-1][: _MOST_TOKENS - 1] + tokens[-1:]], dtype=np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            wanted = {each.name: feed[each.name] for each in self._session.get_inputs()}
+            pooled.append(self._session.run(None, wanted)[0][0].mean(axis=0))
+        return unit_length(np.array(pooled, dtype=np.float64))
+
+
+@lru_cache(maxsize=1)
+def _model(folder: str | None) -> _Model:
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+        raise InputError("turning text into a vector needs the embed extra: pip install 'memscope-inspector[embed]'")
+    tokenizer, weights = _in_folder(Path(folder).expanduser()) if folder else map(_from_hub, (_TOKENIZER, _WEIGHTS))
+    try:
+        return _Model(tokenizer, weights)
+    except Exception as error:  # Neither library has an error class of its own to catch.
+        raise StoreError(f"the model in {tokenizer.parent} does not load: {_first_line(error)}") from None
+
+
+def _in_folder(folder: Path) -> tuple[Path, Path]:
+    weights = next((path for path in (folder / _WEIGHTS, folder / "model.onnx") if path.is_file()), None)
+    if weights is None or not (folder / _TOKENIZER).is_file():
+        raise InputError(f"{FOLDER_VARIABLE} must name a folder with {_TOKENIZER} and model.onnx; {folder} is not one")
+    return folder / _TOKENIZER, weights
+
+
+def _from_hub(name: str) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # A copy in the cache is used as it is: stored vectors stay comparable, and nothing needs the network.
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(REPOSITORY, name))
+    except Exception as error:  # Which errors come depends on the hub's HTTP library.
+        raise StoreError(
+            f"{REPOSITORY} could not be downloaded ({_first_line(error)}); "
+            f"set {FOLDER_VARIABLE} to a folder that holds it"
+        ) from None
+
+
+def _first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:200]
