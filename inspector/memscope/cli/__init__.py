@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from memscope.cli import agent, audit, doors, inspect, look, rot, write
+from memscope.cli import agent, audit, doors, frontier, inspect, look, repair, rot, whatif, write
 from memscope.render import safe
 from memscope_store.errors import MemscopeError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (inspect, look, audit, agent, doors, write, rot):
+for group in (inspect, look, audit, whatif, repair, agent, doors, write, rot, frontier):
     app.add_typer(group.commands)
 
 
