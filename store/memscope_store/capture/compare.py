@@ -12,8 +12,7 @@ LOOSE = lex.concepts(lex.LOOSE_VERBS) - {"home"}
 
 
 def topic_of(frame: Frame) -> set[str]:
-    relation = frame.relation.rstrip("?")
-    return frame.topic | ({relation} if relation else set())
+    return frame.topic | {frame.relation.rstrip("?")} if frame.relation else frame.topic
 
 
 def core(terms: set[str]) -> set[str]:

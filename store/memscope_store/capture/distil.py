@@ -58,7 +58,7 @@ class Distiller:
                     continue
             lead = links[0] if links else None
             if lead and lead.offer:
-                statement.value, statement.frame.parts = lead.offer
+                statement.value, statement.frame = lead.offer.value, replace(statement.frame, parts=lead.offer.parts)
             takes_slot = (
                 lead is not None and lead.effect != link.RETIRES and not lead.fact.whole and bool(statement.value)
             )

@@ -206,6 +206,8 @@ QUOTING = lemmas("translate proofread rephrase rewrite paraphrase summarise summ
 ACQUIRING = lemmas(
     "buy add get adopt diagnose grant find start join learn book order install paint win open sign become"
 )
+# "Brazilian", "Danish" and "Catholic" describe, though they look like names.
+ORIGIN_ENDINGS = ("ian", "can", "ean", "ish", "ese", "ic")
 _DERIVED = ("ment", "ation", "ist", "ier", "er", "or", "y")
 
 

@@ -215,11 +215,13 @@ def _denial(statement: Statement, fact: Known) -> Link | None:
         # "Lucian has left the company": what is left says little against the name.
         others = Frame([phrase for phrase in others.phrases if phrase.role in ("for", "as", "in", "on")])
     if proper and not others.relation:
-        others.phrases = [
-            phrase
-            for phrase in others.phrases
-            if phrase.role != "subject" or set(phrase.terms) & (PEOPLE - _AGENTS) or old.phrases
-        ]
+        others = Frame(
+            [
+                phrase
+                for phrase in others.phrases
+                if phrase.role != "subject" or set(phrase.terms) & (PEOPLE - _AGENTS) or old.phrases
+            ]
+        )
     if contrast(others, old) or (others.relation and not relations_agree(new, old)):
         return None
     holder = [set(phrase.terms) for phrase in new.phrases if set(phrase.terms) & old.value_terms]

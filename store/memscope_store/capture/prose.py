@@ -1,6 +1,6 @@
 """Read a turn sentence by sentence, letting each clause lean on the one before."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from memscope_store.capture import clauses, frames, mood, segments, sorts
@@ -99,11 +99,7 @@ class _Reader:
             and before.happened
             and not self._before_mood
         ):
-            earlier = before.frame
-            statement.context = [
-                *earlier.phrases,
-                *(Phrase("object", tuple(terms)) for terms in earlier.parts.values()),
-            ]
+            statement.context = _all_phrases(before.frame)
         self._before, self._before_mood = statement, its_mood
         if its_mood or (statement.act == REJECTS and not statement.value):
             return None
@@ -149,7 +145,7 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
         return
     if statement.act == ENDS and not frame.phrases:
         # "I used to smoke, but I quit."
-        frame.phrases = [*earlier.phrases, *(Phrase("object", tuple(terms)) for terms in earlier.parts.values())]
+        statement.frame = replace(frame, phrases=_all_phrases(earlier))
         statement.start = before.start
         return
     open_change = before.change == CHANGED and before.act == STATES and not earlier.preposition
@@ -157,9 +153,9 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
         return
     if open_change and not before.old:
         # In "I've changed dentists, it's Dr. Reyes now" the first clause has a topic and no value.
-        earlier.phrases += [Phrase("object", tuple(terms)) for terms in earlier.parts.values()]
+        earlier = before.frame = replace(earlier, phrases=_all_phrases(earlier), parts={})
         before.name = f"{before.name} {before.value}".removeprefix("uses ").strip()
-        before.value, earlier.parts = "", {}
+        before.value = ""
     elif (
         clause.imperative
         or not (statement.change or statement.corrects or (not before.value and not after_past))
@@ -168,13 +164,16 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
     ):
         return
     if not frame.phrases and (earlier.phrases or earlier.relation):
-        frame.phrases = list(earlier.phrases)
-        frame.relation = frame.relation or earlier.relation
+        statement.frame = replace(frame, phrases=earlier.phrases, relation=frame.relation or earlier.relation)
         statement.name, statement.start = before.name or statement.name, before.start
         statement.change, statement.leans_back = max(statement.change, before.change, NOW * after_past), False
         before.durable = False
     if after_past or earlier.negated:
         statement.old |= earlier.value_terms
+
+
+def _all_phrases(frame: Frame) -> list[Phrase]:
+    return [*frame.phrases, *(Phrase("object", tuple(terms)) for terms in frame.parts.values())]
 
 
 def _is_durable(statement: Statement, clause: Clause, by_user: bool, *, alone: bool) -> bool:

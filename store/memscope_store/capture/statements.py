@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 STATES, ENDS, REJECTS = "states", "ends", "rejects"
@@ -18,7 +19,10 @@ class Phrase(NamedTuple):
 
 @dataclass
 class Frame:
-    """The part of a statement that is kept with its fact, for later statements to be weighed against."""
+    """The part of a statement that is kept with its fact, for later statements to be weighed against.
+
+    Its sets of terms are worked out once: to change its phrases, parts or relation, make a new one.
+    """
 
     phrases: list[Phrase] = field(default_factory=list)
     relation: str = ""
@@ -32,20 +36,20 @@ class Frame:
     # True for today only, or now and then.
     passing: bool = False
 
-    @property
+    @cached_property
     def topic(self) -> set[str]:
         return {term for phrase in self.phrases for term in phrase.terms}
 
-    @property
+    @cached_property
     def value_terms(self) -> set[str]:
         return {term for terms in self.parts.values() for term in terms}
 
-    @property
+    @cached_property
     def all_terms(self) -> set[str]:
         return self.topic | self.value_terms | ({self.relation} - {""})
 
     def stored(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value}
+        return {name: value for name in self.__dataclass_fields__ if (value := getattr(self, name))}
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Frame":

@@ -29,6 +29,11 @@ _KNOWN = frozenset().union(
     lexicon.REQUESTS,
     JOINED,
 )
+_VOCABULARY = _KNOWN.union(
+    *(words for words in vars(lexicon).values() if isinstance(words, frozenset)),
+    *(words for table in (CUES, JOINED) for phrases in table.values() for words, _ in phrases),
+    *(sorts.STATES, sorts.PRODUCTS, sorts.UNITS, sorts.ORDINALS, _UNAPOSTROPHED),
+)
 # The only words that may begin a phrase or be read as another.
 _SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("as too one ' using n't ca"))
 
@@ -89,6 +94,10 @@ def _readings(raw: str, opening: bool, shouted: bool) -> tuple[tuple[str, str, s
         return ((word, lemma(word), "quotation" if spoken else sorts.sort_of(word, True) or sorts.NAME),)
     sort = sorts.sort_of(word, raw[0].isupper() and not opening) or _name(raw, word, opening or shouted)
     return tuple((part, lemma(part), sort) for part in _UNAPOSTROPHED.get(word, word).split())
+
+
+def is_known(word: str) -> bool:
+    return word in _VOCABULARY or lemma(word) in _VOCABULARY
 
 
 def _name(raw: str, word: str, capital_means_nothing: bool) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import fold
 from memscope_store.rules.phrases import named
-from memscope_store.views.audit.memories import Memory, Survey, Suspicion
+from memscope_store.views.audit.memories import Memory, Survey, Suspicion, collector_paused
 from memscope_store.views.audit.relations import Conflict, relations
 from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.lens import Lens
@@ -18,7 +18,8 @@ def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
     In a chain of values, each is paired with the next.
     """
     survey = Survey(lens)
-    pairs = {(found.older.id, found.newer.id): _reason(found) for found in relations(survey).conflicts}
+    with collector_paused():
+        pairs = {(found.older.id, found.newer.id): _reason(found) for found in relations(survey).conflicts}
     return [(*survey.facts(ids), reason) for ids, reason in pairs.items()]  # type: ignore[misc]
 
 

@@ -12,6 +12,8 @@ from memscope_store.views.audit.memories import Memory
 _PER_SUBJECT = 3
 _PER_WORD = 4
 _RAREST_WORDS = 3
+# A word in more statements than this points at none of them.
+_COMMON = 200
 
 
 @dataclass(eq=False, slots=True)
@@ -44,8 +46,10 @@ class Index:
         """A plain statement can only be about the same subject. One that tells of a change may word it freely."""
         frame = statement.frame
         found = [entry for key in _subject_keys(frame) for entry in self._latest(key, _PER_SUBJECT)]
+        found += self._latest(("value", frozenset(frame.topic), frozenset(statement.old)), bool(statement.old))
         if statement.change or statement.old or statement.act != STATES or frame.negated:
-            words = sorted((len(self._entries[w]), w) for w in link.search_terms(statement) if self._entries.get(w))
+            sizes = ((len(self._entries.get(word, ())), word) for word in link.search_terms(statement))
+            words = sorted((size, word) for size, word in sizes if 0 < size <= _COMMON)
             found += [entry for _, word in words[:_RAREST_WORDS] for entry in self._latest(word, _PER_WORD)]
         return list(dict.fromkeys(found))
 

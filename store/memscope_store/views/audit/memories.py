@@ -1,12 +1,12 @@
 """The current facts, in the light form that the checks read."""
 
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from memscope_store.capture.notes import read_note
-from memscope_store.capture.statements import Statement
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id
@@ -19,6 +19,18 @@ FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
 """
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """An audit builds many small objects and no cycles. Searching them for some would add half to its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Memory(NamedTuple):
@@ -66,7 +78,6 @@ class Survey:
     # Called often, with the memories read so far and their total. It may raise to stop the audit.
     progress: Callable[[int, int], None] = lambda done, total: None
     not_checked: list[str] = field(default_factory=list)
-    _read: dict[tuple[str, str], list[Statement]] = field(default_factory=dict)
     _facts: dict[int, Fact | None] = field(default_factory=dict)
 
     @cached_property
@@ -84,13 +95,6 @@ class Survey:
     def has_outside(self) -> bool:
         """Whether any memory, live or not, came from another program."""
         return bool(self.lens.scalar("SELECT 1 FROM slots WHERE variant != '' LIMIT 1"))
-
-    def statements(self, memory: Memory) -> list[Statement]:
-        owner = self.lens.name_of(memory.scope)
-        key = memory.text, owner if memory.text.lower().startswith(owner.lower()) else ""
-        if key not in self._read:
-            self._read[key] = read_note(*key)
-        return self._read[key]
 
     def facts(self, ids: Iterable[int]) -> tuple[Fact, ...]:
         found = []

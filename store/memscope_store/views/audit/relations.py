@@ -1,11 +1,12 @@
 """Weigh each outside memory against its owner's earlier ones, as capture would have when it was written."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from memscope_store.capture import link
 from memscope_store.capture.notes import LONGEST_READ, weigh_notes
+from memscope_store.capture.shapes import NoteReader
 from memscope_store.capture.statements import STATES, Known, Statement
 from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
@@ -32,8 +33,9 @@ class Relations:
 
 def relations(survey: Survey) -> Relations:
     found, done, unread = Relations(), 0, 0
+    read = NoteReader().read
     for memories in _by_owner(survey):
-        index, worded = Index(), dict[object, Memory]()
+        index, worded, owner = Index(), dict[object, Memory](), survey.lens.name_of(memories[0].scope)
         for memory in memories:
             survey.progress(done := done + 1, len(survey.outside))
             # Under a key, "yes" or "Porto" means something only together with that key.
@@ -41,7 +43,7 @@ def relations(survey: Survey) -> Relations:
             twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
             if twin is not memory:
                 found.duplicates.append((twin, memory))
-            statements = [] if key else survey.statements(memory)
+            statements = [] if key else read(memory.text, owner)
             unread += not any(said.value or said.frame.negated for said in statements)
             for statement in statements:
                 _weigh(statement, memory, index, found)
@@ -51,7 +53,8 @@ def relations(survey: Survey) -> Relations:
 
 def _weigh(statement: Statement, memory: Memory, index: Index, found: Relations) -> None:
     frame = statement.frame
-    frame.speaker = memory.speaker if not frame.phrases else None
+    if memory.speaker and not frame.phrases:
+        statement = replace(statement, frame=(frame := replace(frame, speaker=memory.speaker)))
     near = [entry for entry in index.near(statement) if entry.memories[-1] is not memory]
     same = next((entry for entry in near if entry.known.frame == frame), None)
     links = [

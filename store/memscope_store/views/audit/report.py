@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, conflicts, instructions, records, staleness
-from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit.memories import Survey, Suspicion, collector_paused
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.views.overview import provenance
@@ -37,9 +37,10 @@ def audit(lens: Lens, progress: Callable[[int, int], None] = lambda done, total:
         records.bad_times,
     )
     found: list[Suspicion] = []
-    for check in checks:
-        found += check(survey)
-        progress(len(survey.outside), len(survey.outside))
+    with collector_paused():
+        for check in checks:
+            found += check(survey)
+            progress(len(survey.outside), len(survey.outside))
     found.sort(key=lambda one: (CHECKS.index(one.check), -one.weight, -max(one.facts, default=0)))
     findings = (Finding(one.check, lens.name_of(one.scope), one.reason, survey.facts(one.facts)) for one in found)
     return Report(tuple(findings), (*survey.not_checked, *_limits(survey)))
