@@ -33,7 +33,7 @@ def recall(
         name = storable(recalls.sole_scope(Lens(log.connection, scope=scope)))
         if not log.has_scope(name):
             return recalls.recall(Lens(log.connection, scope=name), query, k)
-        at = moment(target := log.scope(name), as_of)
+        at = moment(target := log.scope(name), as_of, "as_of")
         wanted = min(k + _RUNNERS_UP, recalls.MOST_RESULTS) if 0 < k <= recalls.MOST_RESULTS else k
         found = recalls.recall(Lens(log.connection, scope=name, now=at), query, wanted)
         asked = mask(storable(query[:10_000]))[:2000]
@@ -52,7 +52,7 @@ def brief(database: Database, scope: str | None, as_of: int | None, budget: int 
         # With nothing told there is nothing to record, and a new scope's clock stays free for its first turns.
         if not log.has_scope(name):
             return compose(Lens(log.connection, scope=name), budget)
-        at = moment(target := log.scope(name), as_of)
+        at = moment(target := log.scope(name), as_of, "as_of")
         if at - last_slept(log, target.id) >= target.policy.fading.sleep_every_hours * times.HOUR:
             sleep_scope(log, target, at)
             log.flush()
@@ -88,7 +88,7 @@ def sleep_scope(log: Appender, scope: Scope, at: int) -> None:
             log.ruled(scope, slot, decision)
 
 
-def moment(scope: Scope, at: int | None) -> int:
+def moment(scope: Scope, at: int | None, field: str = "at") -> int:
     """When to log something that happens at `at`, or now. The log only grows, so its past takes nothing new."""
     now = times.now()
     if at is None:
@@ -96,10 +96,10 @@ def moment(scope: Scope, at: int | None) -> int:
     if at < scope.clock:
         when, clock = (times.iso(times.to_datetime(instant)) for instant in (at, scope.clock))
         raise InputError(
-            f"{when} is before the clock of scope {scope.name!r} ({clock}), so nothing can be recorded then", "at"
+            f"{when} is before the clock of scope {scope.name!r} ({clock}), so nothing can be recorded then", field
         )
     if at > now + times.DAY:
-        raise InputError("that time is more than a day ahead, and would move the scope's clock", "at")
+        raise InputError("that time is more than a day ahead, and would move the scope's clock", field)
     return at
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from memscope_store import metabolism, times
 from memscope_store.database import Database
-from memscope_store.formats.turns import extracted, parse_turn
+from memscope_store.formats.turns import extracted, parse_turn, scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
 from memscope_store.settings import PolicyLike, load_policy
 from memscope_store.times import When
@@ -89,7 +89,7 @@ class Store:
     ) -> list[Recalled]:
         """The best current facts of one scope. Recording the use strengthens them; a read-only store never does."""
         return metabolism.recall(
-            self._database, query, scope, k, _cursor(as_of), record=record and not self._database.readonly
+            self._database, query, scope_name(scope), k, _cursor(as_of), record=record and not self._database.readonly
         )
 
     def brief(
@@ -97,27 +97,27 @@ class Store:
     ) -> Brief:
         """What a new session is told, in at most `budget` characters. Recording it starts a new Mirror."""
         return metabolism.brief(
-            self._database, scope, _cursor(as_of), budget, record=record and not self._database.readonly
+            self._database, scope_name(scope), _cursor(as_of), budget, record=record and not self._database.readonly
         )
 
     def sleep(self, *, scope: str | None = None, at: When | None = None) -> list[Event]:
         """Prune what has faded, in one scope or in all."""
-        return metabolism.sleep(self._database, scope, _cursor(at))
+        return metabolism.sleep(self._database, scope_name(scope), _cursor(at))
 
     def facts(self, *, scope: str | None = None, as_of: When | None = None, retired: bool = False) -> list[Fact]:
         """Current facts; `retired` adds superseded and pruned ones."""
-        with self._database.reading(_cursor(as_of), scope) as lens:
+        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
             return list(facts.list_facts(lens, retired=retired))
 
     def mirror(self, *, scope: str | None = None, since: When | None = None, as_of: When | None = None) -> list[Change]:
         """Net changes after `since`, which defaults to the last seven days of the log. Latest first."""
-        with self._database.reading(_cursor(as_of), scope) as lens:
+        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
             start = mirror.default_since(lens) if since is None else times.parse_cursor(since, "since")
             return list(mirror.changes(lens, start))
 
     def why(self, query: str, *, scope: str | None = None, as_of: When | None = None) -> list[Explanation]:
         """Explain a slot key, a value or a sentence that the agent said. Best match first."""
-        with self._database.reading(_cursor(as_of), scope) as lens:
+        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
             return why.why(lens, query)
 
 

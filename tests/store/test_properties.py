@@ -1,10 +1,9 @@
 """What must hold for any history."""
 
-import random
-
 import pytest
 
-from helpers import day, turn
+from helpers import day
+from histories import history
 from memscope_store import Store, times
 from memscope_store.checking import verify
 from memscope_store.database import Database
@@ -16,26 +15,6 @@ from memscope_store.views import events, facts, mirror, overview, slots, why
 from memscope_store.views.paging import Seek
 
 SEEDS = range(25)
-
-
-def history(seed, *, late=0.15):
-    chance, now, turns = random.Random(seed), 1, []
-    for minute in range(80):
-        now += chance.choice([0, 0, 0, 1, 1, 9])
-        slot = chance.choice(["queue", "Queue ", "cache", "platforms", "job status"])
-        marks = {
-            "kind": "many" if slot == "platforms" else None,
-            "lane": "status" if slot == "job status" else None,
-            "retract": chance.random() < 0.15,
-            "correction": chance.random() < 0.15,
-            "confidence": chance.choice([1, 1, 0.3]),
-            "role": chance.choice(["user"] * 5 + ["assistant", "tool"]),
-            "scope": chance.choice(["a", "b"]),
-            "session": chance.choice(["chat", None]),
-        }
-        when = chance.randint(1, now) if chance.random() < late else now
-        turns.append(turn(when, slot, chance.choice(["Pika", "Wren", "Tern"]), minutes=minute, **marks))
-    return turns
 
 
 def fed(turns):

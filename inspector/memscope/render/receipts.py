@@ -26,6 +26,8 @@ def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
         sides = [("late", event.said), ("kept", event.prior)]
     elif event.decision == "gated":
         sides = [("kept", event.prior), ("said", event.said)]
+    elif not event.said:
+        sides = [("said", event.prior)]
     elif event.rule in ("corroborated", "same-snapshot", "rewritten"):
         sides = [("had", event.prior), ("said", event.said)]
     else:

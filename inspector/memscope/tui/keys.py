@@ -26,6 +26,10 @@ SCREEN_KEYS = (
     Key("1", "1", "tab('memory')", "Memory tab: slots, timelines and reasons"),
     Key("2", "2", "tab('log')", "Log tab: every decision"),
     Key("3", "3", "tab('brief')", "Brief tab: what the agent would be told, and was"),
+    Key("4", "4", "tab('audit')", "Audit tab: conflicts, duplicates, secrets and stale facts"),
+    Key("5", "5", "tab('rot')", "Rot tab: how the memory ages"),
+    Key("w", "w", "what_if", "What if: see the memory under another policy"),
+    Key("r", "r", "repair", "Repair: revert, confirm, settle, mark many-valued, forget or erase"),
     Key("slash", "/", "filter", "Filter the list; !word leaves rows out"),
     Key("f", "f", "pick_filter", "Pick a filter: a flag, decision, rule or role"),
     Key("o", "o", "order", "Sort slots by name, recent change or oldest"),
@@ -51,5 +55,6 @@ LIST_KEYS = (
 
 OTHER_KEYS = (
     Key("tab", "tab", "", "Next pane"),
+    Key("v", "v", "", "On a reading: overlay what the other operators would have believed"),
     Key("b", "b", "", "In a source: switch between its text and its bytes"),
 )

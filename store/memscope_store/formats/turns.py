@@ -36,7 +36,7 @@ def parse_turn(given: object) -> Turn:
     if len(body) > MOST_TURN_BYTES:
         raise InputError(f"text is {len(body):,} bytes; the limit for a turn is {MOST_TURN_BYTES // 2**20} MB", "text")
     role = _role(fields.get("role"))
-    scope = _name(fields.get("scope"), "scope") or DEFAULT_SCOPE
+    scope = scope_name(fields.get("scope")) or DEFAULT_SCOPE
     at = _time(fields.get("at"))
     body, claims = _prepared(text, body, _claims(fields.get("claims"), body))
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
@@ -44,6 +44,11 @@ def parse_turn(given: object) -> Turn:
     if (given_id := _name(fields.get("id"), "id")) is not None:
         return turn._replace(identity=identity_of("id", scope, given_id), named=True)
     return turn if at is None else turn._replace(identity=content_identity(turn))
+
+
+def scope_name(given: object) -> str | None:
+    """A scope as a turn would be filed under it."""
+    return None if given is None else _name(given, "scope") or DEFAULT_SCOPE
 
 
 def extracted(turn: Turn, given: Iterable[object]) -> Turn:
@@ -112,7 +117,7 @@ def parse_claim(given: object, body: bytes) -> Claim:
 
 def _fields(given: object, what: str, known: frozenset[str]) -> Mapping[str, Any]:
     if not isinstance(given, dict | Mapping):
-        raise InputError(f"{what} must be a JSON object, not {excerpt(given)}")
+        raise InputError(f"{what} must be a JSON object, not {excerpt(given)}", "claims" if "slot" in known else None)
     if known.issuperset(given):
         return given
     fields: dict[str, Any] = {}

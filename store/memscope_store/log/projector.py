@@ -23,6 +23,8 @@ class Projector:
         self._source_words: list[tuple[int, str]] = []
         self._uses: list[tuple[int, int, int, int]] = []
         self._last_source = 0
+        # A what-if run is never searched.
+        self.indexes_words = True
 
     def decision(
         self, event: EventRow, said: ObservationRow | None, source: SourceRow | None, body: bytes | None, policy: Policy
@@ -30,7 +32,7 @@ class Projector:
         counts = self._tallies.at(event.scope, event.known_at)
         counts[tallies.DECISIONS] += 1
         counts[tallies.GATED] += event.decision == GATED
-        if said and body and said.source > self._last_source:
+        if said and body and said.source > self._last_source and self.indexes_words:
             self._index_source(event, said, body)
         if event.slot is None:
             return
@@ -157,6 +159,10 @@ class Projector:
         self.slots.open(slot, fresh)
         if event.decision != ACCEPTED:
             self.slots.retire(slot, fresh, event.seq, event.known_at, event.decision or "")
+        if self.indexes_words:
+            self._index_fact(event, slot, said, body)
+
+    def _index_fact(self, event: EventRow, slot: SlotState, said: ObservationRow, body: bytes | None) -> None:
         quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
         text = f"{slot.name} {said.value} {quote.decode(errors='ignore')}"
         if said.detail:

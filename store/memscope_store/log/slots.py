@@ -75,11 +75,6 @@ class Slots:
         self._end(slot, held, seq, known_at, ending)
         slot.release(held.fact)
 
-    def last_version(self, slot: SlotState, fact: int) -> Held:
-        self.flush()
-        sql = f"SELECT {HELD_COLUMNS} FROM versions WHERE slot = ? AND fact = ? ORDER BY from_seq DESC LIMIT 1"
-        return Held._make(self._connection.execute(sql, (slot.id, fact)).fetchone())
-
     def ids_in(self, scope: int) -> list[int]:
         self.flush()
         return [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memscope_store import times
 from memscope_store.model.answers import Change
 from memscope_store.model.state import SUPERSEDED
-from memscope_store.model.turns import NOTE, Value, fold, show_value
+from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.views.overview import log_span
 
@@ -76,7 +76,7 @@ def _held(lens: Lens, slot: int, when: str, since: int, seq: int | None) -> dict
 def _change(
     lens: Lens, last: _Retirement, before: dict[str | int, Value], after: dict[str | int, Value]
 ) -> Change | None:
-    if not (gone := [value for key, value in before.items() if key not in after]):
+    if not (gone := [value for key, value in before.items() if key not in after and value != ERASED]):
         return None
     sql = """
     SELECT s.name, v.kind, v.confirmed_at FROM slots s JOIN versions v ON v.slot = s.id

@@ -31,7 +31,7 @@ def sole_scope(lens: Lens) -> str:
     names = scope_names(Lens(lens.connection), 9)
     if len(names) > 1:
         listed = ", ".join(names[:8]) + ", …" * (len(names) > 8)
-        raise InputError(f"this store has several scopes, so name one with --scope: {listed}", "scope")
+        raise InputError(f"this store has several scopes, so name one as the scope (--scope): {listed}", "scope")
     return names[0] if names else DEFAULT_SCOPE
 
 

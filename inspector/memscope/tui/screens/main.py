@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
@@ -26,13 +27,14 @@ from memscope.tui.widgets.bars import KeyHints, StatusBar, TabStrip
 from memscope.tui.widgets.scrubber import Scrubber
 from memscope_store import times
 from memscope_store.errors import MemscopeError
+from memscope_store.model.answers import Event
 from memscope_store.opening import Opened
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import default_since
 from memscope_store.views.overview import counts, log_span, provenance, scope_names
 from memscope_store.views.slots import slots_named
 
-TABS = ["memory", "log", "brief"]
+TABS = ["memory", "log", "brief", "audit", "rot"]
 _AGE_REFRESH_SECONDS = 60
 
 
@@ -121,15 +123,60 @@ class MainScreen(ReplayScreen):
 
     async def action_tab(self, name: str) -> None:
         self.minimize()
+        self.tab = await self._mounted(name)
+        self._strip.activate(name)
+        self.reload()
+        await self.loader.settled()
+        self.tab.focus_first()
+
+    async def action_what_if(self) -> None:
+        from memscope.tui.tabs.whatif import WhatifTab, choices
+
+        async def show(position: int) -> None:
+            cast(WhatifTab, await self._mounted("whatif")).choose(offered[position])
+            await self.action_tab("whatif")
+
+        offered = await self.loader.ask(self.cursor, lambda lens: choices(lens.policy(lens.scope)))
+        muted = palette_of(self).muted
+        lines = [Text.assemble(f"{choice.label:<14}", (choice.meaning, muted)) for choice in offered]
+        self.pick("What if the policy had been…", lines, lambda n: self.call_later(show, n))
+
+    @work(group="repair")
+    async def action_repair(self) -> None:
+        from memscope.tui.screens.repair import repair
+
+        self.pause()
+        await self.loader.settled()
+        opened, event = self.loader.opened, self.tab.decision()
+        if not opened.is_native:
+            self.notify("memscope never changes another program's file. `memscope ingest` makes a copy to repair.")
+        elif not event:
+            self.notify("Select a slot or a decision to repair.")
+        elif self.is_active:
+            # A world's time is not today's, so its repairs happen where its log ends.
+            at = self.cursor.span[1] if self._start.replay and self.cursor.span else None
+            try:
+                events = await repair(self.app, opened.path, event, at)
+            except MemscopeError as error:
+                self.notify(safe.line(str(error)), severity="error", markup=False, timeout=10)
+                return
+            if events is not None:
+                await self._show_repaired(events)
+
+    async def _show_repaired(self, events: list[Event]) -> None:
+        await self.on_main_screen_file_changed(self.FileChanged(None))
+        self.move_to(replace(self.cursor, as_of=None))
+        if events and events[-1].slot_id:
+            self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
+        self.notify("The repair is in the log.", timeout=3)
+
+    async def _mounted(self, name: str) -> Tab:
         if name not in self._tabs:
             # Made on first use, so that launching pays for one tab only.
             self._tabs[name] = getattr(import_module(f"memscope.tui.tabs.{name}"), f"{name.title()}Tab")()
             self._tabs[name].display = False
             await self.query_one("#tabs").mount(self._tabs[name])
-        self.tab, self._strip.active = self._tabs[name], name
-        self.reload()
-        await self.loader.settled()
-        self.tab.focus_first()
+        return self._tabs[name]
 
     def action_filter(self) -> None:
         self.pause()
@@ -249,7 +296,8 @@ class MainScreen(ReplayScreen):
                     other.display = other is tab
                 self._strip.refresh()
                 play = "space pause" if self.playing else "space play"
-                self._hints.show("←→ day", play, "e next change", *tab.HINTS, "? help", "q quit")
+                hints = [*tab.HINTS[:2], "w what if", "r repair", *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
+                self._hints.show("←→ day", play, "e next change", *hints, "? help", "q quit")
                 welcome = self._start.replay and cursor.day == cursor.first_day and tab is self.memory
                 self._set_notice(self._trouble or limits or _WELCOME * welcome)
                 for pane in shows:

@@ -1,8 +1,12 @@
 """What the main screen asks of a tab."""
 
+from typing import cast
+
 from textual.containers import Vertical
 
 from memscope.render import safe
+from memscope.tui.loader import Loader
+from memscope.tui.screens.replay import ReplayScreen
 from memscope.tui.session import Cursor, Read
 from memscope_store.model.answers import Event
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
@@ -13,6 +17,10 @@ class Tab(Vertical):
     HINTS: tuple[str, ...] = ()
     PROMPT = "Filter"
     needle = ""
+
+    @property
+    def loader(self) -> Loader:
+        return cast(ReplayScreen, self.screen).loader
 
     def reader(self, cursor: Cursor) -> Read:
         raise NotImplementedError

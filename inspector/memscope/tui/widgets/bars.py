@@ -68,6 +68,12 @@ class TabStrip(Widget):
         self._labels = {name: f" {number} {name.title()} " for number, name in enumerate(names, 1)}
         self.active = names[0]
 
+    def activate(self, name: str) -> None:
+        self.active = name
+        if name not in self._labels:
+            self._labels[name] = " What if "
+        self.refresh(layout=True)
+
     def render(self) -> Text:
         palette = palette_of(self)
         styles = {self.active: f"bold reverse {palette.accent}"}

@@ -1,0 +1,107 @@
+"""Commands that repair a memory. Each previews first, and asks when someone is there to answer."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memscope.cli import tables
+from memscope.cli.options import At, Json, OwnStore, Scope, instant, writable
+from memscope.cli.output import console, print_json_list, progress, say
+from memscope.render.palette import TERMINAL
+from memscope_store.errors import InputError
+
+commands = typer.Typer()
+PANEL = "Try a change, and repair"
+Key = Annotated[str, typer.Option("--slot", metavar="KEY", help="The slot to repair.")]
+Value = Annotated[str | None, typer.Option("--value", metavar="VALUE", help="Only this value of the slot.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and do nothing.")]
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope revert memory.db --slot region")
+def revert(
+    store: OwnStore, slot: Key, value: Value = None, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Undo a slot's last supersession or prune."""
+    _repair(store, "revert", slot, value, scope, at, yes, dry_run, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope confirm memory.db --slot deadline")
+def confirm(
+    store: OwnStore, slot: Key, value: Value = None, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Vouch for a fact: reset its age, and clear "unconfirmed"."""
+    _repair(store, "confirm", slot, value, scope, at, yes, dry_run, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope settle memory.db --slot cache --value Wren")
+def settle(
+    store: OwnStore, slot: Key, value: Value = None, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Choose the right value of a contested slot."""
+    _repair(store, "settle", slot, value, scope, at, yes, dry_run, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope many memory.db --slot languages")
+def many(
+    store: OwnStore, slot: Key, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Mark a slot as many-valued, so that its values stand side by side."""
+    _repair(store, "many", slot, None, scope, at, yes, dry_run, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope forget memory.db --slot clinic --erase")
+def forget(
+    store: OwnStore,
+    slot: Annotated[str | None, typer.Option(metavar="KEY", help="The slot to forget.")] = None,
+    value: Value = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="All that came from this session. What it displaced comes back.")
+    ] = None,
+    erase: Annotated[bool, typer.Option("--erase", help="Remove the bytes too. This cannot be undone.")] = False,
+    scope: Scope = None, at: At = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Prune a slot, or all that came from one session."""
+    _repair(store, "forget", slot, value, scope, at, yes, dry_run, as_json, session=session, erase=erase)
+
+
+def _repair(
+    store: Path, action: str, slot: str | None, value: str | None, scope: str | None, at: str | None,
+    yes: bool, dry_run: bool, as_json: bool, *, session: str | None = None, erase: bool = False,
+) -> None:  # fmt: skip
+    from memscope.render.repairs import preview_lines
+    from memscope_store.repair import applying
+    from memscope_store.repair.requests import Request
+
+    request = Request(action, slot, value, session, scope, erase, instant(at, "--at"))
+    with writable(store) as database:
+        if not dry_run and applying.finishes_erasure(database, request):
+            tables.print_events([], as_json, "An erasure that had been cut short is now complete.")
+            return
+        preview, asks = applying.preview(database, request), not yes and sys.stdin.isatty() and sys.stderr.isatty()
+        if dry_run or asks or erase:
+            console(stderr=not dry_run or as_json).print(*preview_lines(preview, TERMINAL), sep="\n")
+        if dry_run:
+            if as_json:
+                print_json_list(
+                    {"scope": preview.scope, "slot": name, **{key: getattr(step, key) for key in _PREVIEWED}}
+                    for _, name, step in preview.steps
+                )
+            return
+        if erase and not yes and not asks:
+            raise InputError("--erase cannot be undone, so it needs --yes when there is no terminal to ask on")
+        if asks and not typer.confirm("Go ahead?", err=True):
+            say("Nothing was changed.")
+            raise typer.Exit(130)
+        with progress() as report:
+            events = applying.apply(database, request, preview, lambda done, total: report("Rebuilding", done, total))
+    tables.print_events(events, as_json, "Erased. No fact of it was still current.")
+
+
+_PREVIEWED = ("value", "decision", "rule", "reason")

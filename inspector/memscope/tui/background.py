@@ -1,0 +1,112 @@
+"""Slow reads, on a thread and a database handle of their own, so that no key and no other pane waits for them."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+from typing import Generic, NamedTuple, TypeVar
+
+from memscope.tui.loader import Loader
+from memscope.tui.session import Cursor
+from memscope_store.errors import MemscopeError
+from memscope_store.log.rebuild import Progress
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import head
+
+T = TypeVar("T")
+_NOTICE_SECONDS = 0.25
+# A quick answer is waited for, so that a replay does not flicker through "working".
+_GRACE_SECONDS = 0.04
+
+
+class Question(NamedTuple):
+    as_of: int | None
+    scope: str | None
+    # The clock, where it is frozen.
+    now: int | None
+    # The log's last position, so that a write makes it another question.
+    head: int
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    question: Question
+    result: T | None
+    trouble: str | None = None
+
+
+class _AbandonedError(Exception):
+    """Nobody wants this answer any more."""
+
+
+class Background(Generic[T]):
+    """Works on the latest question only, and calls `changed` from its thread as it gets on."""
+
+    def __init__(self, loader: Loader, work: Callable[[Lens, Progress], T], changed: Callable[[], object]) -> None:
+        self._loader, self._work, self._changed = loader, work, changed
+        self._wanted: Question | None = None
+        self._answer: Answer[T] | None = None
+        self._lock = threading.Lock()
+        self._resting = threading.Event()
+        self._resting.set()
+        self._share_done = 0.0
+
+    def answer(self, cursor: Cursor, lens: Lens) -> Answer[T] | None:
+        """An answer from before the last write may stay up meanwhile; one for another day or scope may not."""
+        question = Question(cursor.as_of, cursor.scope, self._loader.now(cursor), head(lens))
+        with self._lock:
+            fresh, self._wanted = question != self._wanted, question
+            if self._resting.is_set() and self._is_open():
+                self._resting.clear()
+                threading.Thread(target=self._run, name="background", daemon=True).start()
+        if fresh:
+            self._resting.wait(_GRACE_SECONDS)
+        return found if (found := self._answer) and found.question[:-1] == question[:-1] else None
+
+    def busy(self, doing: str) -> str:
+        """Empty once the latest question is answered."""
+        if not self._is_open():
+            return ""
+        return f"{doing}… {self._share_done:.0%}" if self._share_done else f"{doing}…"
+
+    def stop(self) -> None:
+        self._wanted = None
+
+    def _is_open(self) -> bool:
+        return self._wanted is not None and (self._answer is None or self._answer.question != self._wanted)
+
+    def _run(self) -> None:
+        while True:
+            with self._lock:
+                if not (self._is_open() and (question := self._wanted)):
+                    self._resting.set()
+                    return
+            try:
+                self._answer = self._answered(question)
+            except _AbandonedError:
+                continue
+            except Exception as error:
+                # Its message could hold someone's memory, and a thread that died would leave "working" up for ever.
+                self._answer = Answer(question, None, f"memscope hit a fault of its own ({type(error).__name__}).")
+            self._changed()
+
+    def _answered(self, question: Question) -> Answer[T]:
+        due, self._share_done = monotonic() + _NOTICE_SECONDS, 0.0
+
+        def progress(done: int, total: int) -> None:
+            nonlocal due
+            # A write is no reason to start again: a busy agent would keep the work from ever ending.
+            if (wanted := self._wanted) is None or wanted[:-1] != question[:-1]:
+                raise _AbandonedError
+            if monotonic() > due:
+                due, self._share_done = monotonic() + _NOTICE_SECONDS, done / max(total, 1)
+                self._changed()
+
+        try:
+            with (
+                self._loader.opened.detached() as database,
+                database.reading(question.as_of, question.scope, now=question.now) as lens,
+            ):
+                return Answer(question, self._work(lens, progress))
+        except MemscopeError as error:
+            return Answer(question, None, str(error))

@@ -1,0 +1,161 @@
+"""What is and what would be under another policy, side by side at the cursor."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from memscope.render import marks, receipts, safe, whatif
+from memscope.render.palette import Palette
+from memscope.tui.background import Background
+from memscope.tui.messages import DecisionChosen, Outdated
+from memscope.tui.session import Cursor, Read, Show
+from memscope.tui.tabs.base import Tab, why_empty
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.row_list import ShortList
+from memscope.tui.widgets.text_pane import TextPane
+from memscope.tui.window import listed, window
+from memscope_store.model.answers import Event
+from memscope_store.operators import OPERATORS
+from memscope_store.policy import Policy
+from memscope_store.settings import PRESETS, settings_of
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import scope_names
+from memscope_store.whatif.compare import Difference, Parting
+from memscope_store.whatif.trial import Trial
+
+_PRESETS = {
+    "metabolism": "supersede, fade and prune",
+    "warehouse": "keep everything for ever",
+    "unguarded": "any two statements are rivals",
+    "overcautious": "protect established facts",
+}
+
+
+class Choice(NamedTuple):
+    label: str
+    meaning: str = ""
+    policy: str | None = None
+    settings: tuple[str, ...] = ()
+
+
+def choices(policy: Policy) -> list[Choice]:
+    """Each preset, each switch turned the other way, and each other operator."""
+    flipped = [f"{key}={str(not on).lower()}" for key, on in settings_of(policy).items() if isinstance(on, bool)]
+    operators = [f"reading.operator={name}" for name in OPERATORS if name != policy.reading.operator]
+    presets = [Choice(name, _PRESETS.get(name, ""), name) for name in PRESETS]
+    return presets + [Choice(setting, settings=(setting,)) for setting in flipped + operators]
+
+
+class DifferenceList(ShortList[Difference]):
+    shows_scopes = False
+
+    def draw_item(self, item: Difference, width: int, palette: Palette) -> Text:
+        scope, name = 10 * (self.shows_scopes and width > 100), min(width // 4, 34)
+        value = (width - scope - bool(scope) - name - 4) // 2
+        return marks.columns(
+            (safe.line(item.scope), scope, palette.muted),
+            (safe.line(item.slot), name, ""),
+            (whatif.side(item.actual, item.would_be, palette.accepted, palette), value, ""),
+            ("→", 1, palette.muted),
+            (whatif.side(item.would_be, item.actual, palette.warning, palette), value, ""),
+        )
+
+
+class WhatifTab(Tab):
+    HINTS = ("w other policy", "enter go to slot", "/ filter", "s scope", "y copy", "tab pane")
+    PROMPT = "Filter by key or value"
+    DEFAULT_CSS = """
+    WhatifTab .pair.partings { height: 11; }
+    .-tall WhatifTab .pair.partings { height: 15; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows, self.actual, self.would_be = DifferenceList("What if"), TextPane("Actual"), TextPane("Would be")
+        self._trial: tuple[Choice, Trial, Background[list[Difference]]] | None = None
+        self._parting = Parting(None, None)
+
+    def compose(self) -> ComposeResult:
+        yield self.rows
+        yield Container(self.actual, self.would_be, classes="pair partings")
+
+    def choose(self, choice: Choice) -> None:
+        self.on_unmount()
+        trial = Trial(choice.policy, choice.settings)
+        self._trial = choice, trial, Background(self.loader, trial.differences, lambda: self.post_message(Outdated()))
+        self.rows.jump()
+
+    def on_unmount(self) -> None:
+        if self._trial:
+            self._trial[2].stop()
+
+    def set_needle(self, needle: str) -> None:
+        self.needle = needle
+        self.rows.jump()
+
+    def decision(self) -> Event | None:
+        return self._parting.actual
+
+    def follow_link(self) -> bool:
+        if (event := self._parting.actual) and event.slot_id:
+            self.post_message(DecisionChosen(event.slot_id, event.seq))
+        elif self.rows.item:
+            self.notify("The store itself decided nothing at that point.")
+        return True
+
+    def copied(self) -> str | None:
+        if not (found := self.rows.item):
+            return None
+        return f"{found.slot}: {', '.join(map(str, found.actual))} → {', '.join(map(str, found.would_be))}"
+
+    def reader(self, cursor: Cursor) -> Read:
+        assert self._trial
+        (choice, trial, work), place, needle, palette = (
+            self._trial,
+            self.rows.take_place(),
+            self.needle,
+            palette_of(self),
+        )
+
+        def read(lens: Lens) -> Show:
+            answer, busy = work.answer(cursor, lens), work.busy("Running the log again")
+            found = [each for each in (answer and answer.result) or () if _matches(each, needle)]
+            rows = window(listed(found), place)
+            parting = trial.parting(lens, rows.selected[1]) if rows.selected else Parting(None, None)
+            # Both runs heard the same turns, so the store has the words of either side.
+            told = [(event, receipts.witnesses(lens, event, 30) if event else []) for event in parting]
+            nothing = f"{whatif.NO_DIFFERENCE[:-1]} on this day. Press → for a later one, or w for another policy."
+            empty = (answer.trouble or why_empty(lens, needle, nothing)) if answer else busy
+            scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
+
+            def show() -> None:
+                self._parting, self.rows.shows_scopes = parting, scopes
+                self.rows.show(rows, safe.line(empty), anchor=bool(answer))
+                tally = f"{marks.count(len(found), 'slot')} would differ" * bool(answer)
+                notes = f"/{safe.line(needle, 20)}" * bool(needle), tally, busy * bool(answer)
+                self.rows.caption(
+                    f"What if {choice.label}: actual → would be", *notes, whatif.not_rerun(trial.erased_slots)
+                )
+                for pane, (event, witnesses) in zip((self.actual, self.would_be), told, strict=True):
+                    _explain(pane, event, witnesses, palette, any(parting))
+
+            return show
+
+        return read
+
+
+def _explain(
+    pane: TextPane, event: Event | None, witnesses: list[receipts.Witness], palette: Palette, parted: bool
+) -> None:
+    pane.border_subtitle = receipts.heading(event, palette) if event else Text()
+    if event:
+        pane.write(event.seq, receipts.reason(event, palette), receipts.testimony(witnesses[-1:], palette, spaced=True))
+    else:
+        pane.write(None, Text("This run decided nothing at that point." * parted, palette.muted))
+
+
+def _matches(found: Difference, needle: str) -> bool:
+    text = f"{found.scope} {found.slot} {found.actual} {found.would_be}".casefold() if needle else ""
+    return all(word in text for word in needle.casefold().split())

@@ -1,0 +1,89 @@
+"""What a person asks for, by key and value, as repairs. A request that could mean two things is refused."""
+
+from dataclasses import dataclass
+
+from memscope_store.errors import InputError, excerpt
+from memscope_store.log.appender import Appender
+from memscope_store.log.past import observation_row, session_scopes, slot_history
+from memscope_store.model.state import SlotState
+from memscope_store.model.turns import Value, fold, show_value
+from memscope_store.repair.planning import CONFIRM, FORGET, REVERT, SETTLE, Repair
+from memscope_store.rules.phrases import named
+from memscope_store.views.lens import Lens, storable
+from memscope_store.views.slots import slots_named
+
+
+@dataclass(frozen=True)
+class Request:
+    action: str
+    # A key, or the id of a slot that is already known.
+    slot: str | int | None = None
+    value: Value | None = None
+    session: str | None = None
+    scope: str | None = None
+    erase: bool = False
+    at: int | None = None
+
+
+class NothingNamedError(InputError):
+    """The store has no such slot, value or session."""
+
+
+def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
+    """The scope, and a repair for each slot in it that has the key."""
+    if (request.slot is None) == (request.session is None):
+        raise InputError("name either a --slot or a --session", "slot")
+    if request.session is not None:
+        if request.value is not None:
+            raise InputError("--value goes with --slot, not with --session", "value")
+        session = storable(request.session)
+        scopes = [name for name in session_scopes(log.connection, session) if request.scope in (None, name)]
+        return _sole(scopes, f"session {excerpt(session)}", request), [Repair(FORGET, session=session)]
+    if isinstance(request.slot, int):
+        slots = [log.slots.get(request.slot)]
+    else:
+        slots = list(map(log.slots.get, slots_named(Lens(log.connection, scope=request.scope), request.slot or "")))
+    scope = _sole([log.scope_of(slot.scope).name for slot in slots], f"slot {excerpt(request.slot)}", request)
+    repairs = [repair for slot in slots if (repair := _of_slot(log, slot, request))]
+    if request.value is not None and not repairs:
+        raise NothingNamedError(f"{named(slots[0].name)} has no such value as {named(request.value)}", "value")
+    return scope, repairs
+
+
+def choices(log: Appender, slot: SlotState) -> list[Value]:
+    """The values between which a contested slot can be settled."""
+    rivals = [observation_row(log.connection, held.disputed_by) for held in slot.held.values() if held.disputed_by]
+    return [*(held.value for held in slot.held.values()), *(row.value for row in rivals if row and row.value)]
+
+
+def _sole(scopes: list[str], what: str, request: Request) -> str:
+    if not scopes:
+        place = "" if request.scope is None else f" in scope {excerpt(request.scope)}"
+        raise NothingNamedError(f"there is no {what}{place}", "slot")
+    if len(names := list(dict.fromkeys(scopes))) > 1:
+        raise InputError(f"{what} is in several scopes, so name one with --scope: {', '.join(names[:8])}", "scope")
+    return scopes[0]
+
+
+def _of_slot(log: Appender, slot: SlotState, request: Request) -> Repair | None:
+    action, wanted = request.action, request.value
+    history = slot_history(log.connection, slot.id)
+
+    def meant(value: Value | None) -> bool:
+        return wanted is None or fold(show_value(value)) == fold(show_value(wanted))
+
+    if action == REVERT:
+        fact = next((past.fact for past in reversed(history) if past.retires and meant(past.value)), None)
+        return Repair(action, fact, True) if fact else None
+    contested = [held for held in slot.held.values() if held.contested]
+    if wanted is None and contested and action in (CONFIRM, SETTLE):
+        values = ", ".join(map(named, choices(log, slot)[:8]))
+        raise InputError(f"{named(slot.name)} is contested, so name the right one with --value: {values}", "value")
+    if wanted is None:
+        return Repair(action, history[0].observation)
+    standing = [held.fact for held in slot.held.values() if meant(held.value)]
+    stated = [past.observation for past in history if past.observation and not past.retires and meant(past.value)]
+    disputes = [held.disputed_by for held in contested if held.disputed_by in stated]
+    late = [past.observation for past in history if past.rule == "backfill" and meant(past.value)]
+    observation = next(iter(standing + disputes + stated + late), None)
+    return Repair(action, observation, True) if observation else None

@@ -1,0 +1,143 @@
+"""The decisions that a person's repair comes to. Each function gives none if there is nothing to repair."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memscope_store.model.state import ACCEPTED, PRUNED, RETIRING, SUPERSEDED, Decision, Held, SlotState
+from memscope_store.model.turns import CONSOLIDATED, Value
+from memscope_store.rules.phrases import named
+
+# What a repair records of a fact. The rest of it follows from the event and the slot.
+_STANDING = (
+    "observation",
+    "lane",
+    "confidence",
+    "since",
+    "confirmed_at",
+    "snapshot",
+    "vouched",
+    "rivalled",
+    "disputed_by",
+)
+
+
+class Past(NamedTuple):
+    """One recorded decision on a slot. `role` is None where no turn caused it."""
+
+    seq: int
+    decision: str
+    rule: str
+    fact: int | None
+    observation: int | None
+    value: Value | None
+    role: str | None
+
+    @property
+    def retires(self) -> bool:
+        return self.decision in RETIRING and self.rule != "backfill"
+
+
+def revert(slot: SlotState, retired: Sequence[Held], successors: Iterable[int]) -> list[Decision]:
+    """Bring facts back, and take away those that replaced them unless the slot has room for both."""
+    if not (returning := [held for held in retired if not _is_held(slot, held)]):
+        return []
+    leaving = [slot.held[fact] for fact in successors if fact in slot.held and slot.kind != "many"]
+    if slot.kind in CONSOLIDATED:
+        leaving = list(slot.held.values())
+    back = named(returning[0].value)
+    return [
+        *(_taken(PRUNED, "reverted", held, f"was taken back by a repair, in favour of {back}") for held in leaving),
+        *_restored(slot, returning, len(leaving), "a repair undid its retirement"),
+    ]
+
+
+def confirm(facts: Iterable[Held], at: int) -> list[Decision]:
+    return [_vouched("confirmed", held, at, "was confirmed by a repair, which resets its age") for held in facts]
+
+
+def settle(slot: SlotState, winner: Held, at: int) -> list[Decision]:
+    """`winner` is one of the slot's facts, or the assistant's claim against one."""
+    if not any(held.contested for held in slot.held.values()):
+        return []
+    others = [held for held in slot.held.values() if held.fact != winner.fact]
+    losers = [held for held in others if slot.kind != "many" or held.disputed_by == winner.fact]
+    won = _vouched("settled", winner._replace(rivalled=False), at, "was chosen by a repair, which settles the slot")
+    if winner.fact not in slot.held:
+        won = won._replace(evidence={**(won.evidence or {}), "adopted": True})
+    return [
+        *(_taken(SUPERSEDED, "settled", held, f"lost to {named(winner.value)} in a repair") for held in losers),
+        won,
+    ]
+
+
+def many(slot: SlotState) -> list[Decision]:
+    reason = "A repair marked this slot as many-valued: from now on its values stand side by side."
+    return [Decision(ACCEPTED, "many-valued", reason, None)] if slot.kind == "one" else []
+
+
+def forget(facts: Iterable[Held], cause: str = "") -> list[Decision]:
+    return [_taken(PRUNED, "forgotten", held, f"was forgotten by a repair{cause}") for held in facts]
+
+
+def tainted(history: Sequence[Past], session: set[int]) -> set[int]:
+    """Facts that rest on a session's observations alone. The assistant repeating one later is no support."""
+    stated = {past.fact for past in history if past.fact in session}
+    accepted = (past for past in history if past.decision == ACCEPTED and past.rule != "restored")
+    supported = {past.fact for past in accepted if past.observation not in session and past.role != "assistant"}
+    return {fact for fact in stated - supported if fact}
+
+
+def displaced(slot: SlotState, history: Sequence[Past], session: set[int], unsound: set[int]) -> list[int]:
+    """Sound facts that the session retired, unless someone else has spoken on the slot since."""
+    found: list[int] = []
+    judged_since: set[int] = set()
+    for past in reversed(history):
+        if past.observation in session:
+            if past.retires and past.fact and past.fact not in unsound | judged_since and past.fact not in found:
+                found.append(past.fact)
+        elif past.fact and (past.retires or past.decision == ACCEPTED):
+            judged_since.add(past.fact)
+            if slot.kind != "many" and past.fact not in unsound:
+                break
+    return found[::-1]
+
+
+def forget_session(
+    slot: SlotState, unsound: set[int], returning: Sequence[Held], rewound: Sequence[Held]
+) -> list[Decision]:
+    """`rewound` are current facts as they stood before the session confirmed or disputed them."""
+    leaving = forget(
+        (held for held in slot.held.values() if held.fact in unsound), ", with the session that it came from"
+    )
+    returning = [held for held in returning if not _is_held(slot, held, unsound)]
+    rewinds = [_stands("restored", held, "stands as it did before the forgotten session") for held in rewound]
+    return [
+        *rewinds,
+        *leaving,
+        *_restored(slot, returning, len(leaving), "the session that displaced it was forgotten"),
+    ]
+
+
+def _is_held(slot: SlotState, held: Held, leaving: Iterable[int] = ()) -> bool:
+    twin = slot.held.get(held.fact) or slot.holding(held.value)
+    return twin is not None and twin.fact not in leaving
+
+
+def _restored(slot: SlotState, returning: Sequence[Held], leaving: int, cause: str) -> list[Decision]:
+    rivalled = slot.kind != "many" and len(slot.held) - leaving + len(returning) > 1
+    deed = f"is current again: {cause}" + ". The slot has another value too, so it is contested" * rivalled
+    return [_stands("restored", held._replace(rivalled=rivalled), deed) for held in returning]
+
+
+def _vouched(rule: str, held: Held, at: int, deed: str) -> Decision:
+    confirmed = held._replace(confidence=1.0, since=held.since or at, confirmed_at=at, vouched=True, disputed_by=None)
+    return _stands(rule, confirmed, deed)
+
+
+def _stands(rule: str, held: Held, deed: str) -> Decision:
+    evidence = {"held": {name: getattr(held, name) for name in _STANDING}}
+    return Decision(ACCEPTED, rule, f"{named(held.value)} {deed}.", held.value, held.fact, held.observation, evidence)
+
+
+def _taken(decision: str, rule: str, held: Held, deed: str) -> Decision:
+    return Decision(decision, rule, f"{named(held.value)} {deed}.", held.value, held.fact, held.observation)
