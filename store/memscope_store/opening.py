@@ -1,25 +1,32 @@
-"""Open any supported file for reading, and keep up with it as it changes."""
+"""Open any supported file or folder for reading, and keep up with it as it changes."""
 
 import os
+from contextlib import closing
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memscope_store.database import Database
 from memscope_store.errors import StoreError
 from memscope_store.log.connection import is_store
+from memscope_store.watching import fingerprint
 
-__all__ = ["Opened", "fingerprint", "is_store"]
+if TYPE_CHECKING:
+    from memscope_store.intake.feed import Feed
+    from memscope_store.intake.ingest import Progress
 
-Fingerprint = tuple[object, ...]
+__all__ = ["Opened", "is_store"]
 
 
 class Opened:
-    """A memscope store is read in place. Any other file is read into a store in memory, which leaves nothing behind."""
+    """A memscope store is read in place. Anything else is read into a store in memory, which leaves nothing behind.
 
-    def __init__(self, path: Path, vectors: Path | None = None) -> None:
+    `vectors` names mem0's qdrant folder. `progress` hears how the first reading of an outside file is getting on.
+    """
+
+    def __init__(self, path: Path, vectors: Path | None = None, progress: "Progress | None" = None) -> None:
         self.path, self._vectors = path, vectors
         self._file_id, self._version, self._frozen = (0, 0), 0, False
-        self._load()
+        self._load(progress)
 
     def __enter__(self) -> Self:
         return self
@@ -35,9 +42,16 @@ class Opened:
         """Catch up with the file. Returns whether there may be something new to show."""
         if not self.path.exists():
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
+        replaced = self._file_id != _file_id(self.path)
         if not self.is_native:
-            return self._seen != fingerprint(self.path) and self._import()
-        if self._file_id != _file_id(self.path) or (self._frozen and self._seen != fingerprint(self.path)):
+            # Some stores are saved by replacing their file, and only our earlier readings show what changed.
+            if not replaced or all(format and format.forgets for format in self._feed.formats):
+                return _catch_up(self.database, self._feed)
+            old = self.database
+            self._load()
+            old.close()
+            return True
+        if replaced or (self._frozen and self._seen != fingerprint(self.path)):
             # Closed first: the new file must not share the old one's WAL index.
             self.database.close()
             self._load()
@@ -45,47 +59,39 @@ class Opened:
         before, self._version = self._version, self._data_version()
         return before != self._version
 
-    def _load(self) -> None:
+    def _load(self, progress: "Progress | None" = None) -> None:
         if not self.path.exists():
             raise StoreError(f"{self.path} does not exist")
-        self._seen = fingerprint(self.path)
-        self.is_native = is_store(self.path)
-        if self.is_native:
+        seen, file_id = fingerprint(self.path), _file_id(self.path)
+        if is_native := is_store(self.path):
             self.database = Database.open(self.path, readonly=True)
             self._version = self._data_version()
             # With no -shm file the connection is not attached to the live file, and would never see a commit.
             self._frozen = not os.path.exists(f"{self.path.resolve()}-shm")
         else:
-            self.database = Database.scratch(str(self.path))
-            self._import()
-        self._file_id = _file_id(self.path)
+            # Imported here so that opening a memscope store does not pay for the readers.
+            from memscope_store.intake.feed import Feed
 
-    def _import(self) -> bool:
-        # Imported here so that opening a memscope store does not pay for the readers.
-        from memscope_store.formats.detect import read
-        from memscope_store.intake.ingest import ingest
-
-        seen = fingerprint(self.path)
-        report = ingest(self.database, [read(self.path, self._vectors)])
-        self._seen = seen
-        return bool(report.turns)
+            database, feed = Database.scratch(str(self.path)), Feed(self.path, self._vectors)
+            _catch_up(database, feed, progress)
+            feed.live = True
+            self.database, self._feed = database, feed
+        self.is_native, self._seen, self._file_id = is_native, seen, file_id
 
     def _data_version(self) -> int:
         with self.database.connected() as connection:
             return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
-def fingerprint(path: Path) -> Fingerprint:
-    """Changes whenever the file, or its WAL, is written or replaced."""
-    marks: list[object] = []
-    for name in (path, f"{path.resolve()}-wal"):
-        try:
-            stat = os.stat(name)
-        except OSError:
-            continue
-        if stat.st_size:
-            marks += (stat.st_ino, stat.st_size, stat.st_mtime_ns)
-    return tuple(marks)
+def _catch_up(database: Database, feed: "Feed", progress: "Progress | None" = None) -> bool:
+    from memscope_store.intake.ingest import Ingest
+
+    # Another program's file is read as far as it can be, and the screen says so. Our own format is held to its rules.
+    with closing(Ingest(skip_bad=feed.live, lenient=True, progress=progress)) as job:
+        job.check(feed.news(), database)
+        report = job.write(database)
+    feed.taken()
+    return bool(report.turns or report.skipped)
 
 
 def _file_id(path: Path) -> tuple[int, int]:

@@ -1,10 +1,33 @@
-"""Wake when a file may have changed."""
+"""Tell that a file has changed, and wake when it may have."""
 
+import os
 import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+Fingerprint = tuple[object, ...]
 _POLL_MS = 100
+
+
+def fingerprint(path: Path) -> Fingerprint:
+    """Changes whenever the file, or its WAL, is written or replaced. Empty for a file that is empty or missing."""
+    return tuple((stat.st_ino, stat.st_size, stat.st_mtime_ns) for stat in _stats(path) if stat.st_size)
+
+
+def last_written(path: Path) -> int:
+    """The instant of the last write to the file or its WAL."""
+    stats = _stats(path)
+    return max((stat.st_mtime_ns for stat in stats if stat.st_size or stat is stats[0]), default=0) // 1000
+
+
+def _stats(path: Path) -> list[os.stat_result]:
+    found = []
+    try:
+        found.append(path.stat())
+        found.append(os.stat(f"{path.resolve()}-wal"))
+    except OSError:
+        pass
+    return found
 
 
 def wakeups(path: Path, stop: threading.Event) -> Iterator[None]:

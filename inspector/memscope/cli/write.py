@@ -1,14 +1,12 @@
 """Commands that make and check a store."""
 
-import sys
-from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings
+from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, writable
 from memscope.cli.output import print_json, progress, say
 from memscope.render import marks, safe
 from memscope_store.database import Database
@@ -16,75 +14,69 @@ from memscope_store.opening import Opened
 from memscope_store.settings import load_policy
 from memscope_store.views.overview import head
 
-if TYPE_CHECKING:
-    from memscope_store.formats.records import Contents
-    from memscope_store.intake.ingest import Report
-
 commands = typer.Typer()
 PANEL = "Keep"
 
 
-@commands.command(rich_help_panel=PANEL, epilog="Example: memscope ingest memory.db turns.jsonl")
+@commands.command(
+    rich_help_panel=PANEL,
+    epilog="Examples: memscope ingest memory.db turns.jsonl\n\n"
+    "memscope ingest record.db ~/.engram/engram.db --follow\n\n"
+    'memscope ingest memory.db latency.csv --slot "api latency"',
+)
 def ingest(
     store: OwnStore,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Turns, or any supported file; - is stdin.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Turns, or any supported file or folder; - is stdin.")
+    ],
+    follow: Annotated[bool, typer.Option("--follow", help="Keep importing as the files change, until Ctrl+C.")] = False,
+    slot: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Read a table of times and values as this slot's readings.")
+    ] = None,
+    scope: Annotated[str | None, typer.Option(metavar="NAME", help="The scope of those readings.")] = None,
+    vectors: Vectors = None,
     policy: PolicyName = None,
     settings: Settings = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Keep the good lines and report the others.")] = False,
     as_json: Json = False,
 ) -> None:
     """Create or extend a store. All input is checked before anything is written."""
+    from memscope.cli import ingesting
     from memscope_store.intake.ingest import Ingest
 
     load_policy(policy, settings or ())
+    inputs = ingesting.Inputs(store, files, vectors, slot, scope, follow)
     with ExitStack() as stack:
-        job = stack.enter_context(closing(Ingest(skip_bad=skip_bad, progress=stack.enter_context(progress()))))
-        existing = stack.enter_context(Database.open(store)) if store.exists() else None
-        job.check(_inputs(files), existing)
-        database = existing or stack.enter_context(Database.open(store))
-        if policy or settings:
-            with database.writing() as writer:
-                writer.log.set_policy(load_policy(policy, settings or (), base=writer.log.policy))
-        report = job.write(database)
-    _print_report(report, as_json)
-
-
-def _inputs(files: list[Path]) -> Iterator["Contents"]:
-    from memscope_store.formats.detect import read, read_stream
-    from memscope_store.formats.text import as_text
-
-    for file in files:
-        yield read_stream(as_text(sys.stdin.buffer), "stdin") if str(file) == "-" else read(file)
-
-
-def _print_report(report: "Report", as_json: bool) -> None:
-    for problem in report.problems:
-        say(f"Skipped {problem}")
-    if report.skipped > len(report.problems):
-        say(f"Skipped {report.skipped - len(report.problems):,} more.")
+        with progress() as shown, closing(Ingest(skip_bad=skip_bad, progress=shown)) as job:
+            existing = stack.enter_context(writable(store)) if store.is_file() else None
+            job.check(inputs.first(), existing)
+            database = existing or stack.enter_context(Database.open(store))
+            if policy or settings:
+                with database.writing() as writer:
+                    writer.log.set_policy(load_policy(policy, settings or (), base=writer.log.policy))
+            report = job.write(database)
+        ingesting.say_problems(report)
+        if follow:
+            inputs.follow(database, report)
     if as_json:
         print_json(report)
-        return
-    print(
-        f"Added {marks.count(report.turns, 'turn')}: {report.accepted:,} accepted, {report.gated:,} gated, "
-        f"{report.superseded:,} superseded, {report.pruned:,} pruned."
-        + f" {report.duplicates:,} already stored." * bool(report.duplicates)
-        + f" {report.skipped:,} skipped." * bool(report.skipped)
-    )
+    else:
+        print(ingesting.summary(report))
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope verify memory.db")
 def verify(
     store: AnyStore,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="First make the projections again from the log.")] = False,
+    vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Check the hash chain, every receipt and the projections. Exits 1 if anything is wrong."""
     from memscope_store import checking
 
-    with Opened(store) as opened, progress() as report:
+    with Opened(store, vectors) as opened, progress() as report:
         if rebuild:
-            with Database.open(store) as database:
+            with writable(store) as database:
                 checking.mend(database, lambda done, total: report("Rebuilding", done, total))
         problems = checking.verify(opened.database, lambda done, total: report("Verifying", done, total))
         with opened.database.reading() as lens:

@@ -1,38 +1,151 @@
 """Choose a reader by a file's content."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol
 
-from memscope_store.errors import InputError
-from memscope_store.formats import mem0
+from memscope_store.errors import InputError, MemscopeError
+from memscope_store.formats import (
+    claude_code,
+    claude_mem,
+    codex,
+    engram,
+    graphiti,
+    langgraph,
+    mcp_memory,
+    mem0,
+    message_list,
+    openai_session,
+    unknown,
+)
 from memscope_store.formats.json_values import json_values
-from memscope_store.formats.records import Contents
-from memscope_store.formats.sqlite_file import tables_of
-from memscope_store.formats.text import open_text
-from memscope_store.formats.turns import parse_turn
-from memscope_store.log.connection import SQLITE_MAGIC
-from memscope_store.model.turns import Turn
+from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
+from memscope_store.formats.sqlite_file import Tables, tables_of
+from memscope_store.formats.text import as_text
+from memscope_store.log.connection import SQLITE_MAGIC, explained
+from memscope_store.watching import last_written
 
 
-def read(path: Path, vectors: Path | None = None) -> Contents:
-    with path.open("rb") as file:
-        is_sqlite = file.read(16) == SQLITE_MAGIC
-    if not is_sqlite:
-        return read_stream(open_text(path), str(path))
-    with tables_of(path) as tables:
-        if mem0.matches(tables):
-            return mem0.read(path, tables, vectors)
-    raise InputError(f"{path} is a SQLite database, but neither a memscope store nor a mem0 history file")
+class DatabaseReader(Protocol):
+    FORMAT: Format
+
+    def matches(self, tables: Tables) -> bool: ...
+    def read(self, path: Path, tables: Tables) -> Contents: ...
 
 
-def read_stream(file: IO[str], name: str) -> Contents:
-    def turns() -> Iterator[tuple[str, Turn | InputError]]:
-        with file:
-            for line, value in json_values(file):
-                try:
-                    yield f"{name}, line {line}", value if isinstance(value, InputError) else parse_turn(value)
-                except InputError as error:
-                    yield f"{name}, line {line}", error
+class JsonReader(Protocol):
+    FORMAT: Format
 
-    return Contents(name, turns=turns())
+    def matches(self, value: object) -> bool: ...
+    def read(self, name: str, values: Values) -> Contents: ...
+
+
+_DATABASES: tuple[DatabaseReader, ...] = (mem0, langgraph, claude_mem, engram, openai_session)
+_JSON: tuple[JsonReader, ...] = (codex, claude_code, mcp_memory, graphiti, message_list)
+# A transcript's first lines need not be messages, and a file's first lines may be damaged.
+_PROBED_VALUES = 20
+_PEEKED_BYTES = 2000
+
+
+def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Contents:
+    """In a `live` file, a last line that does not end and cannot be read is taken to be still on its way."""
+    with explained(path):
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        stream = path.open("rb")
+        if not (start := stream.peek(_PEEKED_BYTES)).startswith(SQLITE_MAGIC):
+            if what := unknown.binary(start):
+                stream.close()
+                raise unknown.refusal(path, what)
+            contents = read_stream(as_text(stream), str(path), live=live)
+        else:
+            stream.close()
+            with tables_of(path) as tables:
+                contents = _read_tables(path, tables, vectors)
+    return replace(contents, modified_at=last_written(path))
+
+
+def _read_tables(path: Path, tables: Tables, vectors: Path | None) -> Contents:
+    if mem0.matches(tables):
+        return mem0.read(path, tables, vectors)
+    for reader in _DATABASES:
+        if reader.matches(tables):
+            return reader.read(path, tables)
+    if not tables.columns:
+        return Contents(str(path))
+    raise unknown.refusal(path, unknown.database(tables))
+
+
+def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
+    lines = _Lines(file)
+    values = lines.values(lambda: live)
+    probed: list[tuple[int, object]] = []
+    for line, value in islice(values, _PROBED_VALUES):
+        probed.append((line, value))
+        if "text" in fields_of(value):
+            break
+        if reader := next((reader for reader in _JSON if reader.matches(value)), None):
+            # A transcript is read while its program runs.
+            live = live or reader in (claude_code, codex)
+            return reader.read(name, chain(probed, values))
+    else:
+        if what := _stranger([value for _, value in probed], lines.start):
+            file.close()
+            cause = f"line {probed[0][0]} " + ('has no "text"' if fields_of(probed[0][1]) else "is not a JSON object")
+            raise unknown.refusal(name, what, cause)
+    return Contents(name, turns=message_list.turns(name, chain(probed, values)))
+
+
+def read_turns(file: IO[str], name: str, after_line: int) -> Turns:
+    """The rest of a turn file that is still being written."""
+    return message_list.turns(name, ((after_line + line, value) for line, value in _Lines(file).values(lambda: True)))
+
+
+def _stranger(values: list[object], start: str) -> str | None:
+    """None for what may be a turn file with faults, whose lines had better be named one by one."""
+    readable = [value for value in values if not isinstance(value, InputError)]
+    if not values or any(fields_of(value).keys() & {"content", "role", "claims", "at"} for value in readable):
+        return None
+    if start.lstrip().startswith(("{", "[")):
+        return unknown.json_value(readable[0]) if readable else None
+    return unknown.text(start)
+
+
+class _Lines(io.TextIOBase):
+    """A text file that remembers how it began, and whether the last line read was whole."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self._file, self.start, self._unfinished = file, "", False
+
+    def readline(self, size: int = -1) -> str:  # type: ignore[override]
+        line = self._file.readline(size)
+        self._unfinished = not line.endswith("\n") and len(line) != size
+        if len(self.start) < _PEEKED_BYTES:
+            self.start += line[:_PEEKED_BYTES]
+        return line
+
+    def read(self, size: int | None = -1) -> str:
+        self._unfinished = False
+        return self._file.read()
+
+    def values(self, is_live: Callable[[], bool]) -> Iterator[tuple[int, object]]:
+        with self._file:
+            for line, value in json_values(self):  # type: ignore[arg-type]
+                if not (isinstance(value, InputError) and self._unfinished and is_live()):
+                    yield line, value
+
+
+def format_of(path: Path) -> str | None:
+    """The name of a file's format, from as little of it as will tell. None if it is not an outside format."""
+    try:
+        with path.open("rb") as stream:
+            if stream.peek(16).startswith(SQLITE_MAGIC):
+                with tables_of(path) as tables:
+                    return next((reader.FORMAT.name for reader in _DATABASES if reader.matches(tables)), None)
+            values = islice(json_values(as_text(stream)), _PROBED_VALUES)
+            return next((reader.FORMAT.name for _, value in values for reader in _JSON if reader.matches(value)), None)
+    except (MemscopeError, OSError):
+        return None

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -12,8 +13,8 @@ from memscope_store.formats.origins import Messages
 from memscope_store.formats.records import DELETE, WRITE, Contents, Format, Origin, Record, instant, text_of
 from memscope_store.formats.sqlite_file import Row, Tables
 
-NAME = "mem0"
 _LIMIT = "mem0 records no reasons and no refused writes, and seldom the words behind a memory."
+FORMAT = Format("mem0", (_LIMIT,))
 _NO_OWNERS = "Owners are mixed here: name mem0's qdrant folder with --vectors."
 _SOME_OWNERS = "A memory that has left the vector store has no known owner, and is in the scope default."
 _UNREADABLE = "Owners are mixed here: the qdrant folder beside the file could not be read."
@@ -41,7 +42,7 @@ def read(path: Path, tables: Tables, vectors: Path | None = None) -> Contents:
             problems.append((f"{path}, history row {number}", InputError(cause)))
     owned = {record.scope is not None for record in records}
     owners = () if False not in owned else (_SOME_OWNERS if True in owned else no_owners,)
-    return Contents(str(path), Format(NAME, (_LIMIT, *owners)), records, problems)
+    return Contents(str(path), replace(FORMAT, limits=(_LIMIT, *owners)), records, problems)
 
 
 def _payloads(path: Path, vectors: Path | None) -> tuple[dict[str, qdrant.Payload], str]:

@@ -1,20 +1,27 @@
 """What every reader gives back."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memscope_store import times
 from memscope_store.errors import InputError
+from memscope_store.masking import mask
 from memscope_store.model.turns import Turn
 
 # REPLACE retires a memory in favour of one that has another key.
 WRITE, DELETE, REPLACE = "write", "delete", "replace"
 
-_ROLES = {"user": "user", "human": "user", "tool": "tool", "function": "tool"}
+# The role of words whose author the file does not name.
+UNKNOWN_ROLE = "unknown"
+_ROLES = {UNKNOWN_ROLE: UNKNOWN_ROLE, "user": "user", "human": "user", "tool": "tool", "function": "tool"}
 _ROLES |= dict.fromkeys(("assistant", "ai", "model"), "assistant")
 
+# Each JSON value, or the InputError that stands for it, with its line.
+Values = Iterable[tuple[int, Any]]
 # Each turn, or the reason why there is none, with its place for messages.
 Turns = Iterable[tuple[str, Turn | InputError]]
 
@@ -110,6 +117,24 @@ def text_of(value: object) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return "" if value is None else str(value)
+
+
+def json_in(text: str) -> object:
+    """None if the text is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def fields_of(value: object) -> Mapping[str, Any]:
+    """A JSON object's fields under lower-case names. Anything else has none."""
+    return {name.strip().lower(): field for name, field in value.items()} if isinstance(value, dict) else {}
+
+
+def key_of(*parts: str) -> str:
+    """A key for a memory that is known only by its text, from which no credential in that text can be guessed."""
+    return blake2b(ascii([mask(part) for part in parts]).encode(), digest_size=12).hexdigest()
 
 
 def role_of(name: object) -> str:

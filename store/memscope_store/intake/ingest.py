@@ -1,9 +1,8 @@
 """Check every input, then write it all in batches. Running again after an interruption finishes the job."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from time import monotonic
 from typing import TypeVar
@@ -12,10 +11,11 @@ from memscope_store.database import Database
 from memscope_store.errors import InputError
 from memscope_store.formats.records import Contents
 from memscope_store.intake.outside import Importer
-from memscope_store.intake.staging import Staging
+from memscope_store.intake.staging import Staging, identified
 from memscope_store.intake.writer import REUSED_ID, Writer
 from memscope_store.log.connection import explained
-from memscope_store.model.state import Decision
+from memscope_store.masking import mask
+from memscope_store.model.state import DECISIONS, Decision
 from memscope_store.model.turns import Turn
 
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
@@ -48,16 +48,22 @@ class Report:
         for decision in decisions:
             self.__dict__[decision.decision] += 1
 
+    def add(self, later: "Report") -> None:
+        """Reading a file again meets its old turns again, so those are not counted."""
+        for name in ("turns", "skipped", *DECISIONS):
+            self.__dict__[name] += later.__dict__[name]
+
 
 class Ingest:
-    """Use `check` on the inputs, then `write`."""
+    """Use `check` on the inputs, then `write`. `lenient` skips bad lines in other programs' formats only."""
 
-    def __init__(self, *, skip_bad: bool = False, progress: Progress | None = None) -> None:
+    def __init__(self, *, skip_bad: bool = False, lenient: bool = False, progress: Progress | None = None) -> None:
         self.report = Report()
-        self._skip_bad = skip_bad
+        self._skip_bad, self._lenient = skip_bad, lenient
         self._progress = progress or (lambda stage, done, total: None)
         self._staging = Staging()
-        self._stores: list[Contents] = []
+        # Each outside file, with the first of its problems.
+        self._outside: list[tuple[Contents, str | None]] = []
 
     def close(self) -> None:
         self._staging.close()
@@ -65,43 +71,62 @@ class Ingest:
     def check(self, inputs: Iterable[Contents], existing: Database | None) -> None:
         with explained("the temporary folder"):
             for contents in inputs:
+                problem = self._stage(contents)
                 if contents.format:
-                    self._stores.append(contents)
-                self._stage(contents)
+                    self._outside.append((contents, problem))
+            if not self._staging.count:
+                return
             if existing:
                 with existing.connected() as connection:
                     reused = self._staging.drop_reused_ids(connection)
             else:
                 reused = self._staging.drop_reused_ids(None)
         for place in reused:
-            self._refuse(place, REUSED_ID)
+            self._refuse(place, REUSED_ID, self._skip_bad)
 
     def write(self, database: Database) -> Report:
-        for contents in self._stores:
-            importer = Importer(contents)
-            self._in_batches(database, contents.records, importer.take, len(contents.records))
+        problems = {contents.format.name: problem for contents, problem in self._outside if contents.format and problem}
+        noted = set()
+        for contents, problem in self._outside:
+            assert contents.format
+            # The transcripts of a folder have one note between them.
+            if contents.format in noted and not (contents.records or contents.format.forgets):
+                continue
+            noted.add(contents.format)
+            if first := problems.get(contents.format.name):
+                limits = (f"Some of it could not be read: {first}.", *contents.format.limits)
+                contents = replace(contents, format=replace(contents.format, limits=limits))
+            importer, fresh = Importer(contents), contents.records[contents.settled :]
+            self._in_batches(database, fresh, importer.take, len(fresh))
             with database.writing() as writer:
-                for decisions in importer.finish(writer):
+                for decisions in importer.finish(writer, whole=problem is None):
                     self.report.count(decisions)
         self._in_batches(database, self._staging, Writer.take, self._staging.count)
         return self.report
 
-    def _stage(self, contents: Contents) -> None:
-        equal_before: Counter[bytes] = Counter()
-        for place, turn in contents.turns:
+    def _stage(self, contents: Contents) -> str | None:
+        """Returns the first problem that was skipped."""
+        first, before = None, self._staging.count
+        for place, turn in identified(contents.turns):
             if isinstance(turn, Turn):
-                self._staging.add(turn, place, equal_before)
+                self._staging.add(turn, place)
                 if self._staging.count % 2000 == 0:
                     self._progress("Checking", self._staging.count, None)
             else:
-                self._refuse(place, str(turn))
+                self._refuse(place, str(turn), self._skip_bad or (self._lenient and bool(contents.format)))
+                first = first or f"{place}: {mask(str(turn))}"
+        if first and not (self._skip_bad or contents.records or self._staging.count > before or self._outside):
+            raise InputError(first)
+        return first
 
-    def _refuse(self, place: str, cause: str) -> None:
-        if not self._skip_bad:
-            raise InputError(f"{place}: {cause}")
+    def _refuse(self, place: str, cause: str, skip: bool) -> None:
+        # The cause may quote the line.
+        problem = f"{place}: {mask(cause)}"
+        if not skip:
+            raise InputError(problem)
         self.report.skipped += 1
         if len(self.report.problems) < _MOST_PROBLEMS:
-            self.report.problems.append(f"{place}: {cause}")
+            self.report.problems.append(problem)
 
     def _in_batches(
         self, database: Database, items: Iterable[T], take: Callable[[Writer, T], list[Decision] | None], total: int

@@ -7,12 +7,25 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
+from memscope_store.errors import InputError
+from memscope_store.formats.records import Turns
 from memscope_store.formats.turns import content_identity, identity_of
 from memscope_store.log.connection import connect
 from memscope_store.model.turns import Claim, Turn
 from memscope_store.times import FOREVER
 
 _BUFFER_BYTES = 4 * 2**20
+
+
+def identified(turns: Turns, equal_before: Counter[bytes] | None = None) -> Iterator[tuple[str, Turn | InputError]]:
+    """One file's turns, each with an identity. Undated repeats are told apart by how many came before."""
+    equal_before = Counter() if equal_before is None else equal_before
+    for place, turn in turns:
+        if isinstance(turn, Turn) and turn.identity is None:
+            content = content_identity(turn)
+            turn = turn._replace(identity=identity_of(content.hex(), equal_before[content]))
+            equal_before[content] += 1
+        yield place, turn
 
 
 class Staging:
@@ -38,15 +51,10 @@ class Staging:
     def close(self) -> None:
         self._connection.close()
 
-    def add(self, turn: Turn, place: str, equal_before: Counter[bytes]) -> None:
-        """`equal_before` belongs to the turn's file: it tells undated repeats apart."""
+    def add(self, turn: Turn, place: str) -> None:
         self.count += 1
         if turn.named:
             self._ids.append((self.count, turn.identity, sha256(turn.body).digest(), place))
-        elif turn.identity is None:
-            content = content_identity(turn)
-            turn = turn._replace(identity=identity_of(content.hex(), equal_before[content]))
-            equal_before[content] += 1
         at = FOREVER if turn.at is None else turn.at
         self._in_order &= at >= self._latest
         self._latest = at

@@ -1,0 +1,112 @@
+"""What `memscope ingest` reads, and how it follows and reports."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from memscope.cli.output import say
+from memscope.render import marks
+from memscope_store.database import Database
+from memscope_store.errors import InputError
+from memscope_store.formats.detect import read_stream
+from memscope_store.formats.records import Contents
+from memscope_store.formats.table import read_table
+from memscope_store.formats.text import as_text
+from memscope_store.intake.feed import Feed
+from memscope_store.intake.follow import follow, follow_stream
+from memscope_store.intake.ingest import Report
+
+
+class Inputs:
+    def __init__(
+        self, store: Path, files: list[Path], vectors: Path | None, slot: str | None, scope: str | None, live: bool
+    ) -> None:
+        self._slot, self._scope, self._live = slot, scope, live
+        piped = [str(file) == "-" for file in files]
+        if scope is not None and slot is None:
+            raise InputError("--scope goes with --slot; turns and outside files name their own scopes")
+        if live and any(piped) and (len(files) > 1 or slot is not None):
+            raise InputError("--follow takes stdin only by itself, and only as JSON lines")
+        if store.exists() and any(file.exists() and file.samefile(store) for file in files):
+            raise InputError(f"{store} is named both as the store and as an input; the store comes first")
+        table = None if slot is None else self._table
+        self._feeds = [
+            None if is_piped else Feed(file, vectors, live=live, table=table)
+            for file, is_piped in zip(files, piped, strict=True)
+        ]
+
+    def first(self) -> Iterator[Contents]:
+        for feed in self._feeds:
+            if feed:
+                yield from feed.news()
+            elif not self._live:
+                yield self._stdin()
+
+    def follow(self, database: Database, total: Report) -> None:
+        """Call once the first reading is stored. Adds to `total` until Ctrl+C, or the end of stdin."""
+
+        def added(report: Report) -> None:
+            total.add(report)
+            say_problems(report)
+            if report.turns and feeds:
+                say(f"{datetime.now():%H:%M:%S}  {summary(report, duplicates=False)}")
+
+        if not (feeds := [feed for feed in self._feeds if feed]):
+            with suppress(KeyboardInterrupt):
+                follow_stream(database, self._stdin(), added)
+            return
+        for feed in feeds:
+            feed.taken()
+        with _until_interrupted() as stop:
+            say(f"{summary(total)} Following {', '.join(str(feed.path) for feed in feeds)}; Ctrl+C stops.")
+            follow(database, feeds, stop, added, say, total.problems)
+
+    def _stdin(self) -> Contents:
+        return (read_stream if self._slot is None else self._table)(as_text(sys.stdin.buffer), "stdin")
+
+    def _table(self, file: IO[str], name: str) -> Contents:
+        return read_table(file, self._slot or "", self._scope, name)
+
+
+@contextmanager
+def _until_interrupted() -> Iterator[threading.Event]:
+    """The first signal lets the import in hand finish. A second one ends the program as usual."""
+    stop = threading.Event()
+
+    def restore() -> None:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+    def interrupted(*_: object) -> None:
+        restore()
+        # From another thread, because this one may have been interrupted while it held the event's lock.
+        threading.Thread(target=stop.set).start()
+
+    before = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    for number in before:
+        signal.signal(number, interrupted)
+    try:
+        yield stop
+    finally:
+        restore()
+
+
+def say_problems(report: Report) -> None:
+    for problem in report.problems:
+        say(f"Skipped {problem}")
+    if report.skipped > len(report.problems):
+        say(f"Skipped {report.skipped - len(report.problems):,} more.")
+
+
+def summary(report: Report, *, duplicates: bool = True) -> str:
+    return (
+        f"Added {marks.count(report.turns, 'turn')}: {report.accepted:,} accepted, {report.gated:,} gated, "
+        f"{report.superseded:,} superseded, {report.pruned:,} pruned."
+        + f" {report.duplicates:,} already stored." * bool(duplicates and report.duplicates)
+        + f" {report.skipped:,} skipped." * bool(report.skipped)
+    )

@@ -1,0 +1,69 @@
+"""claude-mem: observations that a model wrote about a session's work. It never replaces or deletes one."""
+
+from pathlib import Path
+
+from memscope_store.formats.records import WRITE, Contents, Format, Origin, Record, in_time_order, json_in, text_of
+from memscope_store.formats.sqlite_file import Row, Tables
+
+_LIMIT = "claude-mem only adds: contradictions stay live, and deletions leave no trace. Summaries are not shown."
+FORMAT = Format("claude-mem", (_LIMIT,), forgets=True)
+_TEXTS = "title", "subtitle", "narrative", "text"
+_COLUMNS = (
+    *_TEXTS, "id", "type", "facts", "project", "merged_into_project", "memory_session_id", "prompt_number",
+    "created_at", "created_at_epoch",
+)  # fmt: skip
+# These say what was done, which stays true.
+_DEEDS = ("bugfix", "feature", "refactor", "change")
+
+
+def matches(tables: Tables) -> bool:
+    return tables.has("sdk_sessions") and tables.has("observations", "id")
+
+
+def read(path: Path, tables: Tables) -> Contents:
+    sessions = {
+        row["memory_session_id"]: text_of(row["content_session_id"])
+        for row in tables.rows("sdk_sessions", "memory_session_id", "content_session_id")
+        if row["memory_session_id"] is not None
+    }
+    prompts = {
+        (text_of(row["content_session_id"]), row["prompt_number"]): text_of(row["prompt_text"])
+        for row in tables.rows("user_prompts", "content_session_id", "prompt_number", "prompt_text")
+    }
+    tools = {
+        row["observation_id"]: (text_of(row["tool_response"]), "tool", text_of(row["tool_name"]))
+        for row in tables.rows("tool_uses", "observation_id", "tool_response", "tool_name")
+        if row["observation_id"] is not None and row["tool_response"]
+    }
+
+    def origin(row: Row) -> Origin | None:
+        session = sessions.get(row["memory_session_id"], "")
+        if row["id"] in tools:
+            return Origin(*tools[row["id"]], session)
+        # The prompt is only the occasion: a model wrote the observation from what followed it.
+        prompt = prompts.get((session, row["prompt_number"]))
+        return Origin(prompt, session=session, inferred=True) if prompt else None
+
+    records = (_record(row, origin(row)) for row in tables.rows("observations", *_COLUMNS))
+    return Contents(str(path), FORMAT, in_time_order(records))
+
+
+def _record(row: Row, origin: Origin | None) -> Record:
+    facts = json_in(text_of(row["facts"]))
+    parts = [*(row[name] for name in _TEXTS), *(facts if isinstance(facts, list) else ())]
+    title, *rest = dict.fromkeys(filter(None, map(text_of, parts))) or [""]
+    at = row["created_at"] or row["created_at_epoch"]
+    kind = text_of(row["type"])
+    return Record(
+        # Ids start again in every file.
+        f"{text_of(row['id'])}@{text_of(at)}",
+        WRITE,
+        title,
+        at,
+        mark=0,
+        scope=text_of(row["merged_into_project"] or row["project"]) or None,
+        origin=origin,
+        reason="claude-mem's model wrote this observation, and recorded no reason.",
+        lane="standing" if kind in _DEEDS else None,
+        words="\n".join(rest),
+    )

@@ -1,0 +1,72 @@
+"""LangGraph's SqliteStore: one row for each item, replaced whole on every put."""
+
+import json
+import re
+from pathlib import Path
+
+from memscope_store.formats.records import (
+    UNKNOWN_ROLE,
+    WRITE,
+    Contents,
+    Format,
+    Origin,
+    Record,
+    in_time_order,
+    instant,
+    json_in,
+    key_of,
+    text_of,
+)
+from memscope_store.formats.sqlite_file import Row, Tables
+
+_LIMIT = "LangGraph keeps only an item's last write: its age, its earlier values and deletions are unknown."
+FORMAT = Format("LangGraph", (_LIMIT,), forgets=True)
+_REASON = "LangGraph last wrote this item then. How long it had held this value is unknown."
+_TEXT_FIELDS = ("text", "content", "memory", "fact", "data", "value")
+_SOURCE_FIELDS = ("source", "source_text", "quote")
+_GENERATED_KEY = re.compile(r"[0-9a-f-]{16,}|\d+", re.IGNORECASE)
+
+
+def matches(tables: Tables) -> bool:
+    return tables.has("store", "prefix", "key", "value")
+
+
+def read(path: Path, tables: Tables) -> Contents:
+    rows = tables.rows("store", "prefix", "key", "value", "created_at", "updated_at", "expires_at")
+    return Contents(str(path), FORMAT, in_time_order(map(_record, rows)))
+
+
+def _record(row: Row) -> Record:
+    namespace, key, stored = text_of(row["prefix"]), text_of(row["key"]), text_of(row["value"])
+    value = json_in(stored)
+    whole = stored if value is None else text_of(json.dumps(value, ensure_ascii=False))
+    text = _sentence(value) or whole
+    at = row["updated_at"] or row["created_at"]
+    return Record(
+        key_of(namespace, key),
+        WRITE,
+        text,
+        at,
+        mark=text_of(at),
+        scope=namespace or None,
+        name=None if _GENERATED_KEY.fullmatch(key) else key,
+        origin=_origin(value),
+        rule="last-write",
+        reason=_REASON,
+        expires_at=instant(row["expires_at"]),
+        words="" if text is whole else whole,
+    )
+
+
+def _sentence(value: object) -> str | None:
+    """The one text that the value wraps. A value of many fields, such as a profile, has none."""
+    while isinstance(value, dict):
+        value = next((value[name] for name in _TEXT_FIELDS if value.get(name)), None)
+    return text_of(value) if isinstance(value, str) else None
+
+
+def _origin(value: object) -> Origin | None:
+    """The application may have saved the words. One word, such as "chat", is a label and not a source."""
+    fields = value if isinstance(value, dict) else {}
+    words = next((text for name in _SOURCE_FIELDS if isinstance(text := fields.get(name), str)), "")
+    return Origin(text_of(words), UNKNOWN_ROLE, inferred=True) if " " in words.strip() else None

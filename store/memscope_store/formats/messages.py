@@ -1,0 +1,121 @@
+"""Chat messages in the shapes of OpenAI and Anthropic. Only what a person typed is given the role of the user."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from memscope_store import times
+from memscope_store.errors import InputError
+from memscope_store.formats.records import fields_of, plausible, role_of, text_of
+from memscope_store.formats.turns import MOST_NAME_CHARACTERS, MOST_TURN_BYTES, identity_of, parse_turn
+from memscope_store.model.turns import Turn
+
+OUR_RULES = "This file holds messages, not memories: the facts are memscope's reading of them, not the agent's."
+
+# What programs wrap around the text that they add to a user's turn.
+_TAGS = (
+    r"system[-_]reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|ide_[a-z_]+"
+    r"|[a-z-]+-hook|teammate-message|environment_context|user_instructions|user_shell_command|turn_aborted"
+    r"|subagent_notification|tool_result|tool_response|CONVERSATION HISTORY"
+)
+_WRAPPED = re.compile(rf"<({_TAGS})(?: [^<>]{{0,300}})?>.*?(?:</\1>|\Z)", re.DOTALL)
+_INJECTED = re.compile(
+    r"\s*(?:# AGENTS\.md instructions|\[Request interrupted|Caveat: The messages below were generated"
+    r"|This session is being continued from a previous|Another language model started to solve this problem"
+    r"|For context, here is the conversation so far|Here is a summary of the conversation)"
+)
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+_MOST_CHARACTERS = MOST_TURN_BYTES // 4
+
+
+class Part(NamedTuple):
+    role: str
+    text: str
+    speaker: str | None = None
+
+
+class Conversation:
+    """Splits messages by who really wrote each part. It remembers tool calls, because results carry only an id."""
+
+    def __init__(self, scope: str | None = None, session: str | None = None) -> None:
+        self.scope, self.session = scope, session
+        self._tools: dict[str, str] = {}
+        self._at: int | None = None
+
+    def parts(self, message: Mapping[str, Any]) -> list[Part]:
+        return [part for part in self._parts(message) if part.text.strip()]
+
+    def turns(self, parts: list[Part], when: object, mark: object) -> Iterator[Turn]:
+        """`mark` tells the message from all others. One without a usable time takes that of the message before."""
+        self._at = plausible(when) or self._at
+        at = self._at and times.to_datetime(self._at)
+        for n, part in enumerate(parts):
+            names = {"scope": self.scope, "session": self.session, "speaker": part.speaker}
+            fields = {name: text_of(value)[:MOST_NAME_CHARACTERS] for name, value in names.items()}
+            turn = parse_turn({"text": text_of(part.text[:_MOST_CHARACTERS]), "role": part.role, "at": at, **fields})
+            yield turn._replace(identity=identity_of(mark, n, turn.body))
+
+    def _parts(self, message: Mapping[str, Any]) -> Iterator[Part]:
+        kind = text_of(message.get("type"))
+        calls = message.get("tool_calls")
+        for call in map(fields_of, calls if isinstance(calls, list) else [message] * kind.endswith("_call")):
+            self._note_call(call.get("call_id") or call.get("id"), fields_of(call.get("function")) or call)
+        if kind.endswith("_call_output"):
+            yield self._result(message.get("call_id"), message.get("output"))
+        elif (role := role_of(message.get("role"))) == "tool":
+            yield self._result(message.get("tool_call_id"), message.get("content"), text_of(message.get("name")))
+        elif message.get("role"):
+            yield from self._content(message.get("content"), role, text_of(message.get("name")) or None)
+
+    def _content(self, content: object, role: str, speaker: str | None) -> Iterator[Part]:
+        if not isinstance(content, str | list | dict | None):
+            raise InputError("content must be a string or a list of blocks")
+        blocks = [{"text": block} if isinstance(block, str) else fields_of(block) for block in _listed(content)]
+        results = False
+        for block in blocks:
+            kind = text_of(block.get("type"))
+            if kind.endswith("tool_use"):
+                self._note_call(block.get("id"), block)
+            elif kind.endswith("tool_result"):
+                results = True
+                yield self._result(block.get("tool_use_id"), block.get("content"))
+        texts = [text for block in blocks if block.get("type") in _TEXT_BLOCKS and (text := _string(block.get("text")))]
+        if role != "user":
+            yield Part(role, "\n".join(texts), speaker)
+            return
+        added, typed = [], []
+        for text in texts:
+            # Text beside a tool's result was put there by the program that ran the tool.
+            if results or _INJECTED.match(text):
+                added.append(text)
+            elif wrapped := [match[0] for match in _WRAPPED.finditer(text)]:
+                added += wrapped
+                typed.append(_WRAPPED.sub("", text).strip())
+            else:
+                typed.append(text)
+        yield Part("system", "\n".join(added))
+        yield Part("user", "\n".join(filter(None, typed)), speaker)
+
+    def _note_call(self, call_id: object, call: Mapping[str, Any]) -> None:
+        self._tools[text_of(call_id)] = text_of(call.get("name"))
+
+    def _result(self, call_id: object, output: object, name: str = "") -> Part:
+        pieces = (_string(block) or _string(fields_of(block).get("text")) for block in _listed(output))
+        text = "\n".join(filter(None, pieces))
+        if not text and isinstance(output, dict):
+            text = json.dumps(output, ensure_ascii=False)
+        return Part("tool", text, name or self._tools.get(text_of(call_id)))
+
+
+def not_typed(parts: list[Part], speaker: str) -> list[Part]:
+    """The parts of a message that is known to come from a program, whatever role it carries."""
+    return [part if part.role == "tool" else Part("system", part.text, speaker) for part in parts]
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _string(value: object) -> str:
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,141 @@
+"""What is new in a file or folder since it was last taken in."""
+
+import io
+import time
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import IO
+
+from memscope_store.errors import MemscopeError, StoreError
+from memscope_store.formats.detect import read, read_turns
+from memscope_store.formats.folders import Folder
+from memscope_store.formats.records import Contents, Format, Record, Turns
+from memscope_store.formats.text import as_text, open_text, read_text
+from memscope_store.intake.staging import identified
+from memscope_store.log.connection import has_pending_wal
+from memscope_store.watching import Fingerprint, fingerprint, last_written
+
+TableReader = Callable[[IO[str], str], Contents]
+
+# A second write within one tick of the file system's clock leaves the same fingerprint.
+_TICK_SECONDS = 0.05
+# A commit reaches the WAL some time before readers can see it, and an empty file may be about to be refilled.
+_SETTLING_SECONDS = 2.0
+_EMPTY_FOR_SECONDS = 0.5
+_RETRY_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class _Place:
+    """How much of a turn file has been taken in."""
+
+    offset: int = 0
+    checksum: int = 0
+    lines: int = 0
+    equal_before: Counter[bytes] = field(default_factory=Counter)
+
+
+@dataclass
+class _Reading:
+    seen: Fingerprint
+    # When to read it again though it seems unchanged.
+    again_at: float = float("inf")
+    format: Format | None = None
+    records: tuple[Record, ...] = ()
+    place: _Place = field(default_factory=_Place)
+    trouble: MemscopeError | None = None
+
+
+class Feed:
+    """Take what `news` gives, then call `taken`. What was not taken is given again."""
+
+    def __init__(
+        self, path: Path, vectors: Path | None = None, *, live: bool = False, table: TableReader | None = None
+    ) -> None:
+        """`live` expects a last line to be half written. `table` reads the file, in place of the choice by content."""
+        self.path, self.live, self._vectors, self._table = path, live, vectors, table
+        self._folder = Folder(path)
+        self._taken: dict[Path, _Reading] = {}
+        self._given: dict[Path, _Reading] = {}
+        self._rest_until = 0.0
+
+    @property
+    def formats(self) -> set[Format | None]:
+        return {reading.format for reading in self._taken.values()}
+
+    def news(self) -> Iterator[Contents]:
+        """One file at a time, so that a large folder has only one of them open."""
+        self._given = {}
+        if not self.path.exists():
+            raise StoreError(f"{self.path} {'was deleted or moved' if self._taken else 'does not exist'}")
+        for file in self._files():
+            last, seen = self._taken.get(file), fingerprint(file)
+            if not last or (file.is_file() and (last.seen != seen or time.time() >= last.again_at)):
+                yield self._read(file, last or _Reading(seen), seen)
+            elif last.trouble:
+                raise last.trouble.with_traceback(None)
+
+    def taken(self) -> None:
+        self._taken |= self._given
+
+    def _files(self) -> list[Path]:
+        if self._table or not self.path.is_dir():
+            return [self.path]
+        if (began := time.monotonic()) < self._rest_until:
+            return []
+        files = self._folder.files()
+        # Looking through thousands of files ten times a second would keep a core busy.
+        self._rest_until = began + 20 * (time.monotonic() - began) if self._taken and len(files) > 100 else 0
+        return files
+
+    def _read(self, file: Path, last: _Reading, seen: Fingerprint) -> Contents:
+        now = time.time()
+        age = now - last_written(file) / 1e6
+        unsure_for = _SETTLING_SECONDS if not seen or has_pending_wal(file) else _TICK_SECONDS
+        reading = _Reading(seen, now + max(3 * age, 0.1) if -1 < age < unsure_for else float("inf"))
+        try:
+            contents = self._read_table(file) if self._table else read(file, self._vectors, live=self.live)
+        except MemscopeError as error:
+            if file in self._taken:
+                self._taken[file] = replace(last, seen=seen, again_at=now + _RETRY_SECONDS, trouble=error)
+            raise
+        self._given[file] = reading
+        reading.format, reading.records = contents.format, tuple(contents.records)
+        if not seen and last.format:
+            reading.format = last.format
+            return replace(contents, format=last.format) if age > _EMPTY_FOR_SECONDS else contents
+        if not (contents.format or self._table) and self.live and file.is_file():
+            return replace(contents, turns=_appended(file, last.place, reading) or contents.turns)
+        same = takewhile(lambda pair: pair[0] == pair[1], zip(last.records, reading.records, strict=False))
+        return replace(contents, settled=sum(1 for _ in same))
+
+    def _read_table(self, file: Path) -> Contents:
+        assert self._table
+        if not self.live:
+            return self._table(open_text(file), str(file))
+        # Half of a number is a number too, so a row counts only once its line has ended.
+        text = read_text(file)
+        ended = text[: text.rfind("\n") + 1]
+        has_rows = any(line.lstrip('" ')[:1].isdigit() for line in ended.splitlines()) or ended.count("\n") > 1
+        return self._table(io.StringIO(ended), str(file)) if has_rows else Contents(str(file))
+
+
+def _appended(file: Path, place: _Place, reading: _Reading) -> Turns | None:
+    """The turns after those already taken. None unless the file is JSON lines in UTF-8."""
+    data = file.read_bytes()
+    if not data.startswith((b'{"', b'\xef\xbb\xbf{"')) or b"}" not in data[: data.find(b"\n")]:
+        return None
+    if zlib.crc32(memoryview(data)[: place.offset]) != place.checksum:
+        place = _Place()
+    rest, equal_before = data[place.offset :], place.equal_before.copy()
+    reading.place = place
+    if data.endswith(b"\n"):
+        reading.place = _Place(
+            len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before
+        )
+    stream = as_text(io.BytesIO(rest))
+    return identified(read_turns(stream, str(file), after_line=place.lines), equal_before)

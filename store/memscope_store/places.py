@@ -1,0 +1,70 @@
+"""Find the stores on this machine, in the places where their programs put them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from memscope_store import times
+from memscope_store.errors import MemscopeError
+from memscope_store.formats import claude_code, codex
+from memscope_store.formats.detect import format_of
+from memscope_store.formats.folders import json_lines_under
+from memscope_store.log.connection import is_store
+from memscope_store.watching import last_written
+
+# The variable that moves it, its folder under the home folder, and its name.
+_FILES = (
+    ("MEM0_DIR", ".mem0", "history.db"),
+    ("CLAUDE_MEM_DATA_DIR", ".claude-mem", "claude-mem.db"),
+    ("ENGRAM_DATA_DIR", ".engram", "engram.db"),
+)
+_UNDER_NPX = ".npm/_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*"
+_SUFFIXES = (".db", ".sqlite", ".sqlite3", ".jsonl")
+_MOST_NEARBY = 50
+
+
+class Found(NamedTuple):
+    format: str
+    path: Path
+    changed_at: int
+
+    @property
+    def age(self) -> str:
+        return times.age(times.now() - self.changed_at)
+
+
+def find_stores() -> list[Found]:
+    """Stores, then folders of transcripts; in each, the latest first."""
+    files = {file.resolve(): found for file in _files() if (found := _recognised(file))}
+    projects = sorted(_home_of("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"))
+    folders = [(claude_code.FORMAT.name, project) for project in projects]
+    folders.append((codex.FORMAT.name, _home_of("CODEX_HOME", ".codex") / "sessions"))
+    transcripts = [
+        Found(name, folder, changed_at)
+        for name, folder in folders
+        if (changed_at := max(map(last_written, json_lines_under(folder)), default=0))
+    ]
+    return [found for group in (files.values(), transcripts) for found in sorted(group, key=lambda f: -f.changed_at)]
+
+
+def _files() -> Iterator[Path]:
+    yield from (_home_of(variable, folder) / name for variable, folder, name in _FILES)
+    if named := os.environ.get("MEMORY_FILE_PATH"):
+        yield Path(named).expanduser()
+    yield from Path.home().glob(_UNDER_NPX)
+    with suppress(OSError):
+        yield from islice((file for file in sorted(Path().iterdir()) if file.suffix in _SUFFIXES), _MOST_NEARBY)
+
+
+def _home_of(variable: str, folder: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / folder).expanduser()
+
+
+def _recognised(file: Path) -> Found | None:
+    with suppress(MemscopeError, OSError):
+        if file.is_file() and file.stat().st_size and (name := "memscope" if is_store(file) else format_of(file)):
+            return Found(name, file, last_written(file))
+    return None
