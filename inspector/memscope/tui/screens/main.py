@@ -153,6 +153,10 @@ class MainScreen(ReplayScreen):
         elif not event:
             self.notify("Select a slot or a decision to repair.")
         elif self.is_active:
+            # A repair applies to the memory as it stands, so that is what must be on screen.
+            self.move_to(replace(self.cursor, as_of=None))
+            if event.slot_id:
+                self.memory.go_to(event.slot_id, event.seq)
             # A world's time is not today's, so its repairs happen where its log ends.
             at = self.cursor.span[1] if self._start.replay and self.cursor.span else None
             try:
@@ -165,7 +169,6 @@ class MainScreen(ReplayScreen):
 
     async def _show_repaired(self, events: list[Event]) -> None:
         await self.on_main_screen_file_changed(self.FileChanged(None))
-        self.move_to(replace(self.cursor, as_of=None))
         if events and events[-1].slot_id:
             self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
         self.notify("The repair is in the log.", timeout=3)

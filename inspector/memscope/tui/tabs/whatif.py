@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -53,13 +54,17 @@ class DifferenceList(ShortList[Difference]):
 
     def draw_item(self, item: Difference, width: int, palette: Palette) -> Text:
         scope, name = 10 * (self.shows_scopes and width > 100), min(width // 4, 34)
-        value = (width - scope - bool(scope) - name - 4) // 2
+        free = width - scope - bool(scope) - name - 4
+        widest = max(
+            cell_len(" / ".join(safe.line(value, 200) for value in row.actual[:8])) for _, row in self.window.rows
+        )
+        value = min(max(widest, 10), free // 2)
         return marks.columns(
             (safe.line(item.scope), scope, palette.muted),
             (safe.line(item.slot), name, ""),
             (whatif.side(item.actual, item.would_be, palette.accepted, palette), value, ""),
             ("→", 1, palette.muted),
-            (whatif.side(item.would_be, item.actual, palette.warning, palette), value, ""),
+            (whatif.side(item.would_be, item.actual, palette.warning, palette), free - value, ""),
         )
 
 
@@ -67,19 +72,23 @@ class WhatifTab(Tab):
     HINTS = ("w other policy", "enter go to slot", "/ filter", "s scope", "y copy", "tab pane")
     PROMPT = "Filter by key or value"
     DEFAULT_CSS = """
-    WhatifTab .pair.partings { height: 11; }
-    .-tall WhatifTab .pair.partings { height: 15; }
+    WhatifTab #partings { layout: horizontal; height: 11; }
+    WhatifTab TextPane { width: 1fr; }
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows, self.actual, self.would_be = DifferenceList("What if"), TextPane("Actual"), TextPane("Would be")
+        self.rows, self.actual, self.would_be = (
+            DifferenceList("What if"),
+            TextPane("Where they part: actual"),
+            TextPane("Would be"),
+        )
         self._trial: tuple[Choice, Trial, Background[list[Difference]]] | None = None
         self._parting = Parting(None, None)
 
     def compose(self) -> ComposeResult:
         yield self.rows
-        yield Container(self.actual, self.would_be, classes="pair partings")
+        yield Container(self.actual, self.would_be, id="partings")
 
     def choose(self, choice: Choice) -> None:
         self.on_unmount()
@@ -151,7 +160,11 @@ def _explain(
 ) -> None:
     pane.border_subtitle = receipts.heading(event, palette) if event else Text()
     if event:
-        pane.write(event.seq, receipts.reason(event, palette), receipts.testimony(witnesses[-1:], palette, spaced=True))
+        pane.write(
+            event.seq,
+            receipts.reason(event, palette),
+            receipts.testimony(witnesses[-1:], palette, spaced=pane.size.width > 60),
+        )
     else:
         pane.write(None, Text("This run decided nothing at that point." * parted, palette.muted))
 
