@@ -25,6 +25,7 @@ _HEADINGS = {
 }
 _SHARES = ("recall", "accuracy")
 _MOST_OBJECTIONS = 6
+_PLOT_HEIGHT = 14
 
 
 def describe(plan: Plan) -> str:
@@ -39,6 +40,9 @@ def print_results(plan: Plan, results: Results, *, as_json: bool, failures: bool
         out = console()
         out.print(Text(describe(plan), "bold"))
         _print_tables(results.scores, several=len(plan.seeds) > 1)
+        if plan.every < plan.days:
+            out.print(Text(f"\n{rot.TITLES['accuracy']}", "bold"))
+            out.print(rot.curves(results.scores, "accuracy", plan.days, min(out.width, 100), _PLOT_HEIGHT, TERMINAL))
         if failures:
             out.print(Text(f"\nProbes that failed on day {plan.days}", "bold"))
             _print_failures([found for found in results.checkpoints if found.score.day == plan.days])

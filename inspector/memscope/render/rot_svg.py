@@ -6,7 +6,7 @@ from html import escape
 
 from memscope.render import safe
 from memscope.render.palette import LIGHT
-from memscope.render.rot import arm_colours
+from memscope.render.rot import TITLES, arm_colours
 from rotbench.ruler import Score
 from rotbench.summary import Spread, spreads
 
@@ -36,10 +36,8 @@ def curves_svg(scores: Sequence[Score], title: str) -> str:
         f"<title>{escape(title)}</title>",
         f'<rect width="{_WIDTH}" height="{height}" rx="8" fill="{_PAPER}"/>',
         _text(24, 30, title, 'font-size="15" font-weight="600"'),
-        *_panel(_LEFTS[0], "Accuracy: the top answer is right", accuracy, shares, colours, pens),
-        *_panel(
-            _LEFTS[1], "Probes won by a stale value", stale, {n * step: str(n * step) for n in range(6)}, colours, pens
-        ),
+        *_panel(_LEFTS[0], TITLES["accuracy"], accuracy, shares, colours, pens),
+        *_panel(_LEFTS[1], TITLES["stale_wins"], stale, {n * step: str(n * step) for n in range(6)}, colours, pens),
         *_legend(pens),
         "</svg>",
     ]

@@ -1,0 +1,88 @@
+"""How the memory ages: against the truth on a RotBench world, and by its own counts on any other store."""
+
+from textual.app import ComposeResult
+
+from memscope.tui.messages import DecisionChosen, Outdated
+from memscope.tui.rot_feed import Feed
+from memscope.tui.session import Cursor, Read, Show
+from memscope.tui.tabs.base import Tab
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.rot_trend import TrendPanes
+from memscope.tui.widgets.rot_world import WorldPanes
+from memscope_store.model.answers import Event
+from memscope_store.views.lens import Lens
+from rotbench.manifest import read_manifest
+from rotbench.probing import has_heard
+from rotbench.world import World, build_world
+
+_WORLD_HINTS = ("enter slot", "/ filter", "s scope", "tab pane")
+
+
+class RotTab(Tab):
+    HINTS: tuple[str, ...] = ("s scope",)
+    PROMPT = "Filter failing probes by slot, scope or fault"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trend, self.world = TrendPanes(), WorldPanes()
+        self.world.display = False
+        self._known: tuple[World, Feed] | None = None
+        self._feed: Feed | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.trend
+        yield self.world
+
+    def focus_first(self) -> None:
+        self.screen.set_focus(self.world.probes if self._feed else None)
+
+    def filter_choices(self) -> list[str]:
+        return ["stale", "outranked", "missing"] * bool(self._feed)
+
+    def set_needle(self, needle: str) -> None:
+        self.needle = needle
+        self.world.probes.jump()
+
+    def decision(self) -> Event | None:
+        return self.world.why.event if self._feed else None
+
+    def follow_link(self) -> bool:
+        lead = self.world.lead if self._feed and not self.world.why.has_focus else None
+        if lead:
+            self.post_message(DecisionChosen(*lead))
+        return bool(lead)
+
+    def reader(self, cursor: Cursor) -> Read:
+        path = self.loader.opened.path
+        place, needle, palette = self.world.probes.take_place(), self.needle, palette_of(self)
+
+        def read(lens: Lens) -> Show:
+            manifest = read_manifest(path)
+            if manifest and not (self._known and self._known[1].manifest == manifest):
+                self._known = build_world(manifest.seed, manifest.days, manifest.level), Feed(manifest)
+            known = self._known if manifest and self._known and has_heard(lens, self._known[0]) else None
+            show_panes = (
+                self.world.read(lens, cursor, *known, place, needle, palette) if known else self.trend.read(lens)
+            )
+
+            def show() -> None:
+                self._follow(known[1] if known else None)
+                show_panes()
+
+            return show
+
+        return read
+
+    def _follow(self, feed: Feed | None) -> None:
+        self.world.display, self.trend.display = bool(feed), not feed
+        if feed and not feed.started:
+            feed.started = True
+            self.run_worker(feed.run(self._arrived), exclusive=True)
+        if bool(feed) != bool(self._feed):
+            self.HINTS = _WORLD_HINTS if feed else RotTab.HINTS
+            self.post_message(Outdated())
+        self._feed = feed
+
+    def _arrived(self) -> None:
+        if self.display:
+            self.post_message(Outdated())

@@ -1,0 +1,23 @@
+"""How the counts of a store have moved, day by day, up to the cursor."""
+
+import math
+from datetime import date, timedelta
+
+from memscope_store import times
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import Counts, counts, counts_at, log_span
+
+_MOST_DAYS = 240
+
+
+def trend(lens: Lens, most: int = _MOST_DAYS) -> list[tuple[date, Counts]]:
+    """Counts at the end of each day, or of every few days in a long log. The last are those at the cursor."""
+    if not (span := log_span(lens)) or span[0] > lens.until:
+        return []
+    first, last = times.local_day(span[0]), times.local_day(span[1] if lens.as_of is None else lens.as_of)
+    length = (last - first).days
+    days = [first + timedelta(n) for n in range(0, length, math.ceil(length / (most - 1)) or 1)]
+    # Days may have passed since the log ended, and the facts that went stale in them are not that day's.
+    ended = lens.as_of is None and lens.now > times.day_end(last)
+    series = counts_at(lens, [times.day_end(day) for day in days + [last] * ended])
+    return list(zip([*days, last], series if ended else [*series, counts(lens)], strict=True))
