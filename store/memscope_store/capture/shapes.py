@@ -50,7 +50,7 @@ def _form(word: str) -> tuple[str, str]:
     plain = word.lower()
     if word.isdigit():
         return "907" if len(word) == 4 else "90817", word
-    if is_known(plain) or sorts.sort_of(plain, True) or plain.endswith(_ENDINGS) or len(word) < 4:
+    if plain == "user" or is_known(plain) or sorts.sort_of(plain, True) or plain.endswith(_ENDINGS) or len(word) < 4:
         return "", ""
     return "Zqx" if word.isalpha() else "zqx-", lex.concept(lex.lemma(plain))
 

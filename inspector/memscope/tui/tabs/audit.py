@@ -47,18 +47,18 @@ class FactList(ShortList[Fact]):
 
 class AuditTab(Tab):
     HINTS = ("enter go to fact", "f pick check", "/ filter", "tab pane", "y copy", "s scope")
-    PROMPT = f"Filter by any word, or by a check: {', '.join(CHECKS)}"
+    PROMPT = f"Filter by any word, or by a check such as {CHECKS[2]}; !word leaves out"
+    SCOPED_CSS = False
     DEFAULT_CSS = """
-    AuditTab #findings { layout: grid; grid-size: 2 3; grid-columns: 1fr 1fr; grid-rows: 1fr 5 6; height: 1fr; }
-    AuditTab FindingList, AuditTab #reason { column-span: 2; }
-    .-tall AuditTab #findings { grid-rows: 1fr 5 10; }
+    #findings { layout: grid; grid-size: 2 3; grid-columns: 3fr 2fr; grid-rows: 1fr 4 6; height: 1fr; }
+    #findings FindingList, #findings FactList { column-span: 2; }
+    .-tall #findings { grid-columns: 1fr 1fr; grid-rows: 2fr 1fr 10; }
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.findings, self.facts = FindingList("Findings"), FactList("Facts")
         self.reason, self.limits = TextPane("Why"), TextPane("Not checked")
-        self.reason.id = "reason"
         self._auditor: Auditor | None = None
         self._answer: Answer | None = None
         # The findings that pass the filter, and the one whose facts are listed.
@@ -67,7 +67,7 @@ class AuditTab(Tab):
         self._lead: DecisionChosen | None = None
 
     def compose(self) -> ComposeResult:
-        yield Container(self.findings, self.reason, self.facts, self.limits, id="findings")
+        yield Container(self.findings, self.facts, self.reason, self.limits, id="findings")
 
     def on_unmount(self) -> None:
         if self._auditor:
@@ -158,6 +158,8 @@ def _busy(share: float) -> str:
 
 
 def _has(finding: Finding, word: str) -> bool:
+    if len(word) > 1 and word[0] == "!":
+        return not _has(finding, word[1:].lstrip("!"))
     if word in CHECKS:
         return finding.check == word
     texts = (finding.check, finding.scope, finding.reason, *(f"{fact.slot} {fact.value}" for fact in finding.facts))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import fold
@@ -60,7 +61,11 @@ def within_slots(survey: Survey) -> Iterator[Suspicion]:
 
 def _reason(conflict: Conflict) -> str:
     older, newer, ground = conflict
-    return f"{quoted(newer.text)} contradicts the earlier {quoted(older.text)}: {ground}."
+    # The words that both open with are said once.
+    alike = sum(1 for _ in takewhile(bool, map(str.__eq__, older.text, newer.text)))
+    shared = older.text.rfind(" ", 0, alike) + 1
+    earlier = f"…{older.text[shared:]}" if shared > 12 else older.text
+    return f"{quoted(newer.text)} contradicts the earlier {quoted(earlier)}: {ground}."
 
 
 def _ids(memories: list[Memory]) -> tuple[int, ...]:

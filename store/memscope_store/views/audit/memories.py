@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from memscope_store.formats import mcp_memory
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id
@@ -14,7 +15,7 @@ from memscope_store.views.lens import HOLDS, Lens
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
-       v.disputed_by, s.variant != '', v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
+       v.disputed_by, s.variant, v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
@@ -46,8 +47,8 @@ class Memory(NamedTuple):
     stale_at: int | None
     rivalled: bool
     disputed_by: int | None
-    # Whether another program wrote it, so that no rule of ours has seen it.
-    outside: bool
+    # "format:key" if another program wrote it.
+    variant: str
     observation: int
     # Of an outside memory only.
     speaker: str | None
@@ -55,8 +56,17 @@ class Memory(NamedTuple):
     detail: dict[str, Any]
 
     @property
+    def outside(self) -> bool:
+        return bool(self.variant)
+
+    @property
+    def entity(self) -> str:
+        """In a graph of entities, "Is vegetarian" is about the one that it is filed under."""
+        return self.name if self.variant.startswith(f"{mcp_memory.FORMAT.name}:") else ""
+
+    @property
     def ownerless(self) -> bool:
-        return self.detail.get("owner") == "unknown"
+        return self.detail.get("owner") == "unknown" and not self.entity
 
 
 class Suspicion(NamedTuple):

@@ -35,16 +35,18 @@ def relations(survey: Survey) -> Relations:
     found, done, unread = Relations(), 0, 0
     read = NoteReader().read
     for memories in _by_owner(survey):
-        index, worded, owner = Index(), dict[object, Memory](), survey.lens.name_of(memories[0].scope)
+        index, worded = Index(), dict[object, Memory]()
+        owner = memories[0].entity or survey.lens.name_of(memories[0].scope)
         for memory in memories:
             survey.progress(done := done + 1, len(survey.outside))
+            statements = read(memory.text, owner)
+            understood = any(said.value or said.frame.negated for said in statements)
+            unread += not understood
             # Under a key, "yes" or "Porto" means something only together with that key.
-            key = memory.name if memory.kind != NOTE and memory.text.count(" ") < 2 else None
+            key = memory.name if memory.kind != NOTE and not understood and memory.text.count(" ") < 3 else None
             twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
             if twin is not memory:
                 found.duplicates.append((twin, memory))
-            statements = [] if key else read(memory.text, owner)
-            unread += not any(said.value or said.frame.negated for said in statements)
             for statement in statements:
                 _weigh(statement, memory, index, found)
     _note_limits(survey, unread)
@@ -82,9 +84,9 @@ def _repeat(entry: Entry, memory: Memory, found: Relations) -> None:
 
 
 def _by_owner(survey: Survey) -> list[list[Memory]]:
-    groups: dict[tuple[int, bool], list[Memory]] = defaultdict(list)
+    groups: dict[tuple[int, bool, str], list[Memory]] = defaultdict(list)
     for memory in survey.outside:
-        groups[memory.scope, memory.ownerless].append(memory)
+        groups[memory.scope, memory.ownerless, memory.entity].append(memory)
     ownerless = {key: memories for key, memories in groups.items() if key[1]}
     if not ownerless:
         return list(groups.values())
