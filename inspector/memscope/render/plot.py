@@ -26,7 +26,7 @@ _STEADY_RUN = 5
 class Series:
     """Drawn as a `line`, as loose `dots`, as a `sign` at each point, or as an upright `rule` at each x.
 
-    A line with a sign carries it here and there along its length. Later series are drawn over earlier ones.
+    A line with a sign carries it where it is clear of the others. Later series are drawn over earlier ones.
     """
 
     name: str
@@ -63,8 +63,9 @@ def plot(
     labels = _y_labels(y_range, rows, y_format)
     gutter = min(max(map(cell_len, labels.values())), width // 2)
     canvas = _Canvas(width - gutter - 1, rows, x_range, y_range)
-    for order, each in enumerate(series):
-        canvas.draw(each, order)
+    for each in series:
+        canvas.draw(each)
+    canvas.tag_lines()
     lines = [
         Text.assemble(
             (labels.get(row, "")[:gutter].rjust(gutter), palette.muted),
@@ -79,8 +80,9 @@ def plot(
 
 def steady_range(values: Sequence[float]) -> Range:
     """A range that holds every level that lasted and the noise around it, but no lone spike."""
-    run = min(_STEADY_RUN, len(values))
-    levels = [median_low(values[start : start + run]) for start in range(len(values) - run + 1)]
+    # In a long series, a burst too short to fill a column of the plot is a spike too.
+    run = min(max(_STEADY_RUN, len(values) // 100), len(values))
+    levels = [median_low(values[start : start + run]) for start in range(len(values) - run, -1, -(run // 8 or 1))]
     low, high = min(levels), max(levels)
     gap = median_low([abs(after - before) for before, after in pairwise(values)] or [0.0])
     reach = max((high - low) / 2, 5 * gap) or abs(high) / 4 or 1
@@ -115,9 +117,12 @@ class _Canvas:
         self.width, self._height, self._x_range, self._y_range = width, height, x_range, y_range
         self._dots: dict[tuple[int, int], tuple[int, str]] = {}
         self._signs: dict[tuple[int, int], tuple[str, str]] = {}
+        self._edges: dict[tuple[int, int], tuple[str, str]] = {}
         self._rules: dict[int, str] = {}
+        # Each line's row in every column that it crosses.
+        self._lines: list[tuple[Series, dict[int, int]]] = []
 
-    def draw(self, series: Series, order: int) -> None:
+    def draw(self, series: Series) -> None:
         placed = [self._place(point) for point in series.points]
         if series.form == "rule":
             for x, _ in placed:
@@ -125,9 +130,7 @@ class _Canvas:
                 if series.sign:
                     self._signs[x // 2, 0] = series.sign, series.style
             return
-        for x, y in placed:
-            if not self._inside(y):
-                self._signs[x // 2, 0 if y < 0 else self._height - 1] = "▲" if y < 0 else "▼", series.style
+        self._mark_edges(series, [(x // 2, y < 0) for x, y in placed if not self._inside(y)])
         path = list(_joined(placed)) if series.form == "line" and len(placed) > 1 else placed
         own: dict[tuple[int, int], int] = {}
         for x, y in path:
@@ -138,8 +141,25 @@ class _Canvas:
             return
         # A cell has one colour, so the later series has it to itself.
         self._dots.update({cell: (bits, series.style) for cell, bits in own.items()})
-        if series.sign:
-            self._tag(series, order, list(own))
+        if series.form == "line":
+            self._lines.append((series, dict(own.keys())))
+            for cell in own:
+                self._signs.pop(cell, None)
+
+    def tag_lines(self) -> None:
+        """A line's signs go where it stands clearest of the other lines."""
+        for series, rows in self._lines:
+            others = [theirs for other, theirs in self._lines if other is not series]
+            clearance = {
+                column: min((abs(theirs[column] - row) for theirs in others if column in theirs), default=2)
+                for column, row in (rows.items() if series.sign else ())
+            }
+            tagged: list[int] = []
+            for column in sorted(clearance, key=lambda column: (min(clearance[column], 2), column), reverse=True):
+                spaced = not tagged or (clearance[column] and min(abs(column - at) for at in tagged) >= _CELLS_PER_TAG)
+                if spaced and not any((column + step, rows[column]) in self._signs for step in (-1, 0, 1)):
+                    self._signs[column, rows[column]] = series.sign, series.style
+                    tagged.append(column)
 
     def line(self, row: int) -> Text:
         text = Text()
@@ -147,15 +167,21 @@ class _Canvas:
             text.append("".join(character for character, _ in cells), style)
         return text
 
-    def _tag(self, series: Series, order: int, cells: list[tuple[int, int]]) -> None:
-        rows = dict(cells)
-        # Each series starts at another column, so that lines that coincide still show all their signs.
-        wanted = [column for column in rows if (max(rows) - column) % _CELLS_PER_TAG == order * 2 % _CELLS_PER_TAG]
-        for column in wanted or list(rows)[-1:]:
-            self._signs.setdefault((column, rows[column]), (series.sign, series.style))
+    def _mark_edges(self, series: Series, outside: list[tuple[int, bool]]) -> None:
+        """A line may stay outside for long, so it is marked only now and then, and with its sign."""
+        free_from = 0
+        for column, above in outside:
+            row, mark = (0, "▲") if above else (self._height - 1, "▼")
+            if series.form != "line":
+                self._edges[column, row] = mark, series.style
+            elif column >= free_from and not any((column + n, row) in self._edges for n in (-1, 0, 1)):
+                self._edges.update(
+                    {(column + n, row): (sign, series.style) for n, sign in enumerate(mark + series.sign)}
+                )
+                free_from = column + _CELLS_PER_TAG
 
     def _cell(self, column: int, row: int) -> tuple[str, str]:
-        if sign := self._signs.get((column, row)):
+        if sign := self._edges.get((column, row)) or self._signs.get((column, row)):
             return sign
         if dots := self._dots.get((column, row)):
             return chr(_BRAILLE + dots[0]), dots[1]

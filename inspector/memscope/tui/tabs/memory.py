@@ -1,9 +1,11 @@
 """The Mirror, the slots, one slot's timeline, and why."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 
 from memscope.render import marks, safe
@@ -15,6 +17,7 @@ from memscope.tui.themes import palette_of
 from memscope.tui.widgets.event_lists import Timeline
 from memscope.tui.widgets.history import History
 from memscope.tui.widgets.mirror_list import MirrorList
+from memscope.tui.widgets.plot_pane import PlotPane
 from memscope.tui.widgets.slot_list import SlotList
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import Place, Window, listed, window
@@ -28,13 +31,15 @@ from memscope_store.views.slots import ORDERS, SlotRow, slot_key, slot_page
 
 
 class MemoryTab(Tab):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("v", "overlay")]
     HINTS = ("enter source", "/ filter", "y copy", "s scope", "o sort", "d date", "tab pane")
     PROMPT = "Filter slots by key or value, or is:stale, is:contested, is:unconfirmed; !word leaves out"
 
     def __init__(self) -> None:
         super().__init__()
         self.mirror, self.slots, self.history = MirrorList(), SlotList(), History()
-        self.timeline, self.why = Timeline("Timeline"), WhyPane()
+        self.timeline, self.plot, self.why = Timeline("Timeline"), PlotPane(), WhyPane()
+        self._overlaid = False
         self.order = "name"
         self._target: tuple[int, int | None] | None = None
         self._follows_changes = False
@@ -43,7 +48,33 @@ class MemoryTab(Tab):
 
     def compose(self) -> ComposeResult:
         yield self.mirror
-        yield Container(self.slots, Vertical(self.history, self.timeline), self.why, id="panes")
+        yield Container(self.slots, Vertical(self.history, self.timeline), self.plot, self.why, id="panes")
+
+    def on_resize(self) -> None:
+        self._make_room_for_plot()
+
+    def action_overlay(self) -> None:
+        if self.plot.has_readings:
+            self._overlaid = not self._overlaid
+            self.loader.request()
+        else:
+            self.notify("Select a slot that holds readings to see what the other operators would have believed.")
+
+    def _make_room_for_plot(self) -> None:
+        """The slot list keeps its size, so that moving through it stays calm. Only the overlay takes more."""
+        plotted, wide, tall = self.plot.has_plot, self.screen.has_class("-wide"), self.screen.has_class("-tall")
+        spread = self._overlaid and self.plot.has_readings and not wide
+        hidden = {self.plot: not plotted, self.history: plotted, self.why: spread, self.mirror: spread and not tall}
+        if any(pane.has_focus for pane, hide in hidden.items() if hide):
+            self.slots.focus()
+        for pane, hide in hidden.items():
+            pane.styles.display = "none" if hide else "block" if pane is self.plot else None
+        grid = self.query_one("#panes").styles
+        grid.grid_size_rows = 3 if plotted and wide else None
+        grid.grid_rows = "2fr 5fr 3fr" if plotted and wide else "1fr 2fr" if spread else None
+        self.slots.styles.row_span = 3 if plotted and wide else None
+        self.plot.styles.column_span = 2 if spread else None
+        self.why.styles.column_span = 1 if plotted else None
 
     def focus_first(self) -> None:
         self.slots.focus()
@@ -89,7 +120,7 @@ class MemoryTab(Tab):
         chosen, follows, order, needle = self._target, self._follows_changes, self.order, self.needle
         shown_slot = None if self._timeline_is_stale else self._timeline_slot
         self._target, self._follows_changes, self._timeline_is_stale = None, False, False
-        palette = palette_of(self)
+        palette, overlaid = palette_of(self), self._overlaid
 
         def read(lens: Lens) -> Show:
             reach = (mirror_place.anchor or (0, 0))[1] + mirror_place.move + 2 * mirror_place.height
@@ -100,8 +131,11 @@ class MemoryTab(Tab):
             slots = window(lambda seek: slot_page(lens, seek, order, needle), aim)
             row = slots.selected
             events = _timeline(lens, row, timeline_place, target, shown_slot)
+            plot, trust = self.plot.read(lens, row, events.selected.seq if events.selected else None, overlaid=overlaid)
             shows = [
-                self.why.read(lens, events.selected, *_standing(row, palette)),
+                plot,
+                self._make_room_for_plot,
+                self.why.read(lens, events.selected, *_standing(row, palette), *trust),
                 self.history.read(lens, cursor, row),
             ]
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
