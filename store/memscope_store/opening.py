@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from memscope_store.collector import collector_paused
 from memscope_store.database import Database
 from memscope_store.errors import StoreError
 from memscope_store.log.connection import is_store
@@ -73,7 +74,8 @@ class Opened:
             from memscope_store.intake.feed import Feed
 
             database, feed = Database.scratch(str(self.path)), Feed(self.path, self._vectors)
-            _catch_up(database, feed, progress)
+            with collector_paused():
+                _catch_up(database, feed, progress)
             feed.live = True
             self.database, self._feed = database, feed
         self.is_native, self._seen, self._file_id = is_native, seen, file_id

@@ -19,6 +19,7 @@ _NO_OWNERS = "Owners are mixed here: name mem0's qdrant folder with --vectors."
 _SOME_OWNERS = "A memory that has left the vector store has no known owner, and is in the scope default."
 _UNREADABLE = "Owners are mixed here: the qdrant folder beside the file could not be read."
 _COLUMNS = "id", "memory_id", "old_memory", "new_memory", "event", "created_at", "updated_at", "role", "actor_id"
+_PAYLOAD = "user_id", "agent_id", "run_id", "attributed_to", "expiration_date"
 _ACTIONS = {"ADD": WRITE, "UPDATE": WRITE, "DELETE": DELETE}
 # The messages of a call are saved just after its memories.
 _CALL = 2 * times.SECOND
@@ -42,7 +43,8 @@ def read(path: Path, tables: Tables, vectors: Path | None = None) -> Contents:
             problems.append((f"{path}, history row {number}", InputError(cause)))
     owned = {record.scope is not None for record in records}
     owners = () if False not in owned else (_SOME_OWNERS if True in owned else no_owners,)
-    return Contents(str(path), replace(FORMAT, limits=(_LIMIT, *owners)), records, problems)
+    several = len({*messages, *(record.scope for record in records)} - {None}) > 1
+    return Contents(str(path), replace(FORMAT, limits=(_LIMIT, *owners), several_owners=several), records, problems)
 
 
 def _payloads(path: Path, vectors: Path | None) -> tuple[dict[str, qdrant.Payload], str]:
@@ -51,7 +53,7 @@ def _payloads(path: Path, vectors: Path | None) -> tuple[dict[str, qdrant.Payloa
         cause = "holds no Qdrant collection (collection/NAME/storage.sqlite)" if vectors.exists() else "does not exist"
         raise InputError(f"--vectors {vectors} {cause}")
     try:
-        return qdrant.payloads(files), _NO_OWNERS
+        return qdrant.payloads(files, _PAYLOAD), _NO_OWNERS
     except (InputError, StoreError):
         if vectors:
             raise

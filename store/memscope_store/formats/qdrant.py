@@ -40,22 +40,22 @@ def storage_files(history: Path, named: Path | None) -> list[Path]:
     return sorted(file for file in found if not file.parent.name.endswith(("_entities", "mem0migrations")))
 
 
-def payloads(files: list[Path]) -> dict[str, Payload]:
-    """By memory id. A point that cannot be read is left out."""
+def payloads(files: list[Path], keys: tuple[str, ...]) -> dict[str, Payload]:
+    """Those keys of each payload, by memory id. A point that cannot be read is left out."""
     found: dict[str, Payload] = {}
     for file in files:
         with tables_of(file) as tables:
             if not tables.has("points", "point"):
                 raise InputError(f"{file} is not a Qdrant collection: it has no table of points")
-            found.update(point for row in tables.rows("points", "point") if (point := _point(row["point"])))
+            found.update(point for row in tables.rows("points", "point") if (point := _point(row["point"], keys)))
     return found
 
 
-def _point(pickled: Any) -> tuple[str, Payload] | None:
+def _point(pickled: Any, keys: tuple[str, ...]) -> tuple[str, Payload] | None:
     try:
         fields = _Unpickler(io.BytesIO(pickled)).load().state["__dict__"]
-        payload = {key: _plain(value) for key, value in fields["payload"].items()}
-        return str(_plain(fields["id"])), payload
+        payload = fields["payload"]
+        return str(_plain(fields["id"])), {key: _plain(payload[key]) for key in keys if key in payload}
     except Exception:  # The pickle module does not limit what damaged data may raise.
         return None
 

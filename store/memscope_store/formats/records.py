@@ -33,6 +33,8 @@ class Format:
     limits: tuple[str, ...] = ()
     # Whether a memory can change or vanish without a trace, so that only a comparison of two readings shows it.
     forgets: bool = False
+    # Whether the file is known to mix people, so that memories with no owner must not be compared.
+    several_owners: bool = False
 
 
 class Origin(NamedTuple):

@@ -28,12 +28,11 @@ class Tables:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        connection.text_factory = lambda raw: raw.decode(errors="replace")
         connection.execute("PRAGMA trusted_schema = OFF")
         sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage AND name NOT LIKE 'sqlite%'"
         self.columns = {
-            name: [row[0].lower() for row in connection.execute("SELECT name FROM pragma_table_info(?)", (name,))]
-            for (name,) in connection.execute(sql).fetchall()
+            name: [row[0].lower() for row in self._fetch("SELECT name FROM pragma_table_info(?)", name)]
+            for (name,) in self._fetch(sql)
         }
 
     def has(self, table: str, *columns: str) -> bool:
@@ -52,18 +51,28 @@ class Tables:
         select = "SELECT " + what.replace(" FROM ", ", _rowid_ FROM ", 1)
         order = f"ORDER BY _rowid_ LIMIT {_PAGE_ROWS}"
         try:
-            page = self._connection.execute(f"{select} {order}").fetchall()
+            page = self._fetch(f"{select} {order}")
         except sqlite3.OperationalError as error:
             if "_rowid_" not in str(error):
                 raise
-            yield from self._connection.execute(f"SELECT {what}").fetchall()
+            yield from self._fetch(f"SELECT {what}")
             return
         while page:
             yield from page
             after = page[-1][-1]
-            page = self._connection.execute(f"{select} WHERE _rowid_ > ? {order}", (after,)).fetchall()
+            page = self._fetch(f"{select} WHERE _rowid_ > ? {order}", after)
             if page and page[-1][-1] <= after:
                 raise sqlite3.DatabaseError("its rows are out of order, so it is damaged")
+
+    def _fetch(self, sql: str, *values: object) -> list[tuple[Any, ...]]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if not str(error).startswith("Could not decode"):
+                raise
+        # Some stores cut text inside a character. Lenient decoding is slower, so it starts only now.
+        self._connection.text_factory = lambda raw: raw.decode(errors="replace")
+        return self._connection.execute(sql, values).fetchall()
 
 
 @contextmanager

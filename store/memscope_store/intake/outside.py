@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from memscope_store import times
@@ -14,7 +15,7 @@ from memscope_store.intake.writer import Writer
 from memscope_store.log.history import has_input, native_slots_from
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.masking import find_secrets, mask
-from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held
+from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, NOTE, Claim, Turn
 from memscope_store.rules.phrases import named, short
 
@@ -36,9 +37,12 @@ class Importer:
         self._contents, self._format = contents, contents.format
         self._file = identity_of(os.path.abspath(contents.path)).hex()[:12]
         self._now = times.now()
+        # While we are the only writer that the store has had, a key that we have not met needs no look-up.
+        self._sole_writer: Writer | None = None
+        self._met: set[str] = set()
         self._modified_at = min(contents.modified_at or self._now, self._now)
         # A row without a time borrows that of the row before, and the first row that of the next.
-        nearest = [*reversed(contents.records[: contents.settled]), *contents.records[contents.settled :]]
+        nearest = chain(reversed(contents.records[: contents.settled]), contents.records[contents.settled :])
         self._previous_at = next((at for record in nearest if (at := plausible(record.at))), None)
 
     def take(self, writer: Writer, record: Record) -> list[Decision] | None:
@@ -47,11 +51,16 @@ class Importer:
         record, detail = _masked(record)
         variant = self._variant(record)
         identity = None if record.mark is None else identity_of(variant, record.action, record.mark, record.text)
-        if identity and writer.log.has_seen(identity):
+        if not writer.log.last_source:
+            self._sole_writer = writer
+        is_new = writer is self._sole_writer and variant not in self._met
+        self._met.add(variant)
+        if identity and not is_new and writer.log.has_seen(identity):
             return None
         if bad_time:
             detail["bad_time"] = bad_time
-        return self._log(writer, variant, record, detail, at, identity)
+        slot = None if is_new else writer.log.slots.find_native(variant)
+        return self._log(writer, slot, variant, record, detail, at, identity)
 
     def finish(self, writer: Writer, *, whole: bool = True) -> Iterator[list[Decision]]:
         """Note the format's limits and, if the whole file could be read, what has changed in it without a trace."""
@@ -72,7 +81,7 @@ class Importer:
             if record.action == WRITE:
                 record = record._replace(reason=f"The file holds this text again. {unsaid}", succession=None)
             record, detail = _masked(record._replace(at=None, inferred=True))
-            if decisions := self._log(writer, variant, record, detail, None, None):
+            if decisions := self._log(writer, log.slots.find_native(variant), variant, record, detail, None, None):
                 yield decisions
 
     def _variant(self, record: Record) -> str:
@@ -81,6 +90,7 @@ class Importer:
     def _log(
         self,
         writer: Writer,
+        slot: SlotState | None,
         variant: str,
         record: Record,
         detail: dict[str, Any],
@@ -88,7 +98,6 @@ class Importer:
         identity: bytes | None,
     ) -> list[Decision] | None:
         log, text = writer.log, record.text or ""
-        slot = log.slots.find_native(variant)
         held = next(iter(slot.held.values()), None) if slot else None
         if identity is None and (held and held.value == text if record.action == WRITE else not held):
             return None
@@ -101,7 +110,8 @@ class Importer:
         heard = log.source(turn, kept=bool(body), basis=INFERRED if origin.inferred else RECORDED)
         value = text or (held.value if held and record.action != WRITE else None)
         name = slot.name if slot else short(record.name or value or "(empty)", 120)
-        detail["file"] = self._file
+        if self._format.forgets:
+            detail["file"] = self._file
         if scope.name == DEFAULT_SCOPE and record.scope != DEFAULT_SCOPE:
             detail["owner"] = "unknown"
         lane = record.lane or signs.lane_of(text)

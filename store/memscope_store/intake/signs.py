@@ -6,17 +6,23 @@ from memscope_store import times
 from memscope_store.formats.records import Record, instant, text_of
 from memscope_store.masking import mask
 
-_STATUS = re.compile(
-    r"\b(?:currently|right now|at the moment|for now|today|tonight|tomorrow|this (?:week|morning|afternoon|sprint)"
-    r"|in progress|out of office|on (?:leave|holiday|vacation)|is (?:working on|waiting|blocked|debugging|down))\b"
+_STATUS_WORDS = frozenset(("currently", "today", "tonight", "tomorrow", "debugging", "temporarily"))
+_STATUS_PHRASES = (
+    "right now|at the moment|for now|this week|this morning|this afternoon|this sprint|in progress|out of office"
+    "|on leave|on holiday|on vacation|is working on|is waiting|is blocked|is down"
 )
-_STANDING = re.compile(
-    r"\b(?:prefer|favou?rite|allerg|intoleran|birthday|born\b|name is|is (?:named|called)|pronouns|speaks|native|always"
-    r"|never|must\b|(?:dis)?likes|loves|hates|enjoys|vegan|vegetarian|married|grew up|graduated|is from"
-    r"|(?:wife|husband|son|daughter|sister|brother|mother|father)\b)"
-    # Who someone is, and what has happened, do not go out of date.
-    r"|^(?:(?:the )?user )?(?:is (?:an?|the) |(?:[a-z]{2,}[a-df-z]ed|went|met|bought|won|wrote|saw|took|had) )"
+_STANDING_TEXT = """
+prefer prefers preferred preference favorite favourite likes dislikes loves hates enjoys allergic allergy intolerant
+vegan vegetarian birthday born name named pronouns speaks native married graduated always never must
+wife husband son daughter sister brother mother father
+"""
+_STANDING_WORDS = frozenset(_STANDING_TEXT.split())
+_STATUS = re.compile(rf" (?:{_STATUS_PHRASES}) ")
+# Who someone is, and what has happened, do not go out of date.
+_SETTLED = re.compile(
+    r" (?:(?:the )?user )?(?:is (?:an?|the|from)|[a-z]{2,}[a-df-z]ed|went|met|bought|won|wrote|grew) "
 )
+_UNPUNCTUATED = bytes.maketrans(b".,;:!?()\"'\n", b" " * 11)
 _LANE_CHARACTERS = 300
 _CREDENTIALS = (
     (r"A[KS]IA", "AWS access key"),
@@ -38,8 +44,11 @@ _INTRODUCTIONS = (
 
 def lane_of(text: str) -> str | None:
     """From its words alone: parsing every memory of a large file would cost more than the rest of the import."""
-    start = text[:_LANE_CHARACTERS].lower()
-    return "status" if _STATUS.search(start) else "standing" if _STANDING.search(start) else None
+    start = f" {text[:_LANE_CHARACTERS].lower().encode().translate(_UNPUNCTUATED).decode()} "
+    words = start.split()
+    if not _STATUS_WORDS.isdisjoint(words) or _STATUS.search(start):
+        return "status"
+    return None if _STANDING_WORDS.isdisjoint(words) and not _SETTLED.match(start) else "standing"
 
 
 def credential_kind(secret: str, text: str) -> str:
