@@ -122,6 +122,8 @@ def _is_reading(row: Row) -> bool:
 
 
 def _could_be_data(row: Row, time: int, value: int, under_header: bool) -> bool:
+    if row.cells is None:
+        return under_header or row.text.lstrip('"')[:1].isdigit()
     return row.cell(time)[:1].isdigit() or (under_header and is_number(row.cell(value)))
 
 

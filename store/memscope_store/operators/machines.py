@@ -175,7 +175,8 @@ def _noise_tolerance(tuning: Tuning, belief: Belief, window: Window) -> float:
     if tuning.sigma:
         return max(tuning.tolerance * tuning.sigma, tuning.floor, 1 / LARGEST)
     # The window's own floor follows its median, which a flood of equal readings would set.
-    flat = tuning.flat_floor * (abs(belief.estimate) or 1) if window.floor > tuning.floor or not belief.noise else 0
+    size = abs(belief.estimate) if window.median else max(abs(belief.estimate), 1)
+    flat = tuning.flat_floor * size if window.floor > tuning.floor or not belief.noise else 0
     return min(max(tuning.tolerance * (belief.noise + EPSILON), tuning.floor, flat), LARGEST)
 
 

@@ -41,8 +41,8 @@ def measure(tuning: Tuning, recent: Sequence[float], speakers: Sequence[str]) ->
 
 
 def _flicker(recent: Sequence[float], level: float) -> float:
-    """A count that has been one off and come back cannot be known more finely than that."""
-    return float(any(abs(before - level) == 1 and after == level for before, after in pairwise(recent)))
+    """A count that has been one off and come back may be one off again, but not two."""
+    return 1.5 * any(abs(before - level) == 1 and after == level for before, after in pairwise(recent))
 
 
 def windows(tuning: Tuning, values: Sequence[float], speakers: Sequence[str] | None = None) -> Iterator[Window]:
