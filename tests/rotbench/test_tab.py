@@ -1,8 +1,8 @@
-import asyncio
 import json
 import re
 import shutil
 import signal
+import subprocess
 
 import pytest
 
@@ -70,6 +70,7 @@ async def test_a_failing_probe_leads_to_the_decision_at_fault(kept):
         for checkpoint, key in ((checkpoints[0], "home"), (checkpoints[-1], "end")):
             text = await screen.press(key)
             assert f"Failing probes: {len(checkpoint.failures)} of {checkpoint.score.probes}" in text
+        assert "Probes won by a stale value" in text
         probe = checkpoints[-1].failures[1]
         await screen.press("j")
         assert re.search(rf"truth +{probe.expected[0]}", screen.pane("ProbeWhy"))
@@ -95,16 +96,17 @@ async def test_the_curves_arrive_and_never_pass_the_cursor(kept):
 
 
 async def test_leaving_ends_the_process_that_runs_the_arms(demo_path, monkeypatch):
-    started, start = [], asyncio.create_subprocess_exec
+    started = []
 
-    async def noted(*arguments, **options):
-        started.append(await start(*arguments, **options))
-        return started[-1]
+    class Noted(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            started.append(self)
 
-    monkeypatch.setattr(asyncio, "create_subprocess_exec", noted)
+    monkeypatch.setattr(subprocess, "Popen", Noted)
     async with inspecting(demo_path) as screen:
         await screen.press("5", "1", "5")
-    assert len(started) == 1 and await started[0].wait() == -signal.SIGKILL
+    assert [process.returncode for process in started] == [-signal.SIGKILL]
 
 
 async def test_a_manifest_of_another_world_is_ignored(kept, tmp_path):

@@ -1,8 +1,9 @@
 """The arms' scores on a world, as they arrive from another process."""
 
-import asyncio
 import json
+import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from subprocess import DEVNULL, PIPE
 
@@ -14,7 +15,7 @@ from rotbench.ruler import Score
 class Feed:
     def __init__(self, manifest: Manifest) -> None:
         self.manifest = manifest
-        self.started = False
+        self._process: subprocess.Popen[bytes] | None = None
         self.trouble = ""
         # Replaced whole, because the reading thread looks at it.
         self._computed: tuple[Score, ...] = ()
@@ -29,28 +30,35 @@ class Feed:
     def share_done(self) -> float:
         return len(self._computed) / len(ARMS) / len(feed_days(self.manifest.days))
 
-    async def run(self, arrived: Callable[[], object]) -> None:
+    def start(self, arrived: Callable[[], object]) -> None:
+        """Calls `arrived` from another thread whenever there is more to show. Only the first call starts anything."""
+        if self._process or self.trouble:
+            return
         world = self.manifest
-        arguments = map(str, (world.seed, world.days, world.level, world.claims))
+        # -P keeps the working folder off the import path.
+        command = [sys.executable, "-P", "-m", "rotbench.feed"]
+        command += map(str, (world.seed, world.days, world.level, world.claims))
         try:
-            # -P keeps the working folder off the import path.
-            process = await asyncio.create_subprocess_exec(
-                sys.executable, "-P", "-m", "rotbench.feed", *arguments, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL
-            )
+            self._process = subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL)
         except OSError as error:
             self.trouble = f"the arms could not be run: {error.strerror}"
             arrived()
-            return
-        try:
-            assert process.stdout
-            async for line in process.stdout:
-                self._computed += (Score(**json.loads(line)),)
+        else:
+            threading.Thread(target=self._listen, args=(self._process, arrived), name="arms", daemon=True).start()
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def _listen(self, process: subprocess.Popen[bytes], arrived: Callable[[], object]) -> None:
+        with process:
+            for line in process.stdout or ():
+                # A process that is stopped may leave half a line.
+                if line.endswith(b"\n"):
+                    self._computed += (Score(**json.loads(line)),)
                 if len(self._computed) % len(ARMS) == 0:
                     arrived()
-            if await process.wait():
-                self.trouble = "the arms stopped early; `memscope rotbench` tells why"
-                arrived()
-        finally:
-            if process.returncode is None:
-                process.kill()
-                await process.communicate()
+        if self.share_done < 1:
+            self.trouble = "the arms stopped early; try memscope rotbench"
+            arrived()

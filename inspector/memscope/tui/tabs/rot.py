@@ -33,6 +33,10 @@ class RotTab(Tab):
         yield self.trend
         yield self.world
 
+    def on_unmount(self) -> None:
+        if self._feed:
+            self._feed.stop()
+
     def focus_first(self) -> None:
         self.screen.set_focus(self.world.probes if self._feed else None)
 
@@ -75,9 +79,10 @@ class RotTab(Tab):
 
     def _follow(self, feed: Feed | None) -> None:
         self.world.display, self.trend.display = bool(feed), not feed
-        if feed and not feed.started:
-            feed.started = True
-            self.run_worker(feed.run(self._arrived), exclusive=True)
+        if self._feed and self._feed is not feed:
+            self._feed.stop()
+        if feed and self.is_attached:
+            feed.start(self._arrived)
         if bool(feed) != bool(self._feed):
             self.HINTS = _WORLD_HINTS if feed else RotTab.HINTS
             self.post_message(Outdated())

@@ -27,7 +27,6 @@ from rotbench.ruler import Probe
 from rotbench.world import START, World
 
 _FAULT_WIDTH = len("outranked ")
-_WIDTH_FOR_TWO_CHARTS = 120
 _ROOMY_HEIGHT = 11
 
 
@@ -47,11 +46,14 @@ class ProbeWhy(WhyPane):
 
 
 class WorldPanes(Vertical):
+    # One rule starts from the screen's class.
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     WorldPanes #curves { layout: horizontal; height: 6fr; }
     WorldPanes #probes { layout: horizontal; height: 5fr; }
     WorldPanes #accuracy { width: 3fr; }
     WorldPanes #stale-wins { width: 2fr; display: none; }
+    .-wide WorldPanes #stale-wins { display: block; }
     WorldPanes ProbeList { width: 2fr; }
     WorldPanes WhyPane { width: 3fr; }
     """
@@ -67,9 +69,6 @@ class WorldPanes(Vertical):
     def compose(self) -> ComposeResult:
         yield Container(self._accuracy, self._stale_wins, id="curves")
         yield Container(self.probes, self.why, id="probes")
-
-    def on_resize(self) -> None:
-        self._stale_wins.display = self.size.width >= _WIDTH_FOR_TWO_CHARTS
 
     def read(
         self, lens: Lens, cursor: Cursor, world: World, feed: Feed, place: Place, needle: str, palette: Palette
@@ -127,5 +126,8 @@ def _said(probe: Probe | None, palette: Palette) -> list[Text]:
 def _verdict(probe: Probe | None, palette: Palette) -> list[Text]:
     if probe:
         return [Text("The store has no record of the true value.", palette.muted)]
-    text = "A probe asks the store for a slot's value, and checks the top answer against the world's truth."
-    return [Text(text, palette.muted)]
+    return [
+        Text("A probe asks the store for a slot's value, and checks its answer against the truth.", palette.muted),
+        Text("\nTo look inside another arm, keep its store and open it:", palette.muted),
+        Text("memscope rotbench --arm warehouse --keep arms", palette.accent),
+    ]
