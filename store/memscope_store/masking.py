@@ -30,7 +30,11 @@ _ASSIGNED = re.compile(
 )
 _MOST_RECURRING = 100
 # Checked first, because most text has none of these and the full patterns cost ten times as much.
-_HINT = re.compile(r"pass|pwd|secret|token|cred|key|pin|bearer|authoriz|://|[a-z0-9][-_.][\w-]{8}|a[ks]ia|aiza|_pw")
+_HINTS = (
+    *("pass", "pw", "secret", "token", "cred", "key", "pin", "bearer", "authoriz"),
+    *("://", "akia", "asia", "aiza"),
+)
+_JOINED = re.compile(r"[-_.][\w-]{8}")
 _REFERENCE = re.compile(
     r"[$<{%(\[*]|os\.|process\.|self\.|env\b|(?:none|null|true|false|str|string|required)\W*$", re.IGNORECASE
 )
@@ -53,8 +57,17 @@ def mask(text: str, known: Collection[str] = ()) -> str:
     return text
 
 
+def _has_hint(text: str) -> bool:
+    lowered = text.lower()
+    # A plain loop is three times as fast here as one pattern, or as any().
+    for hint in _HINTS:
+        if hint in lowered:
+            return True
+    return bool(_JOINED.search(text))
+
+
 def _spans(text: str) -> list[tuple[int, int]]:
-    if not _HINT.search(text.lower()):
+    if not _has_hint(text):
         return []
     spans = [match.span(match.lastgroup or 0) for match in _KNOWN.finditer(text)]
     spans += [span for match in _ASSIGNED.finditer(text) if (span := _assigned(match))]

@@ -9,7 +9,19 @@ from typing import Any
 from memscope_store import times
 from memscope_store.errors import InputError, excerpt, one_of
 from memscope_store.masking import find_secrets, mask
-from memscope_store.model.turns import DEFAULT_SCOPE, KINDS, LANES, READING, ROLES, TOPIC, Claim, Turn, Value, as_number
+from memscope_store.model.turns import (
+    DEFAULT_SCOPE,
+    KINDS,
+    LANES,
+    READING,
+    ROLES,
+    TOPIC,
+    Claim,
+    Turn,
+    Value,
+    as_number,
+    time_prefix,
+)
 from memscope_store.operators.topics import unit
 from memscope_store.rules.phrases import short
 
@@ -42,8 +54,8 @@ def parse_turn(given: object) -> Turn:
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
     turn = Turn(body, at, scope, session, role, speaker, claims)
     if (given_id := _name(fields.get("id"), "id")) is not None:
-        return turn._replace(identity=identity_of("id", scope, given_id), named=True)
-    return turn if at is None else turn._replace(identity=content_identity(turn))
+        return Turn(*turn[:7], identity_of("id", scope, given_id), True)
+    return turn if at is None else Turn(*turn[:7], time_prefix(at) + content_identity(turn))
 
 
 def scope_name(given: object) -> str | None:
@@ -67,7 +79,7 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
 
 def _prepared(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
     body, claims = _masked(text, body, claims)
-    return body, claims and tuple([_embedded(claim, body) for claim in claims])
+    return body, claims and tuple([_embedded(claim, body) if claim.kind == TOPIC else claim for claim in claims])
 
 
 def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
@@ -212,7 +224,7 @@ def _topic(
 
 
 def _embedded(claim: Claim, body: bytes) -> Claim:
-    if claim.kind != TOPIC or claim.detail or claim.retract:
+    if claim.detail or claim.retract:
         return claim
     # Imported here because it needs the `embed` extra.
     from memscope_store.embedding import embed

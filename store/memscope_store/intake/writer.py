@@ -9,7 +9,7 @@ from memscope_store.intake.readings import Consolidator
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.history import Snapshots, reuses_id, withdrawn_at
 from memscope_store.model.state import Decision, Saying, SlotState
-from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
+from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
@@ -28,12 +28,18 @@ class Writer:
 
     def take(self, turn: Turn) -> list[Decision] | None:
         """None if the store already has the turn."""
-        if turn.identity and self.log.has_seen(turn.identity):
+        if turn.identity and not self._is_news(turn) and self.log.has_seen(turn.identity):
             if reuses_id(self.log.connection, turn):
                 raise InputError(REUSED_ID, "id")
             return None
         heard = self.hear(turn)
         return [decision for claim in self._hearing.claims(heard, turn) for decision in self.decide(heard, claim)]
+
+    def _is_news(self, turn: Turn) -> bool:
+        """A turn that is known by its time cannot have been seen before its scope's clock got there."""
+        if turn.at is None or not (turn.identity or b"").startswith(time_prefix(turn.at)):
+            return False
+        return turn.at > self.log.scope(turn.scope).clock
 
     def hear(self, turn: Turn) -> Heard:
         scope = self.log.scope(turn.scope)

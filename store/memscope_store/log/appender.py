@@ -81,9 +81,9 @@ class Appender:
         return self.everywhere.policy
 
     def scope(self, name: str) -> Scope:
-        if name not in self._scopes:
-            self._scopes[name] = self._load_scope(name)
-        return self._scopes[name]
+        if not (scope := self._scopes.get(name)):
+            scope = self._scopes[name] = self._load_scope(name)
+        return scope
 
     def has_scope(self, name: str) -> bool:
         return name in self._scopes or bool(

@@ -51,6 +51,11 @@ class Turn(NamedTuple):
     named: bool = False
 
 
+def time_prefix(at: int) -> bytes:
+    """Opens the identity of a dated turn that has no id, so that the index of identities grows at one end."""
+    return at.to_bytes(8)
+
+
 def fold(text: str) -> str:
     """The form in which keys and values are compared: no regard to case or spacing."""
     if text.isascii():
