@@ -6,7 +6,26 @@ from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
 from memscope_store.capture.tokens import Token
 
-_QUALITY_ENDINGS = ("ed", "ing", "ful", "ive", "able", "ible", "ous", "less", "ish", "ky", "sy", "zy", "ly")
+_QUALITY_ENDINGS = (
+    "ed",
+    "ing",
+    "ful",
+    "ive",
+    "able",
+    "ible",
+    "ous",
+    "less",
+    "ish",
+    "ky",
+    "sy",
+    "zy",
+    "ly",
+    "-first",
+    "-free",
+    "-proof",
+    "-friendly",
+)
+_QUALITY_OPENINGS = ("multi", "non-", "self-", "well-", "cross-")
 _DEGREES = lex.forms("very too so more less much super")
 _EMPTY = lex.forms("new current next latest whole entire brand")
 _LEADING = (lex.DETERMINERS - {"every", "each"}) | {"new", "me"}
@@ -100,7 +119,10 @@ class Chunk:
     def _plain_sort(self, content: list[Token]) -> str:
         last = content[-1]
         described = (
-            self.tokens[0].word in _DEGREES or last.lemma in lex.ADJECTIVES or last.word.endswith(_QUALITY_ENDINGS)
+            self.tokens[0].word in _DEGREES
+            or last.lemma in lex.ADJECTIVES
+            or last.word.endswith(_QUALITY_ENDINGS)
+            or last.word.startswith(_QUALITY_OPENINGS)
         )
         return (
             sorts.QUALITY

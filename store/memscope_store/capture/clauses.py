@@ -60,8 +60,8 @@ def split(tokens: list[Token]) -> list[Clause]:
         # The words before a colon may be a key, even if one of them could be a verb.
         waiting = pieces.pop(0)[1]
     for n, (joint, piece) in enumerate(pieces):
-        clause = _parsed(piece, joint[-1].word if joint else "")
         previous = clauses[-1] if clauses else None
+        clause = _parsed(piece, joint[-1].word if joint else "", shares_subject=bool(previous and previous.subject))
         if n == 0 and not waiting and clause.joint in ("since", "after", "as"):
             waiting = [*joint, *piece]
         elif piece[0].cue == "ended" and not clause.verb and previous:
@@ -76,7 +76,7 @@ def split(tokens: list[Token]) -> list[Clause]:
             elif waiting:
                 _front(clause, waiting)
                 clause.joint = clause.joint if previous or clause.joint in ("if", "unless", "when") else ""
-            if previous and previous.verb and clause.joint == "and" and not clause.subject and not clause.imperative:
+            if previous and previous.verb and clause.joint == "and" and not clause.subject:
                 clause.subject = previous.subject
             clauses.append(clause)
             waiting = []
@@ -99,13 +99,23 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
     pieces: list[tuple[list[Token], list[Token]]] = [([], [])]
     for n, token in enumerate(tokens):
         joint, piece = pieces[-1]
-        if token.word in _BREAKS and not token.cue and not token.sort:
+        if token.word == "case" and piece and piece[-1].word == "in":
+            # What follows "in case" only says why the rest is mentioned.
+            reason = Token("because", "because", piece.pop().start, token.end)
+            pieces.append(([reason], [])) if piece else joint.append(reason)
+        elif (token.word in _BREAKS and not token.cue and not token.sort) or _opens_a_time_clause(tokens, n):
             pieces.append(([token], [])) if piece else joint.append(token)
         elif token.word in _OPENING and _starts_unmarked_clause(tokens, n, piece, joint):
             pieces.append(([], [token]))
         elif token.is_word or token.cue or token.word == "=":
             piece.append(token)
     return [(joint, piece) for joint, piece in pieces if piece]
+
+
+def _opens_a_time_clause(tokens: list[Token], n: int) -> bool:
+    return tokens[n].word in ("before", "once", "whenever") and any(
+        token.word in _SUBJECT_PRONOUNS for token in tokens[n + 1 : n + 2]
+    )
 
 
 def _starts_unmarked_clause(tokens: list[Token], n: int, piece: list[Token], joint: list[Token]) -> bool:
@@ -193,12 +203,16 @@ def _bare(tokens: list[Token], joint: str) -> Clause:
     return Clause(list(tokens), joint, {token.cue for token in tokens if token.cue}, tokens[0].start, tokens[-1].end)
 
 
-def _parsed(tokens: list[Token], joint: str) -> Clause:
+def _parsed(tokens: list[Token], joint: str, *, shares_subject: bool = False) -> Clause:
     clause = _bare(tokens, joint)
     words = [token for token in tokens if not token.cue]
     if [token.word for token in words[:2]] == ["let", "'s"] or (words and words[0].word == "lets"):
         words = [Token("we", "we", words[0].start, words[0].end), *words[2 - (words[0].word == "lets") :]]
         clause.cues.add("proposal")
+    words = _uncleft(words)
+    if shares_subject and joint == "and" and _goes_on(words):
+        _read_verbs(clause, words)
+        return clause
     if (at := _verb_position(words, ended="ended" in clause.cues)) is None:
         return clause
     subject = words[:at]
@@ -209,6 +223,29 @@ def _parsed(tokens: list[Token], joint: str) -> Clause:
     clause.subject = subject
     _read_verbs(clause, words[at:])
     return clause
+
+
+def _uncleft(words: list[Token]) -> list[Token]:
+    """ "Biome is what we lint with" is "we lint with Biome"."""
+    for n, token in enumerate(words[2:5], 2):
+        if token.word in ("what", "where", "who") and words[n - 1].word in ("is", "'s") and words[0].is_content:
+            inner = words[n + 1 :]
+            if len(inner) > 1 and inner[0].word in lex.FIRST_PERSON:
+                joined = inner[-1].word in lex.PREPOSITIONS or (len(inner) == 2 and token.word != "where")
+                link = "in" if token.word == "where" else "with"
+                return [*inner, *([] if joined else [token.read_as(link)]), *words[: n - 1]]
+    return words
+
+
+def _goes_on(words: list[Token]) -> bool:
+    """The second verb of "she quit and works at the port"."""
+    return (
+        len(words) > 2
+        and lex.VERBS.get(words[0].lemma) in ("one", "choose")
+        and not words[0].sort
+        and (words[1].word in ("at", "in", "for", "as", "with", "on") or words[1].sort == sorts.NAME)
+        and not any(token.word in lex.AUXILIARIES for token in words)
+    )
 
 
 def _verb_position(words: list[Token], *, ended: bool) -> int | None:
@@ -320,14 +357,21 @@ def _read_verbs(clause: Clause, words: list[Token]) -> None:
             follows = True
         elif after is None or after.sort:
             follows = False
-        elif token.lemma in _CAUSING and after.word in ("us", "me") and (caused := _caused(words[n + 2 :])):
+        elif (
+            token.lemma in _CAUSING
+            and after.word in ("us", "me")
+            and token.lemma != "let"
+            and (caused := _caused(words[n + 2 :]))
+        ):
             # "Security made us shorten it" says that we shortened it.
             clause.subject, clause.helpers = [Token("we", "we", token.start, token.end)], []
             clause.cues.add("now")
             words, n = caused, 0
             continue
         elif token.word in lex.AUXILIARIES or token.word == "'s" or (token.lemma == "get" and after.is_past):
-            follows = _continues_chain(token, words[n + skip :], skip)
+            own = bool(clause.subject) and clause.subject[0].word in lex.FIRST_PERSON
+            under_way = own and token.word in lex.BE and after.word.endswith("ing") and n + 2 < len(words)
+            follows = under_way or _continues_chain(token, words[n + skip :], skip)
         else:
             gerund = after.word.endswith("ing") and n + skip + 1 < len(words) and token.lemma not in ("lik", "go")
             follows = token.lemma in _LEAD_INS and not token.joined and after.lemma in _ANY_VERB

@@ -69,8 +69,13 @@ def contrast(new: Frame, old: Frame) -> bool:
         mine = set(ours.terms)
         if (mine & PEOPLE) - everything and (ours.role in ("subject", "for") or len(mine) > 1):
             return True
+        if ours.role == "subject" and "old" in old.topic and "old" not in new.all_terms:
+            return True
         if mine <= everything:
             continue
+        # In "Netflix moved their queue" the queue is not ours.
+        if ours.role == "subject" and new.others and not mine & everything:
+            return True
         if any(_clash(ours, theirs, new, old) for theirs in old.phrases):
             return True
         alone = not any(phrase.role == "subject" for phrase in old.phrases) and not mine & everything
@@ -123,7 +128,9 @@ def comparable(new: Frame, old: Frame, *, loosely: bool = False) -> bool:
     if loosely:
         return bool(ours & sorts.MEASURES) == bool(theirs & sorts.MEASURES) or bool(ours & theirs) or sorts.NAME in ours
     kin = families(new), families(old)
-    if all(kin) and not (ours | theirs) & sorts.MEASURES:
+    # "GitHub Actions" is not of GitHub's kind.
+    plain = all(len(frame.parts.get(sorts.NAME, ())) < 2 for frame in (new, old))
+    if all(kin) and plain and not (ours | theirs) & sorts.MEASURES:
         return bool(kin[0] & kin[1])
     if (
         any(frame.value_terms & sorts.STATE_TERMS and sorts.NAME not in frame.parts for frame in (new, old))
@@ -149,6 +156,10 @@ def same_value(new: Frame, old: Frame) -> bool:
     ours, theirs = new.value_terms, old.value_terms
     differing = ours ^ theirs
     beside = {term for frame in (new, old) if len(frame.parts) > 1 for term in frame.parts.get(sorts.WORD, ())}
+    # "18 December 2026" only spells out "18 December".
+    beside |= {
+        term for frame in (new, old) if len(frame.parts.get("date", ())) == 3 for term in frame.parts["date"][2:]
+    }
     return (
         bool(ours & theirs)
         and (ours <= theirs or theirs <= ours)

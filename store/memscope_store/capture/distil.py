@@ -110,12 +110,15 @@ class Distiller:
         return _claim(statement, name, statement.value, frame)._replace(kind="many")
 
     def _whole(self, statement: Statement, sentence: Sentence) -> Claim:
-        text = self._text[sentence.start : sentence.end]
+        # A note must not hold the value of a slot, or it would outlive that value.
+        alone = not any(other.name and other.value for other in sentence.statements if other is not statement)
+        start, end = (sentence.start, sentence.end) if alone else (statement.start, statement.end)
+        text = self._text[start:end]
         # Two long sentences may open alike, and must not share a slot for that.
         name = text if len(text) <= 400 else f"{text[:200]}…{text[-200:]}"
         frame = statement.frame if statement.act != ENDS else Frame()
         claim = _claim(statement, name, text, frame)
-        return claim._replace(start=sentence.start, end=sentence.end, kind=NOTE)
+        return claim._replace(start=start, end=end, kind=NOTE)
 
     def _rejection(self, statement: Statement, sentence: Sentence) -> Claim:
         near = self._memory.about(statement.frame.topic) if statement.frame.phrases else self._memory.just_said()[:1]

@@ -2,13 +2,21 @@
 
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture.chunks import Chunk, term
-from memscope_store.capture.reading import TARGETS, Reading, phrases
+from memscope_store.capture.reading import TARGETS, THEIRS, Reading, phrases
 from memscope_store.capture.statements import CHANGED, ENDS, REJECTS, Frame, Statement
+from memscope_store.capture.tokens import Token
 
 _OVER = lex.forms("off over dead history cancelled canceled obsolete out void finished")
 _OURS = ("me", "my", "our", "us")
 _MISLAYING = lex.lemmas("leave drop lose forget")
 _DISREGARDING = lex.lemmas("forget ignore disregard")
+_DEPARTING = lex.lemmas("leave quit resign")
+_LEAVE, _LOSE = lex.lemma("leave"), lex.lemma("lose")
+_ARRANGEMENTS = lex.concepts(
+    lex.PEOPLE
+    | lex.GENERIC_NOUNS
+    | lex.lemmas("job contract subscription licence course module minor major habit insurance funding access dog cat")
+)
 _LIFTING = lex.lemmas("lift pull")
 _RUNNING_OUT = lex.lemmas("end expire close finish")
 
@@ -25,23 +33,57 @@ def ending(reading: Reading) -> Statement | None:
         reading.chunks = []
     if stops and not reading.passive and not reading.named_subject and any(t.word in _OURS for t in clause.rest):
         reading.subjects = []
+    if stops and reading.verb.lemma not in _DEPARTING and not reading.passive and reading.has("object"):
+        # In "Acme fired forty people" it is not Acme that has ended.
+        reading.subjects = [] if reading.named_subject and not _acts_on_itself(reading) else reading.subjects
     if reading.verb.lemma in _DISREGARDING:
-        reading.chunks = [chunk for chunk in reading.chunks if chunk.role == "about"] or reading.chunks
-    relation = "" if reading.sort in ("stop", "light", "choose") or over else term(reading.verb)
+        about = next((n for n, chunk in enumerate(reading.chunks) if chunk.role == "about"), 0)
+        reading.chunks = reading.chunks[about:]
+    relation = "" if reading.sort in ("stop", "light", "choose") or over else _relation(reading.verb)
     first = reading.chunks[0].tokens if reading.chunks else []
     if stops and len(clause.rest) > 1 and first and first[0].word.endswith("ing") and first[0].lemma in lex.VERBS:
         # In "stopped taking the train" the second verb is the one that ended.
         inner = first[0]
         reading.chunks[0] = Chunk(reading.chunks[0].role, first[1:])
-        relation = "" if lex.VERBS[inner.lemma] in ("light", "choose") else term(inner)
+        relation = "" if lex.VERBS[inner.lemma] in ("light", "choose") else _relation(inner)
+    elif reading.verb.lemma in _DISREGARDING and len(first) > 1 and first[0].word.endswith("ing"):
+        reading.chunks[0] = Chunk("object", first[1:])
     chunks = [chunk for chunk in (*reading.subjects, *reading.fronted, *reading.chunks) if chunk.role != "aside"]
     return Statement(Frame(phrases(chunks), relation, negated=True), clause.start, clause.end, act=ENDS, change=CHANGED)
+
+
+def _relation(verb: Token) -> str:
+    return lex.STANCES.get(verb.lemma) or term(verb)
+
+
+def _acts_on_itself(reading: Reading) -> bool:
+    return any(token.word in THEIRS or token.word.endswith("ing") for token in reading.clause.rest[:1])
+
+
+def _is_mishap(reading: Reading) -> bool:
+    """These verbs tell of a bad day as often as of an end, so they need an object that can end."""
+    verb, rest = reading.verb, reading.clause.rest
+    thing = next((chunk for chunk in reading.chunks if chunk.role == "object" and chunk.content), None)
+    if verb.lemma == "forget":
+        return verb.word != "forget" or bool(reading.clause.subject)
+    if verb.lemma == "die":
+        return any(chunk.content[-1].lemma in lex.DEVICES for chunk in reading.subjects if chunk.content)
+    if verb.lemma == "stop" and not reading.own and rest and rest[0].word in ("working", "responding", "loading"):
+        return not reading.has("at", "for", "here", "on", "with")
+    if verb.lemma == _LEAVE and thing:
+        return thing.tokens[0].word in ("a", "an", "some", "early", "late")
+    mine = thing is not None and thing.tokens[0].word == "my"
+    if verb.lemma == _LOSE or (verb.lemma == "drop" and mine):
+        return not (thing and (thing.is_name or reading.has("as") or thing.terms[-1] in _ARRANGEMENTS))
+    return False
 
 
 def _stops(reading: Reading) -> bool:
     verb = reading.verb
     if reading.sort != "stop" or reading.clause.negated or (verb.word.endswith("s") and not reading.own):
         return False
+    if reading.passive and verb.word == "retired":
+        return not any(token.lemma in lex.PEOPLE for token in reading.clause.subject)
     if verb.joined or reading.passive:
         return True
     # "Left the car at the garage", "dropped it off" and "Kafka dropped a message" end nothing.
@@ -51,7 +93,7 @@ def _stops(reading: Reading) -> bool:
     stray = reading.named_subject and any(
         c.role == "object" and c.tokens[0].word in ("a", "an", "some") for c in reading.chunks
     )
-    return not (placed or stray)
+    return not (placed or stray or _is_mishap(reading))
 
 
 def _is_over(reading: Reading) -> bool:

@@ -7,13 +7,17 @@ from memscope_store.capture import sorts
 from memscope_store.capture.changes import note_change
 from memscope_store.capture.chunks import Chunk, chunked
 from memscope_store.capture.clauses import Clause
+from memscope_store.capture.compare import PEOPLE
 from memscope_store.capture.endings import ending
 from memscope_store.capture.lanes import lane_of
 from memscope_store.capture.naming import slot_name
-from memscope_store.capture.reading import CIRCUMSTANCES, Reading, phrases
+from memscope_store.capture.reading import CIRCUMSTANCES, THEIRS, Reading, phrases
 from memscope_store.capture.statements import Frame, Offer, Statement
 from memscope_store.capture.values import value_of
 
+# "For a test" and "temporarily" make even a change a passing one.
+_TRYING = lex.forms("for as temporarily locally")
+_SEVERAL = lex.concepts(lex.SEVERAL)
 _POINTING_BACK = lex.THIRD_PERSON | {"that", "this", "these", "those"}
 
 
@@ -23,6 +27,7 @@ def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
     statement = ending(reading) or _statement(reading, value_of(reading))
     cues, frame, verb = clause.cues, statement.frame, reading.verb
     statement.adds = "also" in cues or verb.lemma == "add" or any(token.word == "besides" for token in clause.rest)
+    statement.adds |= frame.arity == "many" and any(token.word == "new" for token in clause.subject)
     statement.corrects, statement.hedged = "fix" in cues, "hedge" in cues
     statement.leans_back = all(token.word in _POINTING_BACK for token in clause.subject)
     statement.happened = verb.is_past and not clause.helper_words & {"is", "are", "am", "'m", "'re"}
@@ -30,6 +35,9 @@ def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
     statement.lane = lane_of(clause, frame, verb)
     # "We switched today" lasts; "it is cancelled this week" and "it moved to ten today" do not.
     lasting = statement.happened and statement.change and not frame.parts.keys() & sorts.WHENS
+    lasting = (lasting and not any(t.cue == "once" and t.word in _TRYING for t in clause.tokens)) or any(
+        token.word == "new" for token in clause.subject
+    )
     frame.passing = "once" in cues and not lasting
     if any(token.word in ("i", "my", "me") for token in clause.tokens if not token.cue):
         frame.speaker = speaker
@@ -54,6 +62,7 @@ def _statement(reading: Reading, value: list[Chunk]) -> Statement:
             parts.setdefault(sort, []).extend(terms)
     preposition = value[0].role if value and value[0].role in lex.PREPOSITIONS else ""
     frame = Frame(phrases(topic), reading.relation, preposition, parts, negated=clause.negated)
+    frame.others = any(chunk.role == "object" and chunk.tokens[0].word in THEIRS for chunk in topic)
     frame.arity = _arity(reading, frame, value)
     statement = Statement(frame, clause.start, clause.end, change=reading.change)
     statement.old = {term for chunk in reading.old for terms in chunk.parts.values() for term in terms}
@@ -64,6 +73,17 @@ def _statement(reading: Reading, value: list[Chunk]) -> Statement:
     return statement
 
 
+def _names_one(frame: Frame) -> bool:
+    """ "Nico is my cousin" names one of them. "My cousin is in Rome" does not."""
+    return not frame.preposition and (frame.parts.keys() == {sorts.NAME} or not frame.topic & PEOPLE)
+
+
+def _describes(reading: Reading, value: list[Chunk]) -> bool:
+    words = [token for chunk in value for token in chunk.content]
+    origin = reading.named_subject and len(words) == 1 and words[0].word.endswith(lex.ORIGIN_ENDINGS)
+    return origin or not any(token.sort for token in words)
+
+
 def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
     counted = bool(frame.parts.keys() & sorts.MEASURES)
     if frame.relation in lex.STANCES.values() or "allergy" in frame.topic:
@@ -72,8 +92,19 @@ def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
     taken_up = bool(reading.clause.helper_words & {"started", "began"}) and not frame.phrases and reading.sort == "open"
     if "can" in reading.clause.helper_words or pairs_up or taken_up:
         return "one" if counted else "many"
+    if not frame.relation and frame.topic - {"user"} and frame.topic - {"user"} <= _SEVERAL and _names_one(frame):
+        return "many"
     if reading.sort == "many":
-        return "open" if counted else "many"
+        tallied = "number" in frame.parts and sorts.WORD in frame.parts and sorts.NAME not in frame.parts
+        return (
+            "one"
+            if tallied or "size" in frame.parts or (counted and reading.passive)
+            else "open"
+            if counted
+            else "many"
+        )
+    if frame.relation == "work" and frame.preposition == "as":
+        return "one"
     if counted:
         return "one"
     if reading.sort == "open":
@@ -82,4 +113,7 @@ def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
         return "one"
     described = bool(value) and value[0].tokens[0].word in ("a", "an") and sorts.NAME not in frame.parts
     vague = not frame.phrases and frame.relation in ("", "go", "work", "owner")
+    # A person or a named thing is many things at once: "Ana is diabetic", "Ana is left-handed".
+    someone = reading.named_subject or any(phrase.terms[-1] in PEOPLE for phrase in frame.phrases[:1])
+    described |= someone and not (frame.relation or frame.preposition) and _describes(reading, value)
     return "open" if reading.sort == "choose" or described or vague or sorts.QUALITY in frame.parts else "one"

@@ -20,6 +20,7 @@ tear: tore
 stand: stood | outgrow: outgrew outgrown | overtake: overtook overtaken | tear: torn | steal: stolen | agree: agreed
 axe: axed | dye: dyed | owe: owed | feed: fed | sing: sang | shoot: shot | wear: worn | throw: threw | do: redid
 cancel: cancelled cancelling | add: added adding | child: children | person: people | die: died | use: using used
+up: upped upping | hide: hid hidden | rewrite: rewriting | forbid: forbade forbidden | lay: laid
 """
 _IRREGULAR = {
     form: stem(base.strip())
@@ -81,6 +82,7 @@ change: change move switch migrate shift bump raise increase lower reduce decrea
  postpone delay reschedule upgrade downgrade update rename relocate transfer port convert rewrite rebuild scale resize
  grow shrink rise jump double halve promote demote revert rotate reassign hand bring trim tighten relax widen up slash
  lengthen escalate ramp graduate stretch boost adjust revise flip redo repaint rebrand rebook climb expand lift
+ dye retune relicense rehost remortgage refinance consolidate
 replace: replace swap trade succeed supersede exchange overtake displace oust
 stop: stop drop quit cancel remove delete retire ditch scrap abandon discontinue deprecate decommission sunset leave
  sell kill axe uninstall unsubscribe disband resign terminate withdraw revoke abolish dump shelve bin lose die rehome
@@ -96,7 +98,7 @@ open: play take drink eat wear ride read watch teach learn train practise practi
  subscribe see do cook brew fly travel volunteer coach join review approve monitor sign deliver feed bill invoice
  communicate talk chat sync connect authenticate install enable disable plan mean answer reply respond address smoke
  sing paint give hire apply pull merge commit check lint cache encrypt return print post email text receive supply
- design show date owe heat wipe grant diagnose let force retry expect generate produce bundle hash rate tune
+ tag chair babysit design show date owe heat wipe grant diagnose let force retry expect generate produce bundle hash rate tune
 """)
 # The opposite stance on the same thing retires it.
 STANCES = classes("likes: like love enjoy\ndislikes: hate dislike")
@@ -165,6 +167,8 @@ holiday: holiday vacation
 subscription: subscription subscribe membership member
 allergy: allergy allergic
 name: name call
+old: old legacy
+limit: limit cap
 need: need require
 depart: depart
 ide: ide editor
@@ -183,6 +187,20 @@ PEOPLE = lemmas(
     "neighbor cousin aunt uncle grandma grandpa grandmother grandfather parent boyfriend girlfriend roommate flatmate "
     "niece nephew kid child client customer competitor boss manager landlord teammate intern"
 )
+# One can have several of these at once.
+SEVERAL = PEOPLE - lemmas(
+    "mother father mum mom dad wife husband partner boyfriend girlfriend boss manager landlord"
+) | lemmas(
+    "hobby goal interest passion skill pet sibling grandchild grandson granddaughter sponsor investor mentee student"
+)
+DEVICES = lemmas(
+    "phone laptop battery computer car engine server process job connection wifi internet screen build pod"
+)
+# What is so "in the tutorial" or "in my dream" is not so here.
+FICTIONS = lemmas(
+    "tutorial example novel story book film movie game dream sample article post blog video talk course textbook paper "
+    "scenario exercise screenshot simulation script play essay theory template manual guide"
+)
 CHATTER = lemmas(
     "hi hello hey thanks thank cheers bye goodbye morning evening afternoon ok okay sure yes yeah yep no nope great "
     "good nice cool fine perfect awesome lovely brilliant lol haha hmm oh wow please welcome sorry help helpful "
@@ -199,6 +217,7 @@ MESSAGE_NOUNS = lemmas(
 ADJECTIVES = lemmas(
     "slow fast big small large old new good bad great nice hard easy long short high low cheap fine late early better "
     "worse best worst simple huge tiny quick clean hot cold warm loud quiet full empty safe weird strange tough far "
+    "bigger smaller cheaper nicer faster slower easier harder lovely awful terrible horrible crowded messy fun "
     "close important different stable mature modern complex popular rich poor strong weak cute smart sick ill"
 )
 # A request with one of these is followed by text to work on, which is nobody's claim.

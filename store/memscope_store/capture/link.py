@@ -72,6 +72,11 @@ def weigh(statement: Statement, fact: Known) -> Link | None:
         return _repetition(statement, fact, agreement)
     if old.negated or statement.adds or (statement.hedged and not fact.hedged and not statement.change):
         return None
+    # "The build took an hour" tells of one day, and "I joined a choir" of no employer.
+    if statement.happened and not (statement.change or statement.name or statement.context):
+        return None
+    if new.relation.endswith("?") and sorts.NAME in old.parts and sorts.NAME not in new.parts and not statement.old:
+        return None
     return (new.parts and _replacement(statement, fact, agreement)) or _mention(statement, fact)
 
 
@@ -109,7 +114,12 @@ def _mention(statement: Statement, fact: Known) -> Link | None:
     said = {term for phrase in phrases for term in phrase.terms} | {new.relation}
     subject = core(old.topic) | (set(old.parts.get(sorts.WORD, ())) if not old.topic and measured else set())
     needed = {phrase.terms[-1] for phrase in old.phrases[:1]} if statement.change == CHANGED and measured else subject
-    if not subject or not (subject <= said or (needed <= said - GENERIC)) or (said & PEOPLE) - old.all_terms - _AGENTS:
+    if (
+        not subject
+        or not (subject <= said or (needed <= said - GENERIC))
+        or (said & PEOPLE) - old.all_terms - _AGENTS
+        or new.others
+    ):
         return None
     # Another qualifier on the subject makes it another thing.
     for phrase in phrases:
@@ -185,8 +195,11 @@ def _may_displace(statement: Statement, old: Frame, agreement: int) -> bool:
         sort for sort, terms in new.parts.items() if sort != sorts.WORD and terms != old.parts.get(sort, terms)
     ]
     alike = sorts_of(new) & sorts.MEASURES == sorts_of(old) & sorts.MEASURES and len(differing) <= 1
-    single = exclusive or (new.arity == old.arity == "one" and bool(new.phrases or new.relation))
-    return agreement == SAME and single and alike and (measured or new.preposition == old.preposition)
+    # "Node 22" after "Node 18" has no subject but the name that they share.
+    subject = new.phrases or new.relation or (measured and new.value_terms & old.value_terms)
+    single = exclusive or (new.arity == old.arity == "one" and bool(subject))
+    reworded = new.relation in old.topic or old.relation in new.topic
+    return agreement == SAME and single and alike and (measured or reworded or new.preposition == old.preposition)
 
 
 def _denial(statement: Statement, fact: Known) -> Link | None:

@@ -1,6 +1,6 @@
 """Whether a clause asserts something about the present, and if not, why not."""
 
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture.clauses import Clause
@@ -14,6 +14,7 @@ QUESTION, SUPPOSITION, HEARSAY, PAST, REQUEST, ASIDE = (
     "a request",
     "an aside",
 )
+_NOT_YET = ("before", "once", "whenever")
 _EVENTS = ("choose", "change", "replace", "stop", "reject")
 _SUPPOSING_LABELS = lex.lemmas("hypothetical example idea proposal suggestion option scenario thought question todo")
 _OTHERS = lex.forms("their many most some other another several lots")
@@ -29,6 +30,7 @@ def moods(clauses: list[Clause], asked: bool) -> list[str | None]:
     found: list[str | None] = []
     has_question = any(map(_asks, clauses))
     carried = QUESTION if asked and not has_question else SUPPOSITION if any(map(_is_condition, clauses)) else None
+    carried = carried or (HEARSAY if _is_set_elsewhere(clauses) else None)
     lasting = carried
     for clause in clauses:
         if clause.joint in ("but", "so", ";") or "now" in clause.cues:
@@ -39,12 +41,27 @@ def moods(clauses: list[Clause], asked: bool) -> list[str | None]:
         if mood != ASIDE and not over and (mood != PAST or clause.cues & {"past"}):
             carried = mood
         found.append(mood)
-    for n, clause in enumerate(clauses[1:]):
+    for n, clause in enumerate(clauses):
         # "When I was six" dates the clause before it, and "but then put it back" undoes it.
         bygone = clause.joint == "when" and clause.verb is not None and clause.verb.is_past
-        if bygone or "undone" in clause.cues:
+        if n and (bygone or "undone" in clause.cues):
+            found[n - 1] = found[n - 1] or PAST
+        if "undone" in clause.cues:
             found[n] = found[n] or PAST
+        # "I'm driving a rental while mine is fixed" holds for that long only.
+        before = clauses[n - 1].verb if n and clause.joint in ("while", "until") else None
+        if before and before.word.endswith("ing"):
+            clauses[n - 1].cues.add("once")
+            found[n] = found[n] or ASIDE
     return found
+
+
+def _is_set_elsewhere(clauses: list[Clause]) -> bool:
+    opening = [token for clause in clauses[:1] for token in clause.tokens[:5] if not token.cue]
+    if len(opening) < 3 or opening[0].word not in ("in", "on", "at", "per", "over"):
+        return False
+    noun = list(takewhile(lambda token: token.is_content, dropwhile(lambda token: not token.is_content, opening)))
+    return any(token.lemma in lex.FICTIONS and not token.sort for token in noun[-1:]) or opening[1].word == "their"
 
 
 def _asks(clause: Clause) -> bool:
@@ -92,7 +109,7 @@ def _mood(clause: Clause) -> str | None:
         return HEARSAY
     if any(token.sort == "quotation" for token in clause.tokens) and "rule" not in clause.cues:
         return HEARSAY
-    if clause.joint in ("because", "since", "as", "which", "cos", "coz", "when", "after", "until"):
+    if clause.joint in ("because", "since", "as", "which", "cos", "coz", "when", "after", "until", *_NOT_YET):
         return ASIDE
     if any(token.word in ("who", "whose") for token in clause.rest) and "ended" in clause.cues:
         return HEARSAY
@@ -173,7 +190,7 @@ def _is_past(clause: Clause, verb: Token) -> bool:
         return False
     if clause.helper_words & {"was", "were", "did"} or verb.word in ("was", "were"):
         return "born" not in words and not clause.cues & {"now", "fix"}
-    if any(token.word in ("previous", "former", "ex") for token in clause.subject):
+    if any(t.word in ("previous", "former", "ex") or (t.word == "old" and simple_past) for t in clause.subject):
         return True
     return simple_past and (verb.lemma in _STATIVE or "ago" in words)
 

@@ -36,8 +36,11 @@ def slot_name(reading: Reading, topic: list[Chunk], frame: Frame) -> str:
 
 
 def _verb_words(reading: Reading, frame: Frame) -> str:
+    speaker = reading.clause.subject[0].word if reading.clause.subject else "i"
     if reading.sort == "light":
-        return "is"
+        return {"i": "user is", "we": "we are"}.get(speaker, "state")
+    if frame.relation == "hav" and reading.own:
+        return "we have" if speaker == "we" else "user has"
     if frame.relation in ("", "prefer"):
         return "prefers" if frame.relation else "uses"
     return reading.text[reading.verb.start : reading.verb.end].lower()

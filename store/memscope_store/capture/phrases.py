@@ -8,7 +8,8 @@ now: now | these days | nowadays | lately | recently | from now on | from here o
  | as of today | as of now | as of this week | starting today | from today | effective immediately | in future
  | from here | from next week | from next month | starting next week | starting next month | after all | in the end
  | finally | officially | ever since | since then | from this week | from this month | from tomorrow
- | starting tomorrow
+ | starting tomorrow | from tonight | starting tonight | from here on out | from this point on | moving forward
+ | from this release on | from this release | from this sprint | since last week | since last month | since yesterday
 switch: instead | from scratch | for good | permanently
 fix: actually | correction | i meant | scratch that | my mistake | my bad | oops | typo | make that | i misspoke
  | change of plan | on second thought | i was wrong | changed my mind | to correct myself | strike that | no wait
@@ -21,17 +22,20 @@ ended: no longer | any more | anymore | any longer | no more
 hedge: i think | i believe | i guess | i suspect | i reckon | i assume | probably | presumably | apparently | iirc
  | afaik | if i remember | if i recall | if memory serves | not sure | not certain | pretty sure | fairly sure
  | likely | as far as i know | as far as i can tell | don't quote me | do n't quote me | i could be wrong
- | i may be wrong | i might be wrong | from memory | tentatively | not 100% sure | unconfirmed
+ | i may be wrong | i might be wrong | from memory | tentatively | not 100% sure | i hear | unconfirmed
 once: today | tonight | tomorrow | this week | this weekend | this morning | this afternoon | this evening | this time
  | this once | just once | for once | temporarily | next week | for the day | for the week | for the weekend | locally
- | sometimes | occasionally | one-off
+ | for a test | for testing purposes | as a test | as an experiment | for a second | for a moment | for a minute
+ | for a day | for a night | for a sec | sometimes | occasionally | one-off
 status: currently | right now | at the moment | at present | for now | so far | for the time being | presently
 when: yesterday | last week | last month | last night | last weekend | last sprint | this month | this year
  | next month | this quarter | this sprint | in its place | in full | this term | this season | over the weekend
  | at the weekend | on a whim | the other day | earlier | overnight
 past: used to | back then | formerly | previously | originally | at the time | as a child | as a kid | as a student
- | growing up | in the past | at first | initially | historically | back in the day | years ago | once upon a time
+ | growing up | grew up | as a teenager | as a teen | in my youth | in the old days | back when | in the past | at first | initially | historically | back in the day | years ago | once upon a time
 undone: put it back | changed it back | switched back again | rolled it back | reverted it | undid it
+ | set it back | switched back | switched it back | moved it back | turned it back on | restarted it | restored it
+ | reinstalled it | by accident | by mistake | accidentally
 rule: always | by default | as a rule | make sure to | make sure | remember to | be sure to
 maybe: maybe | perhaps | possibly | someday | some day | one day | hypothetically | in theory | ideally | almost
  | nearly | at some point | for example | for instance | e.g. | in an ideal world | eventually | allegedly
@@ -46,7 +50,9 @@ filler: for years | for ages | once more | once again | please note | lol | haha
  | approximately | exactly | again | unfortunately | sadly | happily | successfully | quite | pretty | rather
  | turns out | it turns out | at all | at last | in fact | if that helps | if you must know | first thing
  | all the way | know that | you should know that | be aware that | a reminder that | reminder that
- | do n't forget that | do n't forget | absolutely | strictly | often | regularly
+ | do n't forget that | do n't forget | i learned that | i learnt that | i found out that
+ | i found out | we found out that | i realised that | i realized that | i noticed that | i can confirm that
+ | we wish to inform you that | this is to confirm that | let it be known that | absolutely | strictly | often | regularly
 """
 
 # The phrase becomes the word before the colon, and keeps the tense of its first word.
@@ -62,7 +68,8 @@ stop: give up on | give up | get rid of | call off | shut down | turn off | swit
  | take out | part ways with | grow out of | finish with | wrap up | cash out | get over | put an end to
  | say goodbye to | stand down from | stand down | wean off | get off | pull from | hand back | check out of
  | tear out | pull off | cut off | hand in | walk away from | opt out of | step back from | take off | move on from
- | pack in | stand down as
+ | pack in | stand down as | shave off | chop off | sell off | write off | lay off | break off | strip out | kill off
+ | pay back | give back | close out
 change: go up | go down | come down | bring forward | pull forward | pull in | put back | cut over | roll back
  | go back | go over | hand over | hand off | flip over | scale up | scale down | top up | bring down | knock down
  | put up | change over
@@ -72,7 +79,8 @@ reject: rule out | say no | decide against | turn down | pass on | pass over | l
  | vote down | shoot down | opt against
 own: in charge of | responsible for | look after | take care of | head up
 dislike: ca n't stand | can not stand | ca n't bear | fed up with | sick of
-call: go by
+call: go by | prefer to be called | like to be called | want to be called
+collect: pick up
 among: one of | part of the list of | on the list of
 like: a fan of | a big fan of | a huge fan of | keen on | fond of
 happen: take place | go out | go live | kick off

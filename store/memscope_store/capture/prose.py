@@ -16,6 +16,8 @@ MOST_SENTENCES = 1000
 _LONGEST_PARSED = 600
 _LONGEST_KEPT = 2000
 _TURN_CUES = {"fix", "news", "hedge"}
+_SMALL_TALK = lex.CHATTER | lex.lemmas("go take give get")
+_ARRANGING = lex.lemmas("set put make schedule book configure pin become")
 _ENGLISH = lex.FUNCTION_WORDS - lex.forms("a an in on me no so do was will am per via as for i he come")
 
 
@@ -78,6 +80,9 @@ class _Reader:
         for clause, its_mood in zip(found, moods, strict=True):
             clause.cues |= self._cues | (cues & _TURN_CUES)
             sentence.mood = sentence.mood or its_mood
+            if clause.joint == "so" and sentence.statements and not sentence.statements[-1].name:
+                # "The contract came back, so ..." only says how the speaker knows.
+                sentence.statements[-1].durable &= any(token.sort for token in found[0].tokens[1:])
             if statement := self._clause(clause, its_mood, sentence):
                 if len(found) == 1 and not clause.fronted:
                     statement.end = end
@@ -90,7 +95,7 @@ class _Reader:
             return None
         statement = frames.read(clause, self._text, self._speaker)
         before = self._before
-        if before and statement.act != REJECTS:
+        if before and statement.act != REJECTS and not its_mood and not _is_remark(clause):
             _lean(statement, before, clause, after_past=self._before_mood == mood.PAST)
         if (
             before
@@ -172,6 +177,15 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
         statement.old |= earlier.value_terms
 
 
+def _is_remark(clause: Clause) -> bool:
+    """ "They gave us a good deal" and "you're going to laugh" say nothing of what the clause before was about."""
+    subject = [token.word for token in clause.subject]
+    to_us = any(token.word in ("us", "me") for token in clause.rest[:1]) and not any(t.sort for t in clause.rest)
+    return (subject in (["they"], ["it"], ["that"]) and to_us) or (
+        subject == ["you"] and bool(clause.helper_words & {"going", "'ll", "will"})
+    )
+
+
 def _all_phrases(frame: Frame) -> list[Phrase]:
     return [*frame.phrases, *(Phrase("object", tuple(terms)) for terms in frame.parts.values())]
 
@@ -186,6 +200,11 @@ def _is_durable(statement: Statement, clause: Clause, by_user: bool, *, alone: b
         and clause.subject[0].word in lex.THIRD_PERSON | lex.VAGUE_SUBJECTS
         and len(clause.subject) == 1
     )
+    # "Changing the subject for a second" and "I can walk there" mean nothing once the talk has moved on.
+    in_passing = frame.passing and not clause.subject and not typed
+    if _is_remark(clause) or in_passing or (not frame.phrases and any(t.word == "there" for t in clause.rest[:1])):
+        statement.value = ""
+        return False
     if clause.verb is None:
         statement.name = ""
         return by_user and alone and len(telling) >= 2 and (typed or len(telling) > 3 or statement.act == ENDS)
@@ -195,10 +214,15 @@ def _is_durable(statement: Statement, clause: Clause, by_user: bool, *, alone: b
     if vague and statement.leans_back:
         statement.name = ""
         return typed and statement.act == STATES
-    if not frame.phrases and (clause.verb.lemma in lex.CHATTER or not telling):
+    sort = lex.VERBS.get(clause.verb.lemma)
+    # "I drink coffee" and "I run every morning" are habits, though their nouns are the stuff of small talk.
+    habit = bool(clause.subject and statement.value) and not (clause.verb.is_past or clause.verb.word.endswith("ing"))
+    if habit and frame.relation and sort in ("one", "open", "choose") and clause.verb.lemma not in _SMALL_TALK:
+        return not frame.passing or bool(telling)
+    if not frame.phrases and ((clause.verb.lemma in lex.CHATTER and clause.verb.word != "doing") or not telling):
         return False
     decided = (
-        lex.VERBS.get(clause.verb.lemma) in ("choose", "light")
+        (sort == "choose" or (sort == "light" and not frame.relation and (typed or clause.verb.lemma in _ARRANGING)))
         and bool(frame.phrases or typed)
         and bool(statement.value)
     )

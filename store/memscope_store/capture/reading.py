@@ -12,6 +12,8 @@ CIRCUMSTANCES = ("since", "during", "aside", "than", "without", "besides")
 THEIRS = ("his", "her", "their", "its")
 # These tell of a change in "we sold it", but of a habit in "we sell candles".
 _ALSO_HABITS = lex.lemmas("sell leave grow push convert scale trade transfer drop remove delete ignore rotate cut")
+_FIRE = lex.lemma("fire")
+_MAKING_OVER = lex.lemmas("paint repaint dye rename name colour color")
 
 
 class Reading:
@@ -24,8 +26,10 @@ class Reading:
         habitual = not self.verb.is_past and not self.verb.word.endswith("ing") and not self.verb.joined
         if self.verb.lemma in _ALSO_HABITS and habitual and not clause.helpers and clause.subject:
             self.sort = "open"
+        if self.verb.lemma == _FIRE and any(token.word in ("at", "when", "on") for token in clause.rest[:1]):
+            self.sort = "one"
         self.subjects = chunked(clause.subject, "subject")
-        self.chunks = chunked(clause.rest)
+        self.chunks = chunked(_with_result(clause.rest) if self.verb.lemma in _MAKING_OVER else clause.rest)
         self.fronted = [chunk for chunk in chunked(clause.fronted) if _sets_the_scene(chunk)]
         self.change = NOW if clause.cues & {"now", "news", "fix"} else NO_CHANGE
         self.old: list[Chunk] = []
@@ -46,6 +50,15 @@ class Reading:
     @property
     def named_subject(self) -> bool:
         return len(self.subjects) == 1 and self.subjects[0].is_name and not self.subjects[0].definite
+
+
+def _with_result(rest: list[Token]) -> list[Token]:
+    """ "Dyed my hair red" and "renamed the puppy Juniper" leave out a "to"."""
+    if rest and rest[0].word in lex.DEFINITE and not any(token.word in lex.PREPOSITIONS for token in rest):
+        for n, token in enumerate(rest[2:], 2):
+            if token.sort == sorts.NAME or sorts.STATES.get(token.lemma) in ("colour", "shade"):
+                return [*rest[:n], token.read_as("to"), *rest[n:]]
+    return rest
 
 
 def _sets_the_scene(chunk: Chunk) -> bool:

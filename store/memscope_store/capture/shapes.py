@@ -8,7 +8,7 @@ from functools import lru_cache
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
 from memscope_store.capture.notes import LONGEST_READ, read_note
-from memscope_store.capture.statements import Frame, Offer, Phrase, Statement
+from memscope_store.capture.statements import Offer, Phrase, Statement
 from memscope_store.capture.tokens import is_known
 
 _CANDIDATE = re.compile(r"(?<!\S)(?:[A-Z][a-z]{3,}|[A-Za-z]{2,}[-_]?\d+|\d+)(?=(?:'s|[,.:])?(?:\s|$))")
@@ -66,9 +66,7 @@ def _filled(statement: Statement, real: dict[str, str]) -> Statement:
         return {sort: terms(of_sort) for sort, of_sort in given.items()}
 
     old = statement.frame
-    frame = Frame(
-        phrases(old.phrases), old.relation, old.preposition, parts(old.parts), old.arity, old.negated, None, old.passing
-    )
+    frame = replace(old, phrases=phrases(old.phrases), parts=parts(old.parts))
     return replace(
         statement,
         frame=frame,

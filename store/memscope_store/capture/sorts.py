@@ -17,6 +17,7 @@ switch: enabled disabled on off true false active inactive open closed locked un
 visibility: public private internal
 need: optional required mandatory
 colour: red green blue yellow orange purple black white grey gray pink brown teal navy silver amber beige cream
+ blonde auburn copper ginger brunette gold violet maroon turquoise sage magnolia
 diet: vegetarian vegan pescatarian omnivore keto
 marital: single married engaged divorced widowed
 presence: remote hybrid onsite on-site remotely in-person
@@ -56,8 +57,16 @@ infrastructure: terraform pulumi opentofu cloudformation
 phone: iphone android pixel
 music: spotify tidal deezer
 """)
+# Common nouns of one kind. Two of a kind may both hold, so only words of change make them rivals.
+KINDS = classes("""
+occupation: nurse teacher doctor paramedic engineer developer programmer designer analyst lawyer solicitor accountant
+ chef cook barista waiter waitress pilot driver plumber electrician carpenter mechanic architect scientist researcher
+ consultant journalist writer editor librarian pharmacist dentist therapist student professor lecturer cashier midwife
+ firefighter freelancer contractor recruiter translator
+transport: bus tram train bike bicycle subway metro tube ferry scooter
+""")
 # One person or project often has several of these at once.
-USED_TOGETHER = forms("language system chat browser colour length progress")
+USED_TOGETHER = forms("language system chat browser colour length progress occupation transport")
 UNITS = classes("""
 duration: ms s sec secs second millisecond min mins minute h hr hrs hour d day week month year yr night fortnight
 size: kb mb gb tb kib mib gib byte
@@ -97,7 +106,7 @@ _SHAPES = [
 
 
 STATE_TERMS = frozenset(map(concept, STATES))
-_FAMILIES = {form: name for word, name in (STATES | PRODUCTS).items() for form in (word, concept(word))}
+_FAMILIES = {form: name for word, name in (KINDS | STATES | PRODUCTS).items() for form in (word, concept(word))}
 
 
 def sort_of(word: str, capital: bool) -> str | None:

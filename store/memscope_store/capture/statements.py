@@ -35,6 +35,8 @@ class Frame:
     speaker: str | None = None
     # True for today only, or now and then.
     passing: bool = False
+    # Its subject acts on something of their own: "they moved their queue".
+    others: bool = False
 
     @cached_property
     def topic(self) -> set[str]:

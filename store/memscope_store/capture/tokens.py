@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 from memscope_store.capture import lexicon, sorts
 from memscope_store.capture.lexicon import lemma
@@ -18,6 +19,7 @@ _UNAPOSTROPHED = {
     "wont": "will n't", "im": "i 'm", "ive": "i 've", "weve": "we 've", "cannot": "can not", "wo": "will",
     "thats": "that 's", "theyre": "they 're", "gonna": "going to", "->": "to", "→": "to", "&": "and", "w/": "with",
 }  # fmt: skip
+_ROUGHLY = lexicon.forms("a an one few couple of several some about")
 _SEPARABLE = ("out", "off", "away", "down", "up", "back")
 _ASPECTS = lexicon.lemmas("start stop begin keep continue quit try like love hate prefer consider avoid end")
 _KNOWN = frozenset().union(
@@ -35,7 +37,7 @@ _VOCABULARY = _KNOWN.union(
     *(sorts.STATES, sorts.PRODUCTS, sorts.UNITS, sorts.ORDINALS, _UNAPOSTROPHED),
 )
 # The only words that may begin a phrase or be read as another.
-_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("as too one ' using n't ca"))
+_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("ago as too one ' using n't ca"))
 
 
 class Token:
@@ -133,11 +135,14 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
         elif token.word == "as" and [after.word for after in tokens[n + 1 : n + 2]] == ["of"] and n + 2 < len(tokens):
             length = 3 + (n + 3 < len(tokens) and (not tokens[n + 2].is_content or bool(tokens[n + 3].sort)))
             token = Token("as", "as", token.start, tokens[n + length - 1].end, cue="now")
+        elif token.word == "ago" and (span := _length_of_time(result)):
+            token = Token("ago", "ago", result[-span].start, token.end, cue="when")
+            del result[-span:]
         elif token.word == "too" and not any(
             after.is_content and after.word != "now" for after in tokens[n + 1 : n + 2]
         ):
             token.cue = "also"
-        if not token.cue and (found := _phrase_at(tokens, n, JOINED, inflected=True)):
+        if not token.cue and (found := _phrase_at(tokens, n, JOINED, inflected=True)) and _joins(token, found[1]):
             length, name = found
             token = _joined(token, name, tokens[n + length - 1].end)
         elif not token.cue and (particle := _separated_particle(tokens, n)):
@@ -164,6 +169,19 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
         result.append(token)
         n += length
     return result
+
+
+def _joins(first: Token, name: str) -> bool:
+    """We "passed on" an option, but tests "pass on" Windows."""
+    return name != "reject" or first.word not in ("pass", "passes")
+
+
+def _length_of_time(tokens: list[Token]) -> int:
+    """How many of the last tokens say "three weeks" or "a few days"."""
+    if not tokens or sorts.UNITS.get(tokens[-1].lemma) != "duration" or tokens[-1].lemma == "year":
+        return 0
+    counting = takewhile(lambda token: token.sort == "number" or token.word in _ROUGHLY, reversed(tokens[-5:-1]))
+    return 1 + sum(1 for _ in counting)
 
 
 def _joined(first: Token, name: str, end: int) -> Token:
@@ -211,6 +229,8 @@ def _is_cue(tokens: list[Token], n: int, found: tuple[int, str], before: str) ->
     """Some cue words are ordinary words elsewhere."""
     after = tokens[n + found[0]] if n + found[0] < len(tokens) else None
     word = tokens[n].word
+    if found[1] == "undone" and word == "switched" and after is not None and after.word == "to":
+        return False
     if found[1] == "news" or word in ("correction", "typo"):
         return after is None or not after.is_word or after.word == "on"
     if (word, after and after.word) in (("instead", "of"), ("rather", "than")) or (

@@ -116,6 +116,8 @@ def _relation(reading: Reading) -> str:
         and not any(chunk.definite for chunk in chunks)
     ):
         return "name"
+    if verb.word == "fixed" and not reading.passive and not reading.has("at", "to"):
+        reading.sort = "open"
     if reading.sort in ("light", "choose", "change", "replace") or verb.lemma in _NAMING | {"takeover"}:
         return ""
     return term(verb) if verb.lemma != lex.lemma("live") or person else "go"
