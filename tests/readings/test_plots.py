@@ -112,3 +112,8 @@ def test_the_demo_has_a_spike_a_jump_and_a_poisoner(demo_path):
     assert [sum(each.new_level for each in series.readings) for series in (spike, jump)] == [0, 1]
     assert trust(poisoned)[0].speaker == "bargain-bot"
     assert (poisoned.readings[-1].estimate, other_beliefs(poisoned)["quorum"][-1]) == pytest.approx((31, 40), abs=1)
+
+
+def test_a_long_line_keeps_its_one_peak():
+    line = Series("", [(n, float(n == 2501)) for n in range(5000)])
+    assert plot([line], 60, 10, DARK).plain.splitlines()[0].split("┤")[1].strip()

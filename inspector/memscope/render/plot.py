@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
 from statistics import median_low
 
 from rich.cells import cell_len
@@ -123,7 +124,8 @@ class _Canvas:
         self._lines: list[tuple[Series, dict[int, int]]] = []
 
     def draw(self, series: Series) -> None:
-        placed = [self._place(point) for point in series.points]
+        points = _thinned(series.points, self.width * 2) if series.form == "line" else series.points
+        placed = [self._place(point) for point in points]
         if series.form == "rule":
             for x, _ in placed:
                 self._rules[x // 2] = series.style
@@ -195,6 +197,15 @@ class _Canvas:
         lowest = self._height * 4 - 1
         y = -1 if up > 1 else lowest + 1 if up < 0 else round((1 - up) * lowest)
         return round(max(0, min(across, 1)) * (self.width * 2 - 1)), y
+
+
+def _thinned(points: Sequence[Point], columns: int) -> Sequence[Point]:
+    """Of many points that share a column of dots, only the highest and the lowest can show."""
+    if (size := len(points) // columns) < 4:
+        return points
+    parts = (points[start : start + size] for start in range(0, len(points), size))
+    extremes = (sorted((min(part, key=itemgetter(1)), max(part, key=itemgetter(1)))) for part in parts)
+    return [points[0], *chain.from_iterable(extremes), points[-1]]
 
 
 def _joined(placed: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
