@@ -6,6 +6,8 @@ from memscope_store.capture.chunks import Chunk
 from memscope_store.capture.reading import CIRCUMSTANCES, TARGETS, THEIRS, Reading
 from memscope_store.capture.statements import CHANGED, NO_CHANGE, NOW
 
+_GETTING = lex.lemmas("have get find hire")
+_COLLECTED = lex.SEVERAL | lex.lemmas("dog cat puppy kitten baby")
 _COMPARING = lex.lemmas("prefer choose pick like")
 
 
@@ -20,6 +22,7 @@ def note_change(reading: Reading) -> None:
         reading.sort = "change" if any(c.role == "to" and c.is_measure for c in reading.chunks) else "replace"
     elif reading.sort in ("open", "light", "one") and _moves(reading):
         reading.sort = "change"
+    _note_newcomer(reading)
     if _subject_only_acted(reading):
         reading.subjects = []
     reading.change = max(reading.change, _change_in_words(reading))
@@ -30,6 +33,20 @@ def note_change(reading: Reading) -> None:
     if verb.is_past and not reading.passive and not any(c.is_when and c.role in TARGETS for c in reading.chunks):
         undated = [chunk for chunk in reading.chunks if not (chunk.is_when and chunk.role in ("on", "in", "at"))]
         reading.chunks = undated or reading.chunks
+
+
+def _note_newcomer(reading: Reading) -> None:
+    """ "We have a new cleaner, Bea" says what "our new cleaner is Bea" does."""
+    thing = reading.chunks[0] if reading.chunks and reading.verb.lemma in _GETTING else None
+    if not thing or [token.word for token in thing.tokens[:2]] != ["a", "new"] or not thing.content:
+        return
+    if not any(token.sort for token in thing.tokens[:-1]) and thing.content[-1].lemma not in _COLLECTED:
+        typed = next((n for n, token in enumerate(thing.tokens) if token.word == ","), len(thing.tokens))
+        if typed > 2 and not (reading.own and thing.tokens[typed - 1].sort):
+            reading.subjects.append(Chunk("subject", thing.tokens[:typed]))
+            reading.chunks[0] = Chunk("object", thing.tokens[typed + 1 :])
+            reading.chunks = [chunk for chunk in reading.chunks if chunk.tokens]
+            reading.sort, reading.change = "light", CHANGED
 
 
 def _is_occasion(chunk: Chunk, reading: Reading) -> bool:
@@ -78,7 +95,12 @@ def _moves(reading: Reading) -> bool:
     if targets and reading.has("from", "off", "out") and (done or verb.word == ":"):
         return True
     again = verb.word.startswith("re") and (verb.lemma not in lex.VERBS or verb.lemma == lex.lemma("renew"))
-    acted_on = reading.has("object") or reading.passive or bool(words & lex.PARTICLES)
+    # "The nap has drifted to 2pm": a thing does not go anywhere, so it is its value that moves.
+    drifted = bool(clause.subject) and clause.subject[0].word in lex.DEFINITE and any(c.is_measure for c in targets)
+    acted_on = reading.has("object") or reading.passive or bool(words & lex.PARTICLES) or drifted
+    if done and again and reading.own and not reading.has("object") and len(verb.word) > 8:
+        # "We remortgaged" is about the mortgage.
+        reading.subjects = [Chunk("subject", [verb.read_as(verb.word[2:])])]
     valued = any(chunk.weight >= 2.5 for chunk in targets) or bool(targets and words & lex.PARTICLES)
     return done and ((valued and acted_on) or again or verb.lemma == "turn")
 

@@ -213,7 +213,7 @@ def _sort_in_place(content: list[Token], n: int) -> str | None:
     if token.lemma in sorts.UNITS and not token.sort and before and (before.sort == "number" or before.word == "one"):
         return sorts.UNITS[token.lemma]
     if sorts.STATES.get(token.lemma) == "frequency" or (
-        token.lemma in ("hour", "day", "week", "month") and len(content) == 1
+        token.lemma in ("hour", "day", "week", "month", "year") and len(content) == 1
     ):
         return "duration" if len(content) == 1 else None
     return token.sort

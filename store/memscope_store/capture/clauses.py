@@ -209,6 +209,10 @@ def _parsed(tokens: list[Token], joint: str, *, shares_subject: bool = False) ->
     if [token.word for token in words[:2]] == ["let", "'s"] or (words and words[0].word == "lets"):
         words = [Token("we", "we", words[0].start, words[0].end), *words[2 - (words[0].word == "lets") :]]
         clause.cues.add("proposal")
+    if tokens[0].cue == "ended" and tokens[0].end - tokens[0].start == len("no more"):
+        return clause
+    if "ended" in clause.cues and words and words[0].word == "nobody":
+        words[0] = words[0].read_as("we")
     words = _uncleft(words)
     if shares_subject and joint == "and" and _goes_on(words):
         _read_verbs(clause, words)
@@ -386,7 +390,9 @@ def _read_verbs(clause: Clause, words: list[Token]) -> None:
     clause.verb, clause.rest = words[n], words[n + 1 :]
     if len(clause.rest) > 1 and clause.verb.lemma in _CAUSING and lex.VERBS.get(clause.rest[-1].lemma) == "stop":
         # "I let my membership lapse."
-        clause.verb = clause.rest.pop() if clause.verb.word == "let" or clause.rest[-1].is_past else clause.verb
+        clause.verb = (
+            clause.rest.pop() if clause.verb.word == "let" or clause.rest[-1].word.endswith("ed") else clause.verb
+        )
     while clause.rest and clause.rest[0].word in ("not", "never"):
         clause.helpers.append(clause.rest.pop(0))
     clause.helper_words = {token.word for token in clause.helpers}

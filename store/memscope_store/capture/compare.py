@@ -8,6 +8,7 @@ from memscope_store.capture.statements import Frame, Phrase
 APART, UNSAID, NEAR, SAME = range(4)
 PEOPLE = lex.concepts(lex.PEOPLE)
 GENERIC = lex.concepts(lex.GENERIC_NOUNS)
+_WHOLES = lex.concepts(lex.WHOLES)
 LOOSE = lex.concepts(lex.LOOSE_VERBS) - {"home"}
 
 
@@ -165,6 +166,14 @@ def same_value(new: Frame, old: Frame) -> bool:
         and (ours <= theirs or theirs <= ours)
         and differing <= beside | GENERIC | new.topic | old.topic
     )
+
+
+def only_modifies(new: Frame, old: Frame) -> bool:
+    """Whether the fact's name turns up only in front of something else, as in "the Terraform lock file"."""
+    names = set(old.parts.get(sorts.NAME, ()))
+    heads = [phrase.terms[-1] for phrase in new.phrases if names.intersection(phrase.terms)]
+    ours = old.all_terms | GENERIC | _WHOLES | set(map(lex.concept, families(old)))
+    return bool(heads) and not any(head in ours or head[0].isdigit() for head in heads)
 
 
 def names_value(terms: set[str], old: Frame) -> bool:

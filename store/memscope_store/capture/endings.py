@@ -17,6 +17,7 @@ _ARRANGEMENTS = lex.concepts(
     | lex.GENERIC_NOUNS
     | lex.lemmas("job contract subscription licence course module minor major habit insurance funding access dog cat")
 )
+_HOLDING = lex.concepts(lex.lemmas("valid true correct relevant applicable available necessary accurate active case"))
 _LIFTING = lex.lemmas("lift pull")
 _RUNNING_OUT = lex.lemmas("end expire close finish")
 
@@ -29,7 +30,8 @@ def ending(reading: Reading) -> Statement | None:
     stops, over = _stops(reading), _is_over(reading)
     if not (stops or over or _is_no_more(reading)):
         return None
-    if over and reading.verb.lemma == "be":
+    holds = all(term in _HOLDING for chunk in reading.chunks for term in chunk.terms)
+    if reading.verb.lemma == "be" and (over or holds):
         reading.chunks = []
     if stops and not reading.passive and not reading.named_subject and any(t.word in _OURS for t in clause.rest):
         reading.subjects = []
@@ -70,8 +72,12 @@ def _is_mishap(reading: Reading) -> bool:
         return any(chunk.content[-1].lemma in lex.DEVICES for chunk in reading.subjects if chunk.content)
     if verb.lemma == "stop" and not reading.own and rest and rest[0].word in ("working", "responding", "loading"):
         return not reading.has("at", "for", "here", "on", "with")
+    if verb.lemma == "stop" and any(c.role == "at" and c.is_measure for c in reading.chunks):
+        return True
+    if thing and thing.tokens[0].word in ("a", "an", "some"):
+        return True
     if verb.lemma == _LEAVE and thing:
-        return thing.tokens[0].word in ("a", "an", "some", "early", "late")
+        return thing.tokens[0].word in ("early", "late")
     mine = thing is not None and thing.tokens[0].word == "my"
     if verb.lemma == _LOSE or (verb.lemma == "drop" and mine):
         return not (thing and (thing.is_name or reading.has("as") or thing.terms[-1] in _ARRANGEMENTS))
@@ -90,19 +96,25 @@ def _stops(reading: Reading) -> bool:
     placed = verb.lemma in _MISLAYING and (
         reading.has("at", "to", "off") or any(t.word == "off" for t in reading.clause.rest)
     )
-    stray = reading.named_subject and any(
-        c.role == "object" and c.tokens[0].word in ("a", "an", "some") for c in reading.chunks
-    )
-    return not (placed or stray or _is_mishap(reading))
+    return not (placed or _is_mishap(reading))
 
 
 def _is_over(reading: Reading) -> bool:
     verb, words = reading.verb, [token.word for token in reading.clause.rest if token.is_word]
     if verb.lemma == "be":
+        if words == ["out"] and reading.named_subject:
+            # "Lee is out" may mean for lunch, unless something follows to say who is in.
+            return any(map(str.isalpha, reading.text[reading.clause.end :][:10]))
+        if reading.clause.negated:
+            return words[:1] in (["happening"], ["going"]) and len(words) < 3
         return words[:1] == ["gone"] or (len(words) == 1 and words[0] in _OVER)
     if verb.lemma in _LIFTING:
         return verb.is_past and reading.passive and not reading.has(*TARGETS)
-    return verb.lemma in _RUNNING_OUT and verb.is_past and not any(chunk.is_measure for chunk in reading.chunks)
+    return (
+        verb.lemma in _RUNNING_OUT
+        and verb.is_past
+        and not any(chunk.is_measure and chunk.role not in ("in", "on") for chunk in reading.chunks)
+    )
 
 
 def _is_no_more(reading: Reading) -> bool:

@@ -28,6 +28,10 @@ def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
     cues, frame, verb = clause.cues, statement.frame, reading.verb
     statement.adds = "also" in cues or verb.lemma == "add" or any(token.word == "besides" for token in clause.rest)
     statement.adds |= frame.arity == "many" and any(token.word == "new" for token in clause.subject)
+    statement.adds |= (
+        any(token.cue == "once" and token.word in ("next", "tomorrow") for token in clause.tokens)
+        and not statement.change
+    )
     statement.corrects, statement.hedged = "fix" in cues, "hedge" in cues
     statement.leans_back = all(token.word in _POINTING_BACK for token in clause.subject)
     statement.happened = verb.is_past and not clause.helper_words & {"is", "are", "am", "'m", "'re"}
@@ -69,6 +73,7 @@ def _statement(reading: Reading, value: list[Chunk]) -> Statement:
     if parts and not clause.negated:
         words = [token for chunk in value for token in chunk.tokens]
         statement.value = Chunk("", words).shown(reading.text)
+        statement.common_value = words[0].word in ("a", "an", "the") and not any(token.sort for token in words)
         statement.name = slot_name(reading, topic, frame)
     return statement
 
@@ -81,7 +86,7 @@ def _names_one(frame: Frame) -> bool:
 def _describes(reading: Reading, value: list[Chunk]) -> bool:
     words = [token for chunk in value for token in chunk.content]
     origin = reading.named_subject and len(words) == 1 and words[0].word.endswith(lex.ORIGIN_ENDINGS)
-    return origin or not any(token.sort for token in words)
+    return origin or not any(token.sort for token in words[-1:])
 
 
 def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
@@ -115,5 +120,5 @@ def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
     vague = not frame.phrases and frame.relation in ("", "go", "work", "owner")
     # A person or a named thing is many things at once: "Ana is diabetic", "Ana is left-handed".
     someone = reading.named_subject or any(phrase.terms[-1] in PEOPLE for phrase in frame.phrases[:1])
-    described |= someone and not (frame.relation or frame.preposition) and _describes(reading, value)
+    described |= someone and not frame.relation and _describes(reading, value)
     return "open" if reading.sort == "choose" or described or vague or sorts.QUALITY in frame.parts else "one"

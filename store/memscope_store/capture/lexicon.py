@@ -21,6 +21,7 @@ stand: stood | outgrow: outgrew outgrown | overtake: overtook overtaken | tear: 
 axe: axed | dye: dyed | owe: owed | feed: fed | sing: sang | shoot: shot | wear: worn | throw: threw | do: redid
 cancel: cancelled cancelling | add: added adding | child: children | person: people | die: died | use: using used
 up: upped upping | hide: hid hidden | rewrite: rewriting | forbid: forbade forbidden | lay: laid
+creep: crept | swear: swore sworn | slide: slid | sink: sank sunk | swing: swung | blow: blew blown | draw: drew drawn
 """
 _IRREGULAR = {
     form: stem(base.strip())
@@ -82,11 +83,13 @@ change: change move switch migrate shift bump raise increase lower reduce decrea
  postpone delay reschedule upgrade downgrade update rename relocate transfer port convert rewrite rebuild scale resize
  grow shrink rise jump double halve promote demote revert rotate reassign hand bring trim tighten relax widen up slash
  lengthen escalate ramp graduate stretch boost adjust revise flip redo repaint rebrand rebook climb expand lift
- dye retune relicense rehost remortgage refinance consolidate
+ dye retune relicense rehost consolidate
 replace: replace swap trade succeed supersede exchange overtake displace oust
 stop: stop drop quit cancel remove delete retire ditch scrap abandon discontinue deprecate decommission sunset leave
  sell kill axe uninstall unsubscribe disband resign terminate withdraw revoke abolish dump shelve bin lose die rehome
  forget ignore disregard outgrow fire dissolve suspend lapse churn steal scratch nix
+ totaled totalled wreck demolish evict repeal rescind unenroll unfollow deactivate disconnect unplug purge eliminate
+ mothball archive unpublish forgo heal
 reject: reject veto decline dismiss discard
 one: live reside work drive cost charge earn weigh pay report own lead manage maintain head host write store keep
  retain start begin end finish open close expire renew last launch ship release deploy run go listen send meet bank
@@ -98,7 +101,8 @@ open: play take drink eat wear ride read watch teach learn train practise practi
  subscribe see do cook brew fly travel volunteer coach join review approve monitor sign deliver feed bill invoice
  communicate talk chat sync connect authenticate install enable disable plan mean answer reply respond address smoke
  sing paint give hire apply pull merge commit check lint cache encrypt return print post email text receive supply
- tag chair babysit design show date owe heat wipe grant diagnose let force retry expect generate produce bundle hash rate tune
+ tag chair babysit design show date owe heat wipe grant diagnose let force retry expect generate produce bundle hash
+ rate tune
 """)
 # The opposite stance on the same thing retires it.
 STANCES = classes("likes: like love enjoy\ndislikes: hate dislike")
@@ -192,6 +196,12 @@ SEVERAL = PEOPLE - lemmas(
     "mother father mum mom dad wife husband partner boyfriend girlfriend boss manager landlord"
 ) | lemmas(
     "hobby goal interest passion skill pet sibling grandchild grandson granddaughter sponsor investor mentee student"
+)
+# "The Sentry integration" is Sentry, but "the Terraform module" is not Terraform.
+WHOLES = lemmas(
+    "support subscription membership integration sdk dependency requirement contract habit app server cluster instance "
+    "deployment setup job role position diet course club team gig medication pill tablet program programme package "
+    "feature build pipeline plugin card loan idea requirement restriction promotion deal agent"
 )
 DEVICES = lemmas(
     "phone laptop battery computer car engine server process job connection wifi internet screen build pod"

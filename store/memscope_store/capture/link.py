@@ -19,6 +19,7 @@ from memscope_store.capture.compare import (
     core,
     families,
     names_value,
+    only_modifies,
     relations_agree,
     same_value,
     sorts_of,
@@ -65,6 +66,8 @@ def weigh(statement: Statement, fact: Known) -> Link | None:
     identity = new.parts.keys() == {sorts.NAME} and bool(new.phrases) and not (new.relation or new.preposition)
     if new.passing and not (old.passing or identity or fact.lane == "status"):
         return None
+    if only_modifies(new, old) and not new.topic & old.topic:
+        return None
     if statement.act == ENDS or new.negated:
         return _denial(statement, fact)
     agreement = agreement_of(new, old)
@@ -84,6 +87,9 @@ def _replacement(statement: Statement, fact: Known, agreement: int) -> Link | No
     new, old = statement.frame, fact.frame
     if names_value(statement.old, old) and not contrast(new, old) and comparable(new, old, loosely=True):
         return Link(fact, REPLACES, 20 + agreement, "it names the old value", names_old_value=True)
+    # "The database is a mess" and "moved my bike to the shed" do not say which database or bike it is.
+    if statement.common_value and sorts.NAME in old.parts and not (old.preposition or old.relation):
+        return None
     if agreement == APART or not comparable(new, old) or not _may_displace(statement, old, agreement):
         return None
     shared = len(topic_of(new) & topic_of(old))

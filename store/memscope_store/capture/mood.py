@@ -103,7 +103,7 @@ def _mood(clause: Clause) -> str | None:
         return ASIDE
     if (
         clause.subject
-        and clause.subject[0].word in _OTHERS
+        and (clause.subject[0].word in _OTHERS or clause.subject[-1].word == "people")
         and not any(t.word in ("my", "our") for t in clause.subject)
     ):
         return HEARSAY

@@ -38,7 +38,7 @@ def slot_name(reading: Reading, topic: list[Chunk], frame: Frame) -> str:
 def _verb_words(reading: Reading, frame: Frame) -> str:
     speaker = reading.clause.subject[0].word if reading.clause.subject else "i"
     if reading.sort == "light":
-        return {"i": "user is", "we": "we are"}.get(speaker, "state")
+        return {"i": "user is", "we": "we are"}.get(speaker, f"{speaker} is")
     if frame.relation == "hav" and reading.own:
         return "we have" if speaker == "we" else "user has"
     if frame.relation in ("", "prefer"):

@@ -29,10 +29,12 @@ once: today | tonight | tomorrow | this week | this weekend | this morning | thi
  | for a day | for a night | for a sec | sometimes | occasionally | one-off
 status: currently | right now | at the moment | at present | for now | so far | for the time being | presently
 when: yesterday | last week | last month | last night | last weekend | last sprint | this month | this year
- | next month | this quarter | this sprint | in its place | in full | this term | this season | over the weekend
+ | next month | this quarter | this sprint | in its place | in full | this term | this semester | this season
+ | over the weekend
  | at the weekend | on a whim | the other day | earlier | overnight
 past: used to | back then | formerly | previously | originally | at the time | as a child | as a kid | as a student
- | growing up | grew up | as a teenager | as a teen | in my youth | in the old days | back when | in the past | at first | initially | historically | back in the day | years ago | once upon a time
+ | growing up | grew up | as a teenager | as a teen | in my youth | in the old days | back when | in the past
+ | at first | initially | historically | back in the day | years ago | once upon a time
 undone: put it back | changed it back | switched back again | rolled it back | reverted it | undid it
  | set it back | switched back | switched it back | moved it back | turned it back on | restarted it | restored it
  | reinstalled it | by accident | by mistake | accidentally
@@ -40,7 +42,7 @@ rule: always | by default | as a rule | make sure to | make sure | remember to |
 maybe: maybe | perhaps | possibly | someday | some day | one day | hypothetically | in theory | ideally | almost
  | nearly | at some point | for example | for instance | e.g. | in an ideal world | eventually | allegedly
  | supposedly | according to | rumour has it | rumor has it | in my opinion | just a thought | just an idea | what if
- | sooner or later
+ | sooner or later | worst case | best case | worst-case | practically | virtually | chances are | with luck
 joke: just kidding | only joking | just joking | jk | i'm joking | i 'm joking | i 'm kidding
 filler: for years | for ages | once more | once again | please note | lol | haha | ugh | just | really | already
  | basically | honestly | definitely | simply | please | fyi | btw | by the way | anyway | for the record
@@ -50,9 +52,11 @@ filler: for years | for ages | once more | once again | please note | lol | haha
  | approximately | exactly | again | unfortunately | sadly | happily | successfully | quite | pretty | rather
  | turns out | it turns out | at all | at last | in fact | if that helps | if you must know | first thing
  | all the way | know that | you should know that | be aware that | a reminder that | reminder that
- | do n't forget that | do n't forget | i learned that | i learnt that | i found out that
+ | do n't forget that | do n't forget | heads up that | quick heads up | just a heads up
+ | heads-up that | i learned that | i learnt that | i found out that
  | i found out | we found out that | i realised that | i realized that | i noticed that | i can confirm that
- | we wish to inform you that | this is to confirm that | let it be known that | absolutely | strictly | often | regularly
+ | we wish to inform you that | this is to confirm that | let it be known that | absolutely | strictly | often
+ | regularly
 """
 
 # The phrase becomes the word before the colon, and keeps the tense of its first word.
@@ -69,7 +73,7 @@ stop: give up on | give up | get rid of | call off | shut down | turn off | swit
  | say goodbye to | stand down from | stand down | wean off | get off | pull from | hand back | check out of
  | tear out | pull off | cut off | hand in | walk away from | opt out of | step back from | take off | move on from
  | pack in | stand down as | shave off | chop off | sell off | write off | lay off | break off | strip out | kill off
- | pay back | give back | close out
+ | swear off | clear up | discharge from | kick the habit of | pay back | give back | close out
 change: go up | go down | come down | bring forward | pull forward | pull in | put back | cut over | roll back
  | go back | go over | hand over | hand off | flip over | scale up | scale down | top up | bring down | knock down
  | put up | change over
@@ -96,6 +100,10 @@ frontend: front end | front-end
 backend: back end | back-end
 on-call: on call | oncall
 timeout: time out
+year: full year | whole year
+month: full month | whole month
+week: full week | whole week
+side-project: side project | pet project | hobby project
 """
 
 

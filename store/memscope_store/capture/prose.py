@@ -16,7 +16,8 @@ MOST_SENTENCES = 1000
 _LONGEST_PARSED = 600
 _LONGEST_KEPT = 2000
 _TURN_CUES = {"fix", "news", "hedge"}
-_SMALL_TALK = lex.CHATTER | lex.lemmas("go take give get")
+_CHATTING = lex.CHATTER - lex.lemmas("do bite meet")
+_SMALL_TALK = _CHATTING | lex.lemmas("do go take give get")
 _ARRANGING = lex.lemmas("set put make schedule book configure pin become")
 _ENGLISH = lex.FUNCTION_WORDS - lex.forms("a an in on me no so do was will am per via as for i he come")
 
@@ -43,6 +44,7 @@ class _Reader:
         self._before: Statement | None = None
         self._before_mood: str | None = None
         self._last: Sentence | None = None
+        self._previous: Clause | None = None
         self._quoting = False
         self._cues: set[str] = set()
 
@@ -83,7 +85,12 @@ class _Reader:
             if clause.joint == "so" and sentence.statements and not sentence.statements[-1].name:
                 # "The contract came back, so ..." only says how the speaker knows.
                 sentence.statements[-1].durable &= any(token.sort for token in found[0].tokens[1:])
-            if statement := self._clause(clause, its_mood, sentence):
+            _resolve_pronoun(clause, self._previous)
+            statement = self._clause(clause, its_mood, sentence)
+            if statement:
+                _note_complaint(statement, clause, self._previous)
+            self._previous = clause if its_mood in (None, mood.PAST) else None
+            if statement:
                 if len(found) == 1 and not clause.fronted:
                     statement.end = end
                 sentence.statements.append(statement)
@@ -177,10 +184,34 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
         statement.old |= earlier.value_terms
 
 
+def _resolve_pronoun(clause: Clause, previous: Clause | None) -> None:
+    """In "Turbo won, so that's our tool" the subject is the name before it."""
+    pronoun = [token.word for token in clause.subject] in (["that"], ["he"], ["she"], ["it"])
+    if not (previous and pronoun and clause.verb and clause.verb.word in ("is", "'s") and clause.rest):
+        return
+    role = chunked(clause.rest)[:1]
+    if not role or any(token.sort for token in role[0].tokens) or clause.rest[0].word not in ("my", "our", "on-call"):
+        return
+    if names := [chunk for chunk in (*chunked(previous.subject), *chunked(previous.rest)) if chunk.is_name]:
+        clause.subject, clause.start = names[-1].content, min(clause.start, previous.start)
+
+
+def _note_complaint(statement: Statement, clause: Clause, previous: Clause | None) -> None:
+    """ "Jenkins was flaky, so we went with Drone" names the old value, a clause early."""
+    frame, verb = statement.frame, clause.verb
+    chosen = verb is not None and statement.happened and lex.VERBS.get(verb.lemma) in ("choose", "change")
+    if not (chosen and previous and previous.verb and sorts.NAME in frame.parts) or frame.phrases or statement.old:
+        return
+    blamed = Chunk("subject", previous.subject)
+    if blamed.is_name and (previous.verb.is_past or clause.joint == "so" or "kept" in previous.helper_words):
+        statement.old = set(blamed.terms)
+
+
 def _is_remark(clause: Clause) -> bool:
     """ "They gave us a good deal" and "you're going to laugh" say nothing of what the clause before was about."""
     subject = [token.word for token in clause.subject]
     to_us = any(token.word in ("us", "me") for token in clause.rest[:1]) and not any(t.sort for t in clause.rest)
+    to_us &= clause.verb is not None and lex.VERBS.get(clause.verb.lemma) != "change"
     return (subject in (["they"], ["it"], ["that"]) and to_us) or (
         subject == ["you"] and bool(clause.helper_words & {"going", "'ll", "will"})
     )
@@ -219,7 +250,7 @@ def _is_durable(statement: Statement, clause: Clause, by_user: bool, *, alone: b
     habit = bool(clause.subject and statement.value) and not (clause.verb.is_past or clause.verb.word.endswith("ing"))
     if habit and frame.relation and sort in ("one", "open", "choose") and clause.verb.lemma not in _SMALL_TALK:
         return not frame.passing or bool(telling)
-    if not frame.phrases and ((clause.verb.lemma in lex.CHATTER and clause.verb.word != "doing") or not telling):
+    if not frame.phrases and (clause.verb.lemma in _CHATTING or not telling):
         return False
     decided = (
         (sort == "choose" or (sort == "light" and not frame.relation and (typed or clause.verb.lemma in _ARRANGING)))

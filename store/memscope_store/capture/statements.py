@@ -79,6 +79,8 @@ class Statement:
     # The terms of the value that it names as replaced.
     old: set[str] = field(default_factory=set)
     change: int = NO_CHANGE
+    # Its value is an article and common nouns.
+    common_value: bool = False
     adds: bool = False
     corrects: bool = False
     hedged: bool = False

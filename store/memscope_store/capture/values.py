@@ -111,7 +111,7 @@ def _relation(reading: Reading) -> str:
         return lex.STANCES[verb.lemma]
     if (
         verb.lemma in _NAMING
-        and reading.own
+        and (reading.own or any(token.word == "me" for token in reading.clause.rest[:1]))
         and reading.sort != "change"
         and not any(chunk.definite for chunk in chunks)
     ):
@@ -125,12 +125,21 @@ def _relation(reading: Reading) -> str:
 
 def _subject_is_value(reading: Reading, chunks: list[Chunk]) -> bool:
     verb = reading.verb
-    if not reading.named_subject or not chunks or verb.word == ":":
+    if not chunks or verb.word == ":":
         return False
+    if not reading.named_subject:
+        # "Spring is my favourite season."
+        lone = len(reading.subjects) == 1 and not reading.subjects[0].definite and bool(reading.subjects[0].content)
+        ours = chunks[0].role == "object" and chunks[0].tokens[0].word in ("my", "our") and chunks[0].weight < 2
+        return lone and ours and verb.lemma == "be"
     if reading.sort == "choose" and reading.passive:
         return not reading.has("to") and not reading.subjects[0].is_measure
     first = chunks[0]
-    if verb.lemma == "takeover" or first.terms[:1] == ("on-call",):
+    if (
+        verb.lemma == "takeover"
+        or first.terms[:1] == ("on-call",)
+        or (first.role, first.terms) == ("object", ("home",))
+    ):
         return True
     if verb.lemma in lex.ROLE_VERBS and (verb.joined or not reading.passive):
         return first.role == "object" and not first.is_measure and first.tokens[0].word not in ("a", "an")
