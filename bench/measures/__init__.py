@@ -1,0 +1,18 @@
+"""Each measure takes the workshop and yields its figures. Ingest comes first, because it leaves the stores."""
+
+from collections.abc import Callable, Iterator
+
+from bench.figures import Figure
+from bench.measures import answers, bulk, keys, launch, outside, peer, shapes
+from bench.workshop import Workshop
+
+MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
+    "ingest": bulk.ingest,
+    "launch": launch.measure,
+    "keys": keys.measure,
+    "answers": answers.measure,
+    "peer": peer.measure,
+    "growth": bulk.growth,
+    "mem0": outside.measure,
+    "shapes": shapes.measure,
+}

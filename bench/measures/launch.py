@@ -1,0 +1,48 @@
+"""From starting the process to data on the screen."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from bench.baselines import hello
+from bench.figures import Figure
+from bench.running import MEMSCOPE, Command
+from bench.terminal import Terminal, Test
+from bench.workshop import Workshop
+
+Program = tuple[Command, Test]
+HELLO: Program = [sys.executable, hello.__file__], lambda text: "Hello, world" in text
+# The inspector is still starting its follower, and reading again at its real size.
+_SETTLING_SECONDS = 0.5
+
+
+def inspector(store: Path) -> Program:
+    """Data is the header's counts and a selected row."""
+    return [*MEMSCOPE, "open", store], lambda text: re.search(r"\d current", text) and "▸" in text
+
+
+@contextmanager
+def inspecting(workshop: Workshop, store: Path) -> Iterator[Terminal]:
+    command, shows_data = inspector(store)
+    with Terminal(command, workshop.environment()) as terminal:
+        terminal.wait(terminal.started, shows_data)
+        terminal.settle(_SETTLING_SECONDS)
+        yield terminal
+
+
+def launches(workshop: Workshop, *programs: Program) -> list[float]:
+    """The median of each, after one launch to warm the caches. They take turns, so that any load falls on all."""
+    seconds: list[list[float]] = [[] for _ in programs]
+    for _ in range(1 + workshop.repeats):
+        for (command, shows_data), taken in zip(programs, seconds, strict=True):
+            with Terminal(command, workshop.environment()) as terminal:
+                taken += terminal.wait(terminal.started, shows_data)
+    return [median(taken[1:]) for taken in seconds]
+
+
+def measure(workshop: Workshop) -> Iterator[Figure]:
+    ours, floor = launches(workshop, inspector(workshop.store(workshop.big)), HELLO)
+    yield Figure("Launch to first data", ours, floor, "Textual hello-world", most_ratio=2)
