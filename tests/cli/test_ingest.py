@@ -94,3 +94,16 @@ def test_bytes_that_are_not_utf8_are_refused_not_mangled(cli, path):
 def test_a_wrong_setting_names_the_valid_ones(cli, path, option, hint):
     assert hint in cli("ingest", path, "-", *option, status=2).err
     assert not path.exists()
+
+
+TABLE = "time,latency\n2026-01-01T09:00:00Z,120\n2026-01-01T10:00:00Z,121\n"
+
+
+def test_a_table_becomes_the_readings_of_a_slot(cli, path):
+    (file := path.with_name("latency.csv")).write_text(TABLE)
+    assert "--slot KEY" in cli("ingest", path, file, status=2).err
+    assert "--scope goes with --slot" in cli("ingest", path, file, "--scope", "shop", status=2).err
+    assert cli.json("ingest", path, file, "--slot", "latency", "--scope", "shop")["turns"] == 2
+    assert cli.json("ingest", path, "-", "--slot", "latency", "--scope", "shop", stdin=TABLE)["duplicates"] == 2
+    (fact,) = cli.json("facts", path)
+    assert (fact["scope"], fact["slot"], fact["receipt"]["role"]) == ("shop", "latency", "sensor")

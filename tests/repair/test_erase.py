@@ -5,6 +5,7 @@ import pytest
 
 from helpers import day, on_disk, sql, tell, turn, values
 from memscope_store.log import connection
+from outside import engram, engram_row, entity, langgraph_put, lines
 
 
 @pytest.fixture
@@ -126,3 +127,21 @@ def test_an_erase_that_a_reader_holds_up_says_so_and_finishes_when_run_again(cli
         assert "now complete" in cli(*command).err
     assert not on_disk(path.parent, "arrowg")
     assert "there is no slot" in cli(*command, status=2).err
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda file: langgraph_put(file, "ana", "clinic", {"text": "Goes to Harrowgate"}, 1),
+        lambda file: lines(file, entity("clinic", "Goes to Harrowgate")),
+        lambda file: engram(file, engram_row(1, "clinic", "Goes to Harrowgate", 1)),
+    ],
+    ids=["langgraph", "mcp", "engram"],
+)
+def test_another_programs_file_does_not_bring_it_back(cli, path, write):
+    write(theirs := path.with_name("theirs"))
+    cli("ingest", path, theirs)
+    cli("forget", path, "--slot", "clinic", "--erase", "--yes")
+    cli("ingest", path, theirs)
+    assert cli.json("facts", path) == []
+    assert b"harrowgate" not in on_disk(path).lower()

@@ -16,7 +16,7 @@ from memscope_store.log.history import has_input, native_slots_from
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.masking import find_secrets, mask
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
-from memscope_store.model.turns import DEFAULT_SCOPE, NOTE, Claim, Turn
+from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.rules.phrases import named, short
 
 _NO_ORIGIN = Origin("")
@@ -100,6 +100,9 @@ class Importer:
         log, text = writer.log, record.text or ""
         held = next(iter(slot.held.values()), None) if slot else None
         if identity is None and (held and held.value == text if record.action == WRITE else not held):
+            return None
+        # The file still has what was erased here, and that is no reason to take it in again.
+        if identity is None and slot and slot.name == ERASED and not held:
             return None
         scope = log.scope_of(slot.scope) if slot else log.scope(_label(record.scope) or DEFAULT_SCOPE)
         scope.clock = max(scope.clock, self._previous_at or self._modified_at)

@@ -19,9 +19,7 @@ wife husband son daughter sister brother mother father
 _STANDING_WORDS = frozenset(_STANDING_TEXT.split())
 _STATUS = re.compile(rf" (?:{_STATUS_PHRASES}) ")
 # Who someone is, and what has happened, do not go out of date.
-_SETTLED = re.compile(
-    r" (?:(?:the )?user )?(?:is (?:an?|the|from)|[a-z]{2,}[a-df-z]ed|went|met|bought|won|wrote|grew) "
-)
+_SETTLED = re.compile(r" (?:(?:the )?user )?(?:is (?:an?|the|from)|[a-z]{2,}[a-df-z]ed|went|met|bought|won|grew) ")
 _UNPUNCTUATED = bytes.maketrans(b".,;:!?()\"'\n", b" " * 11)
 _LANE_CHARACTERS = 300
 _CREDENTIALS = (

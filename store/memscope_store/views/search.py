@@ -96,16 +96,18 @@ class Search:
     def _scored(self, candidates: set[Candidate]) -> list[Match]:
         sql = f"""
         SELECT o.id, o.slot, t.name, o.value,
-               substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, {INDEXED_QUOTE_BYTES}))
+               substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, {INDEXED_QUOTE_BYTES})),
+               iif(o.variant = '', NULL, json_extract(o.detail, '$.words'))
         FROM json_each(:facts) f CROSS JOIN observations o ON o.id = f.value
         CROSS JOIN slots t ON t.id = o.slot CROSS JOIN sources s ON s.id = o.source
         """
         rows = self.lens.rows(sql, facts=str(sorted(candidate.fact for candidate in candidates)))
         return [match for row in rows if (match := self._score(*row)).found]
 
-    def _score(self, fact: int, slot: int, name: str, value: object, quote: bytes | None) -> Match:
+    def _score(self, fact: int, slot: int, name: str, value: object, quote: bytes | None, rest: str | None) -> Match:
+        """`rest` is what an outside memory holds besides its title."""
         fields = {"slot": _telling(name), "value": _telling(str(value)[:INDEXED_QUOTE_BYTES])}
-        fields["quote"] = terms((quote or b"").decode(errors="ignore"))
+        fields["quote"] = terms(f"{(quote or b'').decode(errors='ignore')} {rest or ''}")
         total, found = 0.0, {}
         for term, word in self.terms.items():
             if field := next((field for field, has in fields.items() if term in has), None):
