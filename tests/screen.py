@@ -24,7 +24,8 @@ class Driver:
     async def settle(self):
         for _ in range(2):
             await self.pilot.pause(0)
-            await self.app.main.loader.settled()
+            # The limit only stops a test that would hang, as it does once the app has crashed.
+            await asyncio.wait_for(self.app.main.loader.settled(), 60)
         await self.pilot.pause(0.01)
 
     async def press(self, *keys):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Self
 
 from memscope_store.collector import collector_paused
 from memscope_store.database import Database
-from memscope_store.errors import StoreError
+from memscope_store.errors import MemscopeError, StoreError
 from memscope_store.log.connection import is_store
-from memscope_store.watching import fingerprint
+from memscope_store.watching import Fingerprint, fingerprint
 
 if TYPE_CHECKING:
     from memscope_store.intake.feed import Feed
@@ -23,6 +23,11 @@ class Opened:
 
     `vectors` names mem0's qdrant folder. `progress` hears how the first reading of an outside file is getting on.
     """
+
+    database: Database
+    is_native: bool
+    _feed: "Feed"
+    _seen: Fingerprint
 
     def __init__(self, path: Path, vectors: Path | None = None, progress: "Progress | None" = None) -> None:
         self.path, self._vectors = path, vectors
@@ -55,7 +60,11 @@ class Opened:
         if replaced or (self._frozen and self._seen != fingerprint(self.path)):
             # Closed first: the new file must not share the old one's WAL index.
             self.database.close()
-            self._load()
+            try:
+                self._load()
+            except MemscopeError:
+                self.database = Database.scratch(str(self.path))
+                raise
             return True
         before, self._version = self._version, self._data_version()
         return before != self._version

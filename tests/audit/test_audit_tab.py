@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from memscope.tui import auditor
+from memscope.tui.tabs import audit as tab
 from outside import mem0_history, mem0_row
 from screen import inspecting
 
@@ -41,8 +41,8 @@ async def test_it_follows_the_cursor_the_filter_and_the_file(rotten):
 
 
 async def test_keys_work_while_the_audit_runs(rotten, monkeypatch):
-    released, real = threading.Event(), auditor.audit
-    monkeypatch.setattr(auditor, "audit", lambda *given: released.wait(60) and real(*given))
+    released, real = threading.Event(), tab.audit
+    monkeypatch.setattr(tab, "audit", lambda *given: released.wait(60) and real(*given))
     async with inspecting(rotten) as screen:
         assert "Auditing…" in await screen.press("4")
         assert "2026-01-03" in await screen.press("left")

@@ -151,10 +151,9 @@ def test_a_write_that_cannot_be_stored_is_an_error_and_the_next_one_works(client
     assert [event["rule"] for event in client.post("/observe", json=turn(2, "deadline", "May")).json()] == ["new"]
 
 
-def test_a_name_that_is_not_unicode_can_be_repeated_in_an_answer(client):
-    client.post("/observe", json=turn(1, "deadline", "May"))
+def test_a_name_that_is_not_unicode_is_refused_in_json(client):
     answer = client.post("/why", content=json.dumps({"query": "May", "scope": "\ud800"}), headers=JSON)
-    assert answer.status_code == 200 and answer.json()[0]["verdict"] == "other-scope"
+    assert "not valid Unicode" in refused(answer, 422, "scope")
 
 
 def test_a_fault_of_our_own_is_json_and_costs_no_other_request(client, store, monkeypatch):

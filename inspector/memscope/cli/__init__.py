@@ -7,7 +7,7 @@ import sys
 import typer
 
 from memscope.cli import agent, audit, doors, frontier, inspect, look, repair, rot, whatif, write
-from memscope.render import safe
+from memscope.render import crash, safe
 from memscope_store.errors import MemscopeError
 
 app = typer.Typer(
@@ -65,4 +65,8 @@ def _refuse(message: str, *hints: str) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    sys.exit(run())
+    try:
+        sys.exit(run())
+    except Exception as error:
+        print(crash.crash_report(error), file=sys.stderr)
+        sys.exit(crash.EXIT_STATUS)

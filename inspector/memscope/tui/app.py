@@ -1,6 +1,5 @@
 """The application: themes, the command palette, and leaving cleanly."""
 
-import traceback
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
@@ -10,11 +9,13 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from memscope.render import crash, safe
 from memscope.tui import visits
 from memscope.tui.keys import SCREEN_KEYS
 from memscope.tui.screens.main import MainScreen
 from memscope.tui.session import Start
 from memscope.tui.themes import DAY, NIGHT
+from memscope_store.errors import MemscopeError
 from memscope_store.opening import Opened
 
 
@@ -39,6 +40,14 @@ class Inspector(App[None]):
         for key in SCREEN_KEYS if screen is self.main else ():
             yield SystemCommand(key.does, f"Key: {key.label}", partial(screen.run_action, key.action))
 
+    async def run_action(self, *given: Any, **named: Any) -> bool:
+        """A file can go bad under any key, and that is no reason to leave."""
+        try:
+            return await super().run_action(*given, **named)
+        except MemscopeError as error:
+            self.notify(safe.line(str(error)), severity="error", markup=False, timeout=10)
+            return True
+
     def action_switch_theme(self) -> None:
         self.theme = DAY.name if self.current_theme.dark else NIGHT.name
         visits.remember("theme", self.theme)
@@ -46,10 +55,6 @@ class Inspector(App[None]):
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables and messages, which may hold someone's memory."""
-        self._return_code, self._exception = 1, self._exception or error
+        self._return_code, self._exception = crash.EXIT_STATUS, self._exception or error
         self._exception_event.set()
-        cause = getattr(error, "error", error)
-        places = "".join(traceback.format_tb(cause.__traceback__))
-        self.panic(
-            Text(f"memscope hit a fault of its own ({type(cause).__name__}). Your store is unchanged.\n{places}")
-        )
+        self.panic(Text(crash.crash_report(getattr(error, "error", error))))

@@ -11,7 +11,7 @@ from memscope.tui.session import Cursor
 from memscope_store.errors import MemscopeError
 from memscope_store.log.rebuild import Progress
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import head
+from memscope_store.views.overview import tip
 
 T = TypeVar("T")
 _NOTICE_SECONDS = 0.25
@@ -24,8 +24,8 @@ class Question(NamedTuple):
     scope: str | None
     # The clock, where it is frozen.
     now: int | None
-    # The log's last position, so that a write makes it another question.
-    head: int
+    # So that a write makes it another question.
+    tip: bytes | None
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Background(Generic[T]):
 
     def answer(self, cursor: Cursor, lens: Lens) -> Answer[T] | None:
         """An answer from before the last write may stay up meanwhile; one for another day or scope may not."""
-        question = Question(cursor.as_of, cursor.scope, self._loader.now(cursor), head(lens))
+        question = Question(cursor.as_of, cursor.scope, self._loader.now(cursor), tip(lens))
         with self._lock:
             fresh, self._wanted = question != self._wanted, question
             if self._resting.is_set() and self._is_open():

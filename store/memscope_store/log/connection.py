@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from memscope_store.errors import StoreError
@@ -32,7 +33,11 @@ def explained(path: object) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        # Python's message for bytes that are not UTF-8 quotes them, and they are someone's memory.
+        family = "SQLITE_CORRUPT" if str(error).startswith("Could not decode") else family
         raise StoreError(f"{path} {_CAUSES.get(family, f'could not be used: {error}')}") from error
+    except (UnicodeDecodeError, JSONDecodeError) as error:
+        raise StoreError(f"{path} {_CAUSES['SQLITE_CORRUPT']}") from error
     except OSError as error:
         raise StoreError(f"{error.filename or path}: {error.strerror or error}") from error
 

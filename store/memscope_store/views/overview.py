@@ -33,6 +33,12 @@ def head(lens: Lens) -> int:
     return int(lens.scalar("SELECT coalesce(max(seq), 0) FROM events"))
 
 
+def tip(lens: Lens) -> bytes | None:
+    """The end of the hash chain. It differs after any write, and for any other store, so caches can go by it."""
+    chain: bytes | None = lens.scalar("SELECT chain FROM events ORDER BY seq DESC LIMIT 1")
+    return chain
+
+
 def log_span(lens: Lens, *, to_cursor: bool = False) -> tuple[int, int] | None:
     """The first and last `known_at`. Events of the whole store have no time."""
     events = f"FROM events e WHERE {lens.in_scope('e')} AND known_at > 0 {'AND known_at <= :until' * to_cursor}"

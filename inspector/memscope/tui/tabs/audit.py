@@ -1,7 +1,6 @@
 """What has rotted, as of the cursor: the findings, the selected one's reason, and its facts."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,7 +8,7 @@ from textual.containers import Container
 
 from memscope.render import findings, marks, safe
 from memscope.render.palette import Palette
-from memscope.tui.auditor import Answer, Auditor, Question
+from memscope.tui.background import Background
 from memscope.tui.messages import DecisionChosen, Outdated
 from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.tabs.base import Tab, why_empty
@@ -19,13 +18,10 @@ from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import Place, Window, listed, window
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS
-from memscope_store.views.audit.report import Finding
+from memscope_store.views.audit.report import Finding, Report, audit
 from memscope_store.views.events import receipt_event
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import head, scope_names
-
-if TYPE_CHECKING:
-    from memscope.tui.screens.main import MainScreen
+from memscope_store.views.overview import scope_names
 
 
 class FindingList(ShortList[Finding]):
@@ -59,10 +55,10 @@ class AuditTab(Tab):
         super().__init__()
         self.findings, self.facts = FindingList("Findings"), FactList("Facts")
         self.reason, self.limits = TextPane("Why"), TextPane("Not checked")
-        self._auditor: Auditor | None = None
-        self._answer: Answer | None = None
+        self._auditor: Background[Report] | None = None
+        self._report: Report | None = None
         # The findings that pass the filter, and the one whose facts are listed.
-        self._listed: tuple[Answer | None, str, list[Finding]] = None, "", []
+        self._listed: tuple[Report | None, str, list[Finding]] = None, "", []
         self._opened: Finding | None = None
         self._lead: DecisionChosen | None = None
 
@@ -93,68 +89,60 @@ class AuditTab(Tab):
         return self.findings.item.reason if self.findings.item else None
 
     def reader(self, cursor: Cursor) -> Read:
-        loader = cast("MainScreen", self.screen).loader
-        auditor = self._auditor = self._auditor or Auditor(loader.opened, lambda: self.post_message(Outdated()))
+        auditor = self._auditor = self._auditor or Background(self.loader, audit, lambda: self.post_message(Outdated()))
         place, fact_place, needle = self.findings.take_place(), self.facts.take_place(), self.needle
 
         def read(lens: Lens) -> Show:
-            auditor.ask(question := Question(cursor.as_of, cursor.scope, loader.now(cursor), head(lens)))
-            # Findings from before the last write may stay up meanwhile; those of another day or scope may not.
-            answer = auditor.answer
-            answer = answer if answer and answer.question[:-1] == question[:-1] else None
-            rows = window(listed(self._filtered(answer, needle)), self._kept(place, answer, needle))
+            answer, busy = auditor.answer(cursor, lens), auditor.busy("Auditing")
+            report = answer.result if answer else None
+            rows = window(listed(self._filtered(report, needle)), self._kept(place, report, needle))
             finding = rows.selected[1] if rows.selected else None
             aim = fact_place if finding == self._opened else Place(height=fact_place.height)
             facts = window(listed(finding.facts if finding else ()), aim)
             fact = facts.selected[1] if facts.selected else None
             event = receipt_event(lens, fact.slot_id, fact.id) if fact else None
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
-            busy = "" if answer and answer.question == question else _busy(auditor.share_done)
             empty = busy if not answer else answer.trouble or why_empty(lens, needle, findings.NOTHING_FOUND)
 
             def show() -> None:
-                self._answer, self._opened, self.findings.shows_scopes = answer, finding, scopes
+                self._report, self._opened, self.findings.shows_scopes = report, finding, scopes
                 self._lead = DecisionChosen(fact.slot_id, event.seq if event else None) if fact else None
                 self.findings.show(rows, safe.line(empty))
                 self.findings.caption("Findings", f"/{safe.line(needle, 20)}" * bool(needle), busy * bool(answer))
-                self._show_details(answer, finding, facts)
+                self._show_details(report, finding, facts)
 
             return show
 
         return read
 
-    def _filtered(self, answer: Answer | None, needle: str) -> list[Finding]:
-        if self._listed[0] is not answer or self._listed[1] != needle:
+    def _filtered(self, report: Report | None, needle: str) -> list[Finding]:
+        if self._listed[0] is not report or self._listed[1] != needle:
             words = needle.casefold().split()
-            found = answer.report.findings if answer else ()
-            self._listed = answer, needle, [one for one in found if all(_has(one, word) for word in words)]
+            found = report.findings if report else ()
+            self._listed = report, needle, [one for one in found if all(_has(one, word) for word in words)]
         return self._listed[2]
 
-    def _kept(self, place: Place, answer: Answer | None, needle: str) -> Place:
+    def _kept(self, place: Place, report: Report | None, needle: str) -> Place:
         """A fresh audit must not move the selection off the finding that is being read."""
         was = self._opened
-        if answer is self._answer or not (was and place.anchor):
+        if report is self._report or not (was and place.anchor):
             return place
         ids = {fact.id for fact in was.facts}
-        for n, finding in enumerate(self._filtered(answer, needle)):
+        for n, finding in enumerate(self._filtered(report, needle)):
             if finding.check == was.check and any(fact.id in ids for fact in finding.facts):
                 return Place((0, n), line=place.line, move=place.move, height=place.height)
         return place
 
-    def _show_details(self, answer: Answer | None, finding: Finding | None, facts: Window[tuple[int, Fact]]) -> None:
+    def _show_details(self, report: Report | None, finding: Finding | None, facts: Window[tuple[int, Fact]]) -> None:
         palette = palette_of(self)
-        if answer and answer.report.findings:
-            counts = Counter(one.check for one in answer.report.findings)
+        if report and report.findings:
+            counts = Counter(one.check for one in report.findings)
             self.findings.border_title = Text.assemble("Findings: ", findings.tally(counts, palette))
         self.reason.write(finding and finding.reason, Text(safe.line(finding.reason) if finding else ""))
         self.reason.border_subtitle = findings.badge(finding.check, palette) if finding else Text()
         self.facts.show(facts, "No fact was made of it." if finding else "")
         self.facts.caption("Facts", marks.count(len(finding.facts), "fact") if finding else "")
-        self.limits.write(None, findings.bullets(answer.report.not_checked if answer else (), palette))
-
-
-def _busy(share: float) -> str:
-    return f"Auditing… {share:.0%}" if share else "Auditing…"
+        self.limits.write(None, findings.bullets(report.not_checked if report else (), palette))
 
 
 def _has(finding: Finding, word: str) -> bool:

@@ -20,7 +20,7 @@ from memscope_store.model.answers import Event
 from memscope_store.views import brief, told
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import head
+from memscope_store.views.overview import tip
 from memscope_store.views.recall import recall
 
 
@@ -55,7 +55,7 @@ class BriefTab(Tab):
             # A brief never spans scopes, so with none picked this follows the agent from session to session.
             scope = cursor.scope or told.briefed_scope(lens)
             within = lens.within(scope or "")
-            if (stamp := (cursor, query, palette, head(lens))) != self._stamp:
+            if (stamp := (cursor, query, palette, tip(lens))) != self._stamp:
                 left = _recalled(within, query, palette) if query else _would(within, palette)
                 self._stamp, self._lines = stamp, (left if scope else [], *_was(within, palette))
             windows = [

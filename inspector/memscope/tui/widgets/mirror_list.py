@@ -12,7 +12,7 @@ from memscope_store import times
 from memscope_store.model.answers import Change
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes, newcomers
-from memscope_store.views.overview import head
+from memscope_store.views.overview import tip
 
 TITLE = "While you were away"
 _FIRST_LINES = 40
@@ -29,7 +29,7 @@ class MirrorList(ShortList[Change]):
     def lines(self, lens: Lens, cursor: Cursor, reach: int) -> list[Change]:
         """Changes, then new slots. Read again only when the span or the log moved, or the reader nears the end."""
         self._wanted = max(_FIRST_LINES, reach // _FIRST_LINES * _FIRST_LINES + _FIRST_LINES)
-        if (stamp := (cursor, head(lens), self._wanted)) != self._stamp:
+        if (stamp := (cursor, tip(lens), self._wanted)) != self._stamp:
             found = list(islice(changes(lens, cursor.since), self._wanted))
             room, changed = self._wanted - len(found), {change.slot_id for change in found}
             found += [new for new in newcomers(lens, cursor.since, room) if new.slot_id not in changed]

@@ -20,7 +20,7 @@ from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import Place, listed, window
 from memscope_store import times
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import head
+from memscope_store.views.overview import tip
 from rotbench.driver import end_of
 from rotbench.probing import decision_behind, probe_store, slot_of
 from rotbench.ruler import Probe
@@ -77,7 +77,7 @@ class WorldPanes(Vertical):
         instant = times.day_end(cursor.day) if cursor.as_of is None else cursor.as_of
         then = Lens(lens.connection, instant, cursor.scope) if cursor.as_of is None else lens
         at = end_of(world.days) if cursor.as_of is None else min(times.to_datetime(instant), end_of(world.days))
-        if (stamp := (instant, cursor.scope, head(lens), feed)) != self._probed[0]:
+        if (stamp := (instant, cursor.scope, tip(lens), feed)) != self._probed[0]:
             self._probed = stamp, probe_store(then, world, at)
         probes = self._probed[1]
         failing = [probe for probe in probes if probe.fault]

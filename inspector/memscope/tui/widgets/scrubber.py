@@ -13,7 +13,7 @@ from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.themes import palette_of
 from memscope_store import times
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import Activity, activity, head
+from memscope_store.views.overview import Activity, activity, tip
 
 _LEVELS = "▁▂▃▄▅▆▇"
 
@@ -36,7 +36,7 @@ class Scrubber(Widget):
         count = max(min(self.size.width, cursor.days), 1)
 
         def read(lens: Lens) -> Show:
-            stamp, stretches = (count, cursor.scope, head(lens)), self._stretches
+            stamp, stretches = (count, cursor.scope, tip(lens)), self._stretches
             if stamp != self._stamp:
                 days = [cursor.first_day + timedelta((n + 1) * cursor.days // count - 1) for n in range(count)]
                 stretches = list(zip(days, activity(lens, list(map(times.day_end, days))), strict=True))
