@@ -1,9 +1,13 @@
+import itertools
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import ROOT, day, outcomes, values
 from memscope_store import InputError, Store
+from memscope_store.capture.prose import read_sentences
 
 
 def talk(store, *texts, **more):
@@ -83,6 +87,32 @@ def test_talk_links_to_a_slot_that_came_as_a_claim(store):
     store.observe("x", at=day(1), claims=[{"slot": "orders database", "value": "Postgres"}])
     store.observe("We moved the orders database to MySQL.", at=day(2))
     assert [(fact.slot, fact.value) for fact in store.facts()] == [("orders database", "MySQL")]
+
+
+def test_a_figure_keeps_its_sign(store):
+    store.observe("The freezer is set to -18 degrees.")
+    assert values(store.facts()) == ["-18 degrees"]
+
+
+@pytest.mark.parametrize("later", ["The launch slipped two weeks.", "We pushed the launch back by 3 days."])
+def test_how_far_something_moved_is_not_its_value(store, later):
+    store.observe("The launch is on 3 March.", at=day(1))
+    store.observe(later, at=day(9))
+    assert [fact.value for fact in store.facts() if fact.slot == "launch"] == ["3 March"]
+
+
+@pytest.mark.parametrize("piece", ["The cache is Wren, and ", "We moved it to Tern. ", "a ", "((", "x: y\n", "```\n"])
+def test_the_work_of_reading_grows_no_faster_than_the_text(piece):
+    def calls(repeats):
+        count = itertools.count()
+        sys.setprofile(lambda *_: next(count))
+        try:
+            read_sentences(piece * repeats, [])
+        finally:
+            sys.setprofile(None)
+        return next(count)
+
+    assert calls(800) <= 4.4 * calls(200)
 
 
 def test_a_users_extractor_replaces_capture_and_must_quote_verbatim():

@@ -144,4 +144,5 @@ def test_another_programs_file_does_not_bring_it_back(cli, path, write):
     cli("forget", path, "--slot", "clinic", "--erase", "--yes")
     cli("ingest", path, theirs)
     assert cli.json("facts", path) == []
-    assert not on_disk(path, "Harrowgate")
+    theirs.unlink()
+    assert not on_disk(path.parent, "Harrowgate")

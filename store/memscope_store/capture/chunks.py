@@ -121,7 +121,7 @@ class Chunk:
         described = (
             self.tokens[0].word in _DEGREES
             or last.lemma in lex.ADJECTIVES
-            or last.word.endswith(_QUALITY_ENDINGS)
+            or (last.word.endswith(_QUALITY_ENDINGS) and len(last.word) > 4)
             or last.word.startswith(_QUALITY_OPENINGS)
         )
         return (
@@ -206,12 +206,13 @@ def _sort_in_place(content: list[Token], n: int) -> str | None:
     token = content[n]
     before, after = content[n - 1] if n else None, content[n + 1] if n + 1 < len(content) else None
     if token.sort == "number" or token.word in sorts.ORDINALS or token.word == "one":
-        if after and after.lemma in sorts.UNITS:
+        # In "1200 a month" the month is no unit of the 1200.
+        if after and after.lemma in sorts.UNITS and (after.start - token.end < 2 or token.word == "half"):
             return sorts.UNITS[after.lemma]
         near_month = any(other and other.sort == "date" for other in (before, after))
         return "date" if near_month or (token.word.endswith(("st", "nd", "rd", "th")) and not after) else "number"
     if token.lemma in sorts.UNITS and not token.sort and before and (before.sort == "number" or before.word == "one"):
-        return sorts.UNITS[token.lemma]
+        return sorts.UNITS[token.lemma] if token.start - before.end < 2 or before.word == "half" else None
     if sorts.STATES.get(token.lemma) == "frequency" or (
         token.lemma in ("hour", "day", "week", "month", "year") and len(content) == 1
     ):

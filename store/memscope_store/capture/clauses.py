@@ -6,11 +6,9 @@ from itertools import dropwhile
 from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
 from memscope_store.capture.tokens import Token
+from memscope_store.capture.verbs import ANY_VERB, SUBJECT_PRONOUNS, verb_position
 
 _BREAKS = lex.CONJUNCTIONS - {"or"} | {",", ";", ":", "—", "–", "-", "(", ")", "if", "unless", "until", "after"}
-_ANY_VERB = frozenset(lex.VERBS) | lex.REPORTING | lex.WISHING | lex.REQUESTS | {"takeover"}
-_SUBJECT_PRONOUNS = lex.FIRST_PERSON | lex.THIRD_PERSON | {"you"}
-_NOT_BEFORE_VERB = lex.DETERMINERS - {"this", "that", "all", "both"} | lex.PREPOSITIONS | {"'s"}
 # After these, the next verb carries the meaning: "decided to use", "ended up picking".
 _LEAD_INS = lex.lemmas(
     "decide agree go start begin end need have choose opt manage continue keep finish vote like come"
@@ -64,7 +62,9 @@ def split(tokens: list[Token]) -> list[Clause]:
         clause = _parsed(piece, joint[-1].word if joint else "", shares_subject=bool(previous and previous.subject))
         if n == 0 and not waiting and clause.joint in ("since", "after", "as"):
             waiting = [*joint, *piece]
-        elif piece[0].cue == "ended" and not clause.verb and previous:
+        elif (piece[0].cue == "ended" and not clause.verb and (previous or not waiting)) or (
+            previous and not waiting and clause.joint in (";", "so") and not clause.verb and _is_new_value(clause)
+        ):
             clauses.append(_verbless(piece))
         elif _stands_alone(clause, previous, waiting):
             if clause.joint == "and" and waiting and clause.subject and clause.subject[0].word == "i":
@@ -114,7 +114,7 @@ def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
 
 def _opens_a_time_clause(tokens: list[Token], n: int) -> bool:
     return tokens[n].word in ("before", "once", "whenever") and any(
-        token.word in _SUBJECT_PRONOUNS for token in tokens[n + 1 : n + 2]
+        token.word in SUBJECT_PRONOUNS for token in tokens[n + 1 : n + 2]
     )
 
 
@@ -131,7 +131,7 @@ def _starts_unmarked_clause(tokens: list[Token], n: int, piece: list[Token], joi
         token.word in ("since", "after") for token in joint
     )
     if tokens[n].word in ("my", "our"):
-        return opener and words[-1].is_content and _verb_position(words, ended=False) is None
+        return opener and words[-1].is_content and verb_position(words, ended=False) is None
     return opener or (len(words) < 3 and all(token.lemma in lex.CHATTER for token in words))
 
 
@@ -141,13 +141,18 @@ def _stands_alone(clause: Clause, previous: Clause | None, waiting: list[Token])
     if clause.joint == ":" and _is_label(waiting) and clause.tokens[0].sort in sorts.MEASURES:
         return False
     if clause.joint in ("as", "after", "until", "since") or (clause.joint == ":" and _is_label(waiting)):
-        return bool(clause.subject and (clause.rest or clause.subject[0].word in _SUBJECT_PRONOUNS) and not verb.sort)
+        return bool(clause.subject and (clause.rest or clause.subject[0].word in SUBJECT_PRONOUNS) and not verb.sort)
     if clause.subject or clause.helpers:
         return True
     if previous and clause.joint == "and":
         # "tea and coffee" must not read as an order to coffee.
         return bool(clause.rest) and (verb.is_past or verb.joined or verb.lemma in lex.VERBS)
     return bool(clause.rest) or verb.is_past
+
+
+def _is_new_value(clause: Clause) -> bool:
+    """The end of "DHL kept losing parcels; UPS from now on"."""
+    return clause.tokens[0].sort is not None and bool(clause.cues & {"now", "switch"})
 
 
 def _is_key(tokens: list[Token]) -> bool:
@@ -217,11 +222,11 @@ def _parsed(tokens: list[Token], joint: str, *, shares_subject: bool = False) ->
     if shares_subject and joint == "and" and _goes_on(words):
         _read_verbs(clause, words)
         return clause
-    if (at := _verb_position(words, ended="ended" in clause.cues)) is None:
+    if (at := verb_position(words, ended="ended" in clause.cues)) is None:
         return clause
     subject = words[:at]
     if subject and subject[0].word in lex.PREPOSITIONS:
-        starts = [n for n, t in enumerate(subject) if n > 1 and t.word in lex.DEFINITE | _SUBJECT_PRONOUNS]
+        starts = [n for n, t in enumerate(subject) if n > 1 and t.word in lex.DEFINITE | SUBJECT_PRONOUNS]
         cut = starts[-1] if starts else len(subject)
         clause.fronted, subject = subject[:cut], subject[cut:]
     clause.subject = subject
@@ -252,104 +257,6 @@ def _goes_on(words: list[Token]) -> bool:
     )
 
 
-def _verb_position(words: list[Token], *, ended: bool) -> int | None:
-    if not words:
-        return None
-    if words[0].word in _SUBJECT_PRONOUNS:
-        return 1 if len(words) > 1 and words[1].word not in lex.PREPOSITIONS else None
-    first, second = words[0], words[1] if len(words) > 1 else None
-    if first.word in ("there",) and second and second.word == "'s":
-        return 1
-    if first.word in ("never", "do") or (first.word == "not" and second and second.word.endswith("ing")):
-        return 0
-    helper = next((n for n, t in enumerate(words) if not t.is_content and _is_helper(words, n)), None)
-    opens = (
-        (first.lemma in _ANY_VERB or first.is_past)
-        and not first.sort
-        and (first.joined or not first.word.endswith("s") or ended)
-    )
-    if (
-        opens
-        and (second is None or not second.is_content or second.sort)
-        and helper != 1
-        and (second and second.word) != "'s"
-    ):
-        gerund = first.word.endswith("ing") or (second is not None and second.word in ("of", "for"))
-        if not (helper and gerund):
-            return 0
-    finite = [n for n in range(1, min(len(words), 9)) if _is_finite(words, n, strict=helper is not None)]
-    elliptical = opens and first.is_past
-    if (
-        finite
-        and not elliptical
-        and (helper is None or (finite[0] < helper - 1 and _leads_on(words, finite[0], helper)))
-    ):
-        return finite[0]
-    if helper is not None and not (elliptical and helper > 3):
-        return helper
-    if opens:
-        return 0
-    guesses = (n for n in range(1, min(len(words) - 1, 6)) if _looks_like_verb(words, n))
-    return next(guesses, None)
-
-
-def _is_helper(words: list[Token], n: int) -> bool:
-    token = words[n]
-    if token.word == "'s":
-        # "the cluster's at 20" against "the cluster's size is 20".
-        after = words[n + 1 :]
-        later_verb = any(
-            t.word in lex.AUXILIARIES or _is_finite(words, m, strict=False) for m, t in enumerate(after[1:], n + 2)
-        )
-        if any(_is_finite(words, m, strict=True) for m in range(1, n - 1)):
-            return False
-        return bool(after) and (not after[0].is_content or not later_verb or words[n - 1].word in lex.VAGUE_SUBJECTS)
-    return (token.word in lex.AUXILIARIES or token.word == "=") and not token.sort and not token.joined
-
-
-def _is_finite(words: list[Token], n: int, *, strict: bool) -> bool:
-    token, before = words[n], words[n - 1]
-    perfect = token.is_past and n + 1 < len(words) and words[n + 1].word in lex.DETERMINERS | {"us", "me"}
-    if (
-        (token.lemma not in _ANY_VERB and not perfect)
-        or token.sort
-        or before.word in _NOT_BEFORE_VERB
-        or token.word.endswith("ing")
-    ):
-        return False
-    if before.word in _SUBJECT_PRONOUNS:
-        return words[0].word in lex.PREPOSITIONS
-    after = words[n + 1] if n + 1 < len(words) else None
-    if token.word in ("cut", "set", "put"):
-        return after is not None and after.lemma not in lex.VERBS
-    if token.is_past or token.joined:
-        return True
-    plural = before.word.endswith("s") or before.word in ("people", "children", "both", "all", "staff", "team")
-    if token.word.endswith("s") and not token.word.endswith("ss"):
-        # In "unit tests run on CI" the verb is still to come.
-        noun_first = (
-            after is not None and after.lemma in lex.VERBS and not after.sort and not after.word.endswith(("s", "ing"))
-        )
-        return not noun_first
-    return plural
-
-
-def _leads_on(words: list[Token], verb: int, helper: int) -> bool:
-    """Whether the auxiliary belongs to a clause inside this one: "Tom says it is...", not "The tool used for CI is"."""
-    inner = {"that", "who", "where", *_SUBJECT_PRONOUNS}
-    return words[verb].lemma in lex.REPORTING | lex.WISHING | {"want"} or any(
-        t.word in inner for t in words[verb:helper]
-    )
-
-
-def _looks_like_verb(words: list[Token], n: int) -> bool:
-    token, after = words[n], words[n + 1]
-    if token.sort or not token.is_content or not words[n - 1].is_content:
-        return False
-    inflected = token.word.endswith(("s", "ed")) or words[n - 1].word.endswith("s")
-    return inflected and (after.word in lex.PREPOSITIONS | lex.DETERMINERS or after.sort is not None)
-
-
 def _read_verbs(clause: Clause, words: list[Token]) -> None:
     """Walk along "have not been using" to the verb that carries the meaning."""
     n = 0
@@ -357,7 +264,9 @@ def _read_verbs(clause: Clause, words: list[Token]) -> None:
         token = words[n]
         skip = 1 + (words[n + 1].word in ("to", "up") and token.lemma in _LEAD_INS)
         after = words[n + skip] if n + skip < len(words) else None
-        if token.word in ("not", "never", "all", "both") or (token.word.endswith("ly") and not token.sort):
+        if token.word in ("not", "never", "all", "both") or (
+            token.word.endswith("ly") and not token.sort and token.lemma not in lex.VERBS
+        ):
             follows = True
         elif after is None or after.sort:
             follows = False
@@ -372,30 +281,50 @@ def _read_verbs(clause: Clause, words: list[Token]) -> None:
             clause.cues.add("now")
             words, n = caused, 0
             continue
+        elif _takes_up(words[n:]):
+            clause.cues.add("switch")
+            follows, skip = True, 2
         elif token.word in lex.AUXILIARIES or token.word == "'s" or (token.lemma == "get" and after.is_past):
             own = bool(clause.subject) and clause.subject[0].word in lex.FIRST_PERSON
             under_way = own and token.word in lex.BE and after.word.endswith("ing") and n + 2 < len(words)
             follows = under_way or _continues_chain(token, words[n + skip :], skip)
         else:
             gerund = after.word.endswith("ing") and n + skip + 1 < len(words) and token.lemma not in ("lik", "go")
-            follows = token.lemma in _LEAD_INS and not token.joined and after.lemma in _ANY_VERB
+            follows = token.lemma in _LEAD_INS and not token.joined and after.lemma in ANY_VERB
             follows &= skip == 2 or gerund
             follows &= not (token.lemma == "go" and token.word != "going")
         if not follows:
             break
-        if token.lemma in ("start", "begin", "end") or (token.word == "had" and skip == 2):
+        if token.lemma in ("start", "begin", "end", lex.lemma("come")) or (token.word == "had" and skip == 2):
             clause.cues.add("now")
         clause.helpers.append(token)
         n += skip if token.word not in ("not", "never") else 1
     clause.verb, clause.rest = words[n], words[n + 1 :]
-    if len(clause.rest) > 1 and clause.verb.lemma in _CAUSING and lex.VERBS.get(clause.rest[-1].lemma) == "stop":
-        # "I let my membership lapse."
-        clause.verb = (
-            clause.rest.pop() if clause.verb.word == "let" or clause.rest[-1].word.endswith("ed") else clause.verb
-        )
+    if clause.verb.lemma in _CAUSING and (done := _what_was_caused(clause.verb, clause.rest)):
+        clause.verb = clause.rest.pop(done)
+        if clause.verb.word == "go":
+            clause.verb = clause.verb.read_as("dropped")
     while clause.rest and clause.rest[0].word in ("not", "never"):
         clause.helpers.append(clause.rest.pop(0))
     clause.helper_words = {token.word for token in clause.helpers}
+
+
+def _what_was_caused(verb: Token, rest: list[Token]) -> int:
+    """Where the verb that matters stands in "I let my membership lapse" or "had it moved to Leeds". Else zero."""
+    for n, token in enumerate(rest[1:5], 1):
+        sort, last = lex.VERBS.get(token.lemma), n + 1 == len(rest) or rest[n + 1].word in lex.PREPOSITIONS
+        if last and verb.word == "let" and (sort == "stop" or (token.word == "go" and n + 1 == len(rest))):
+            return n
+        if last and token.word.endswith("ed") and sort in ("stop", "change", "replace"):
+            return n
+    return 0
+
+
+def _takes_up(words: list[Token]) -> bool:
+    """In "switched to running at dawn" the second verb says what changed."""
+    if len(words) < 4 or words[1].word != "to" or lex.VERBS.get(words[0].lemma) != "change":
+        return False
+    return words[2].word.endswith("ing") and words[2].lemma in lex.VERBS and not words[2].sort
 
 
 def _caused(words: list[Token]) -> list[Token]:
@@ -408,9 +337,9 @@ def _continues_chain(helper: Token, following: list[Token], skip: int) -> bool:
     if not ahead or (verb := ahead[0]).sort:
         return False
     if helper.word in lex.MODALS or skip == 2 or verb.word in lex.BE or verb.joined:
-        return not verb.joined or verb.lemma in _ANY_VERB
+        return not verb.joined or verb.lemma in ANY_VERB
     if helper.lemma == "do":
-        return following[0].word == "not" or verb.lemma in _ANY_VERB
+        return following[0].word == "not" or verb.lemma in ANY_VERB
     participle = verb.is_past or verb.word in ("set", "put", "cut", "run", "quit", "come", "become", "read")
     if (verb.word in ("called", "named", "gone") and helper.lemma != lex.lemma("have")) or (
         len(ahead) == 1 and verb.lemma in sorts.STATES and verb.lemma not in _ENDS
@@ -418,7 +347,7 @@ def _continues_chain(helper: Token, following: list[Token], skip: int) -> bool:
         return False
     if helper.lemma in (lex.lemma("have"), "get"):
         return participle
-    known = verb.lemma in _ANY_VERB
+    known = verb.lemma in ANY_VERB
     return (
         (participle or verb.word.endswith("ing"))
         and (len(ahead) > 1 or (known and participle))

@@ -8,7 +8,8 @@ from memscope_store.capture.statements import Frame, Phrase
 APART, UNSAID, NEAR, SAME = range(4)
 PEOPLE = lex.concepts(lex.PEOPLE)
 GENERIC = lex.concepts(lex.GENERIC_NOUNS)
-_WHOLES = lex.concepts(lex.WHOLES)
+WHOLES = lex.concepts(lex.WHOLES)
+_SETTINGS = lex.concepts(lex.lemmas("work side project side-project"))
 LOOSE = lex.concepts(lex.LOOSE_VERBS) - {"home"}
 
 
@@ -29,7 +30,7 @@ def agreement_of(new: Frame, old: Frame) -> int:
     if contrast(new, old) or not relations_agree(new, old):
         return APART
     ours, theirs = topic_of(new), topic_of(old)
-    if essence(new) == essence(old) and not new.relation.endswith("?"):
+    if (essence(new) == essence(old) or core(ours) == core(theirs)) and not new.relation.endswith("?"):
         return SAME if ours or new.preposition == old.preposition else UNSAID
     if (
         any(phrase.role == "subject" and not set(phrase.terms) & new.all_terms for phrase in old.phrases)
@@ -100,6 +101,14 @@ def clashes(phrase: Phrase, new: Frame, old: Frame) -> bool:
 def _clash(ours: Phrase, theirs: Phrase, new: Frame, old: Frame) -> bool:
     mine, other = set(ours.terms), set(theirs.terms)
     only_mine, only_other = mine - old.all_terms, other - new.all_terms
+    # "Work" and "side project" say little alone, but they set one thing apart from another.
+    if (
+        only_mine
+        and only_other
+        and (only_mine | only_other) & _SETTINGS
+        and (mine & other or only_other <= _SETTINGS >= only_mine)
+    ):
+        return bool(only_mine - (GENERIC - _SETTINGS)) and bool(only_other - (GENERIC - _SETTINGS))
     if mine & other:
         if only_mine and only_other and not (only_mine <= GENERIC) ^ (only_other <= GENERIC):
             return True
@@ -129,8 +138,9 @@ def comparable(new: Frame, old: Frame, *, loosely: bool = False) -> bool:
     if loosely:
         return bool(ours & sorts.MEASURES) == bool(theirs & sorts.MEASURES) or bool(ours & theirs) or sorts.NAME in ours
     kin = families(new), families(old)
-    # "GitHub Actions" is not of GitHub's kind.
+    # "GitHub Actions" is not of GitHub's kind, and the formatter Black is no colour.
     plain = all(len(frame.parts.get(sorts.NAME, ())) < 2 for frame in (new, old))
+    plain &= not (sorts.NAME in ours & theirs and (new.value_terms | old.value_terms) & sorts.STATE_TERMS)
     if all(kin) and plain and not (ours | theirs) & sorts.MEASURES:
         return bool(kin[0] & kin[1])
     if (
@@ -139,6 +149,14 @@ def comparable(new: Frame, old: Frame, *, loosely: bool = False) -> bool:
         and sorts.NAME in ours | theirs
     ):
         return False
+    if (
+        "number" in ours & theirs
+        and sorts.WORD in new.parts
+        and sorts.WORD in old.parts
+        and ours == theirs != {"number"}
+    ):
+        # "3 Kafka brokers" and "5 ZooKeeper nodes" count different things; two street addresses have no common noun.
+        return bool((new.value_terms - set(new.parts["number"])) & old.all_terms)
     if ours == theirs == {"number"}:
         units = set(new.parts.get(sorts.WORD, ())), set(old.parts.get(sorts.WORD, ()))
         return not all(units) or bool(units[0] & (units[1] | old.topic)) or bool(units[1] & new.topic)
@@ -172,7 +190,7 @@ def only_modifies(new: Frame, old: Frame) -> bool:
     """Whether the fact's name turns up only in front of something else, as in "the Terraform lock file"."""
     names = set(old.parts.get(sorts.NAME, ()))
     heads = [phrase.terms[-1] for phrase in new.phrases if names.intersection(phrase.terms)]
-    ours = old.all_terms | GENERIC | _WHOLES | set(map(lex.concept, families(old)))
+    ours = old.all_terms | GENERIC | WHOLES | set(map(lex.concept, families(old)))
     return bool(heads) and not any(head in ours or head[0].isdigit() for head in heads)
 
 

@@ -6,10 +6,9 @@ from memscope_store.capture.reading import TARGETS, THEIRS, Reading, phrases
 from memscope_store.capture.statements import CHANGED, ENDS, REJECTS, Frame, Statement
 from memscope_store.capture.tokens import Token
 
-_OVER = lex.forms("off over dead history cancelled canceled obsolete out void finished")
+_OVER = lex.forms("off over dead history cancelled canceled obsolete out void canned finished")
 _OURS = ("me", "my", "our", "us")
 _MISLAYING = lex.lemmas("leave drop lose forget")
-_DISREGARDING = lex.lemmas("forget ignore disregard")
 _DEPARTING = lex.lemmas("leave quit resign")
 _LEAVE, _LOSE = lex.lemma("leave"), lex.lemma("lose")
 _ARRANGEMENTS = lex.concepts(
@@ -30,25 +29,29 @@ def ending(reading: Reading) -> Statement | None:
     stops, over = _stops(reading), _is_over(reading)
     if not (stops or over or _is_no_more(reading)):
         return None
-    holds = all(term in _HOLDING for chunk in reading.chunks for term in chunk.terms)
-    if reading.verb.lemma == "be" and (over or holds):
-        reading.chunks = []
+    about = [chunk for chunk in reading.chunks if chunk.role in ("about", "of")]
+    holds = all(term in _HOLDING for chunk in reading.chunks if chunk not in about for term in chunk.terms)
+    if (reading.verb.lemma == "be" or reading.verb.word == "'s") and (over or holds):
+        reading.chunks = about
     if stops and not reading.passive and not reading.named_subject and any(t.word in _OURS for t in clause.rest):
         reading.subjects = []
     if stops and reading.verb.lemma not in _DEPARTING and not reading.passive and reading.has("object"):
         # In "Acme fired forty people" it is not Acme that has ended.
-        reading.subjects = [] if reading.named_subject and not _acts_on_itself(reading) else reading.subjects
-    if reading.verb.lemma in _DISREGARDING:
-        about = next((n for n, chunk in enumerate(reading.chunks) if chunk.role == "about"), 0)
-        reading.chunks = reading.chunks[about:]
-    relation = "" if reading.sort in ("stop", "light", "choose") or over else _relation(reading.verb)
+        agent = reading.named_subject or any(
+            chunk.terms[-1:] and chunk.content[-1].lemma in lex.AUTHORITIES for chunk in reading.subjects
+        )
+        reading.subjects = [] if agent and not _acts_on_itself(reading) else reading.subjects
+    if reading.verb.lemma in lex.DISREGARDING:
+        start = next((n for n, chunk in enumerate(reading.chunks) if chunk.role == "about"), 0)
+        reading.chunks = reading.chunks[start:]
+    relation = "" if stops or over or reading.sort in ("stop", "light", "choose") else _relation(reading.verb)
     first = reading.chunks[0].tokens if reading.chunks else []
     if stops and len(clause.rest) > 1 and first and first[0].word.endswith("ing") and first[0].lemma in lex.VERBS:
         # In "stopped taking the train" the second verb is the one that ended.
         inner = first[0]
         reading.chunks[0] = Chunk(reading.chunks[0].role, first[1:])
         relation = "" if lex.VERBS[inner.lemma] in ("light", "choose") else _relation(inner)
-    elif reading.verb.lemma in _DISREGARDING and len(first) > 1 and first[0].word.endswith("ing"):
+    elif reading.verb.lemma in lex.DISREGARDING and len(first) > 1 and first[0].word.endswith("ing"):
         reading.chunks[0] = Chunk("object", first[1:])
     chunks = [chunk for chunk in (*reading.subjects, *reading.fronted, *reading.chunks) if chunk.role != "aside"]
     return Statement(Frame(phrases(chunks), relation, negated=True), clause.start, clause.end, act=ENDS, change=CHANGED)
@@ -67,7 +70,7 @@ def _is_mishap(reading: Reading) -> bool:
     verb, rest = reading.verb, reading.clause.rest
     thing = next((chunk for chunk in reading.chunks if chunk.role == "object" and chunk.content), None)
     if verb.lemma == "forget":
-        return verb.word != "forget" or bool(reading.clause.subject)
+        return verb.word != "forget" or [token.word for token in reading.clause.subject] not in ([], ["you"])
     if verb.lemma == "die":
         return any(chunk.content[-1].lemma in lex.DEVICES for chunk in reading.subjects if chunk.content)
     if verb.lemma == "stop" and not reading.own and rest and rest[0].word in ("working", "responding", "loading"):
@@ -85,7 +88,14 @@ def _is_mishap(reading: Reading) -> bool:
 
 
 def _stops(reading: Reading) -> bool:
-    verb = reading.verb
+    verb, clause = reading.verb, reading.clause
+    if clause.negated and verb.lemma in lex.RENEWING and not clause.imperative:
+        return True
+    # "Traded the Corolla in" names no successor.
+    if reading.sort == "replace" and verb.joined and reading.own and len(reading.chunks) == 1:
+        return True
+    if clause.helper_words & {"keep", "keeps", "kept"}:
+        return False
     if reading.sort != "stop" or reading.clause.negated or (verb.word.endswith("s") and not reading.own):
         return False
     if reading.passive and verb.word == "retired":
@@ -101,13 +111,16 @@ def _stops(reading: Reading) -> bool:
 
 def _is_over(reading: Reading) -> bool:
     verb, words = reading.verb, [token.word for token in reading.clause.rest if token.is_word]
-    if verb.lemma == "be":
+    if verb.lemma == "be" or verb.word == "'s":
+        words = words[:-2] if words[-2:] in (["for", "me"], ["for", "us"]) else words
         if words == ["out"] and reading.named_subject:
             # "Lee is out" may mean for lunch, unless something follows to say who is in.
             return any(map(str.isalpha, reading.text[reading.clause.end :][:10]))
         if reading.clause.negated:
             return words[:1] in (["happening"], ["going"]) and len(words) < 3
         return words[:1] == ["gone"] or (len(words) == 1 and words[0] in _OVER)
+    if verb.word == "going":
+        return reading.clause.negated and words == ["ahead"]
     if verb.lemma in _LIFTING:
         return verb.is_past and reading.passive and not reading.has(*TARGETS)
     return (

@@ -18,7 +18,7 @@ from memscope_store.capture.values import value_of
 # "For a test" and "temporarily" make even a change a passing one.
 _TRYING = lex.forms("for as temporarily locally")
 _SEVERAL = lex.concepts(lex.SEVERAL)
-_POINTING_BACK = lex.THIRD_PERSON | {"that", "this", "these", "those"}
+_POINTING_BACK = lex.THIRD_PERSON | {"that", "this", "these", "those", "mine", "ours"}
 
 
 def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
@@ -52,9 +52,16 @@ def _offers(clause: Clause, text: str) -> list[Offer]:
     return [
         Offer(run.shown(text), run.parts)
         for chunk in chunked(clause.rest)
-        if chunk.role not in ("from", "versus", "off", "out", *CIRCUMSTANCES)
+        # "Renewed my passport, good until 2036": an afterthought may hold the figure.
+        if (chunk.role not in ("from", "versus", "off", "out", *CIRCUMSTANCES) or _is_afterthought(chunk))
         and (run := Chunk("", chunk.typed_run)).tokens
     ]
+
+
+def _is_afterthought(chunk: Chunk) -> bool:
+    return (
+        chunk.role == "aside" and chunk.is_measure and not any(token.word in ("from", "was") for token in chunk.tokens)
+    )
 
 
 def _statement(reading: Reading, value: list[Chunk]) -> Statement:

@@ -18,7 +18,8 @@ stick: stuck | sit: sat | sleep: slept | spend: spent | wake: woke | fly: flew |
 win: won | withdraw: withdrew withdrawn | forget: forgot forgotten | feel: felt | catch: caught | swim: swam
 tear: tore
 stand: stood | outgrow: outgrew outgrown | overtake: overtook overtaken | tear: torn | steal: stolen | agree: agreed
-axe: axed | dye: dyed | owe: owed | feed: fed | sing: sang | shoot: shot | wear: worn | throw: threw | do: redid
+axe: axed | dye: dyed | owe: owed | feed: fed | sing: sang | shoot: shot | wear: worn | throw: threw
+redo: redid redone
 cancel: cancelled cancelling | add: added adding | child: children | person: people | die: died | use: using used
 up: upped upping | hide: hid hidden | rewrite: rewriting | forbid: forbade forbidden | lay: laid
 creep: crept | swear: swore sworn | slide: slid | sink: sank sunk | swing: swung | blow: blew blown | draw: drew drawn
@@ -29,11 +30,13 @@ _IRREGULAR = {
     for form in forms.split()
 }
 IRREGULAR_FORMS = frozenset(_IRREGULAR)
+# Stemming would make these sit, plan and car.
+_DISTINCT = {form: word for word in ("site", "plane", "care") for form in (word, f"{word}s")}
 
 
 @lru_cache(maxsize=20_000)
 def lemma(word: str) -> str:
-    return _IRREGULAR.get(word) or stem(word)
+    return _IRREGULAR.get(word) or _DISTINCT.get(word) or stem(word)
 
 
 @cache
@@ -54,7 +57,9 @@ def classes(text: str) -> dict[str, str]:
 FIRST_PERSON = forms("i we")
 THIRD_PERSON = forms("he she it they")
 VAGUE_SUBJECTS = forms("that this these those here what which who nothing something anything nobody someone one you")
-PRONOUNS = FIRST_PERSON | THIRD_PERSON | forms("you me us them him myself ourselves everyone everybody everything")
+PRONOUNS = (
+    FIRST_PERSON | THIRD_PERSON | forms("you me us them him myself ourselves mine ours everyone everybody everything")
+)
 DEFINITE = forms("the my our your his her their its this that these those")
 DETERMINERS = DEFINITE | forms("a an some any all each every both")
 BE = forms("am is are was were be been being 'm 're")
@@ -77,13 +82,14 @@ FUNCTION_WORDS = (
 # one: holds a single value. many: collects values. open: holds one value when the words say that it changed.
 VERBS = classes("""
 light: be get become make put set stay remain happen fall sit stand equal schedule book fix configure default point
- locate base cap limit pin land come look seem turn
+ locate base cap limit pin land come look seem turn enter
 choose: use choose pick select adopt prefer standardise standardize decide agree appoint name assign elect rely
+ mandate nominate designate
 change: change move switch migrate shift bump raise increase lower reduce decrease cut extend shorten push slip
  postpone delay reschedule upgrade downgrade update rename relocate transfer port convert rewrite rebuild scale resize
  grow shrink rise jump double halve promote demote revert rotate reassign hand bring trim tighten relax widen up slash
  lengthen escalate ramp graduate stretch boost adjust revise flip redo repaint rebrand rebook climb expand lift
- dye retune relicense rehost consolidate
+ dye refinance reallocate redirect repoint reroute retune relicense rehost consolidate
 replace: replace swap trade succeed supersede exchange overtake displace oust
 stop: stop drop quit cancel remove delete retire ditch scrap abandon discontinue deprecate decommission sunset leave
  sell kill axe uninstall unsubscribe disband resign terminate withdraw revoke abolish dump shelve bin lose die rehome
@@ -119,7 +125,7 @@ REPORTING = lemmas(
 )
 WISHING = lemmas(
     "wish hope consider contemplate evaluate explore imagine suppose pretend debate tempt intend fancy "
-    "daydream muse ponder toy brainstorm research investigate compare benchmark trial try experiment"
+    "daydream muse ponder toy brainstorm research investigate compare benchmark trial try experiment threaten refuse"
 )
 REQUESTS = lemmas(
     "write tell show give explain describe compare translate summarise summarize list find search look check help "
@@ -137,7 +143,8 @@ manager: manager boss supervisor report
 owner: own owner lead maintain maintainer head ownership
 car: drive car vehicle
 price: cost price charge fee pay priced
-salary: earn salary wage income
+salary: earn salary wage income raise
+mortgage: mortgage refinance
 weight: weigh weight
 deadline: deadline due
 database: database db datastore
@@ -172,9 +179,11 @@ subscription: subscription subscribe membership member
 allergy: allergy allergic
 name: name call
 old: old legacy
+infrastructure: infrastructure infra
+study: study major
 limit: limit cap
 need: need require
-depart: depart
+depart: depart leave
 ide: ide editor
 """)
 # These say what sort of value a subject takes, so "stand-up time" is "stand-up".
@@ -184,13 +193,19 @@ GENERIC_NOUNS = lemmas(
     "platform framework library engine software stack choice location venue place length level period window duration "
     "limit status state thing stuff one slot schedule language layer runner rate frequency service plan "
     "project side work process session class lesson appointment dose dosage usual regular main daily weekly"
-    " monthly cadence suite path term rule policy balance spot permanent account routine type method option trip"
+    " monthly cadence suite path term rule policy balance spot permanent account routine type method option trip name"
+    " final total"
 )
 PEOPLE = lemmas(
     "sister brother mother father mum mom dad wife husband partner son daughter friend colleague coworker neighbour "
     "neighbor cousin aunt uncle grandma grandpa grandmother grandfather parent boyfriend girlfriend roommate flatmate "
     "niece nephew kid child client customer competitor boss manager landlord teammate intern"
 )
+OFFICES = lemmas(
+    "manager lead owner master chair captain president treasurer secretary ceo cto cfo commander head director"
+)
+# They decide things for us, and are not what the thing is about.
+AUTHORITIES = lemmas("management leadership board legal finance security council doctor hr")
 # One can have several of these at once.
 SEVERAL = PEOPLE - lemmas(
     "mother father mum mom dad wife husband partner boyfriend girlfriend boss manager landlord"
@@ -232,12 +247,15 @@ ADJECTIVES = lemmas(
 )
 # A request with one of these is followed by text to work on, which is nobody's claim.
 QUOTING = lemmas("translate proofread rephrase rewrite paraphrase summarise summarize quote spell")
+DISREGARDING = lemmas("forget ignore disregard scratch")
+# What is not renewed has ended.
+RENEWING = lemmas("renew extend resubscribe")
 ACQUIRING = lemmas(
     "buy add get adopt diagnose grant find start join learn book order install paint win open sign become"
 )
 # "Brazilian", "Danish" and "Catholic" describe, though they look like names.
 ORIGIN_ENDINGS = ("ian", "can", "ean", "ish", "ese", "ic")
-_DERIVED = ("ment", "ation", "ist", "ier", "er", "or", "y")
+_DERIVED = ("ment", "ation", "ion", "ist", "ier", "er", "or", "y")
 
 
 @lru_cache(maxsize=20_000)

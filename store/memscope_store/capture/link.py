@@ -12,11 +12,13 @@ from memscope_store.capture.compare import (
     PEOPLE,
     SAME,
     UNSAID,
+    WHOLES,
     agreement_of,
     clashes,
     comparable,
     contrast,
     core,
+    essence,
     families,
     names_value,
     only_modifies,
@@ -30,6 +32,9 @@ from memscope_store.capture.statements import CHANGED, ENDS, NOW, Frame, Known, 
 REPEATS, REPLACES, RETIRES = "repeats", "replaces", "retires"
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 _MAKING = lex.concepts(lex.lemmas("write build code style"))
+_PLACES = lex.concepts(lex.lemmas("provider vendor supplier platform venue location place"))
+_SUPPLYING = {"", "with", "through", "via"}
+_CHANGE_NOUNS = lex.concepts(lex.lemmas("change move switch swap migration upgrade rewrite bump"))
 _AGENTS = lex.concepts(lex.lemmas("landlord manager boss client customer"))
 _ACQUIRING = lex.concepts(lex.ACQUIRING)
 
@@ -76,11 +81,12 @@ def weigh(statement: Statement, fact: Known) -> Link | None:
     if old.negated or statement.adds or (statement.hedged and not fact.hedged and not statement.change):
         return None
     # "The build took an hour" tells of one day, and "I joined a choir" of no employer.
-    if statement.happened and not (statement.change or statement.name or statement.context):
+    if statement.happened and not (statement.change or statement.name or statement.context or statement.old):
         return None
     if new.relation.endswith("?") and sorts.NAME in old.parts and sorts.NAME not in new.parts and not statement.old:
         return None
-    return (new.parts and _replacement(statement, fact, agreement)) or _mention(statement, fact)
+    direct = _replacement(statement, fact, agreement) if new.parts else None
+    return direct or _mention(statement, fact) or _by_neighbour(statement, fact)
 
 
 def _replacement(statement: Statement, fact: Known, agreement: int) -> Link | None:
@@ -110,6 +116,12 @@ def _mention(statement: Statement, fact: Known) -> Link | None:
     sorts_held = sorts_of(old) & (sorts.MEASURES | sorts.CONTACTS | {sorts.NAME})
     measured = bool(sorts_held - {sorts.NAME})
     leans = bool(statement.context) and (statement.leans_back or not new.phrases)
+    # After "I missed the meeting", an "it" is as likely to be the clock or the weather.
+    leans &= (
+        statement.change_nearby
+        or (new.relation in ("", old.relation) and not sorts_held & {"time", sorts.NAME})
+        or (statement.happened and not measured)
+    )
     if old.arity == "many" or not sorts_held or not (statement.change or leans):
         return None
     phrases = [
@@ -125,6 +137,10 @@ def _mention(statement: Statement, fact: Known) -> Link | None:
         or not (subject <= said or (needed <= said - GENERIC))
         or (said & PEOPLE) - old.all_terms - _AGENTS
         or new.others
+        or (
+            not old.topic
+            and any(phrase.role == "subject" and not subject & set(phrase.terms) for phrase in new.phrases)
+        )
     ):
         return None
     # Another qualifier on the subject makes it another thing.
@@ -158,6 +174,35 @@ def _mention(statement: Statement, fact: Known) -> Link | None:
     )
 
 
+def _by_neighbour(statement: Statement, fact: Known) -> Link | None:
+    """In "the backups clashed, so they run at 4am now" one clause has the subject and another the value."""
+    new, old = statement.frame, fact.frame
+    whereabouts = new.preposition in {"in", "at"} - {old.preposition} and not (statement.leans_back or families(new))
+    if (
+        not statement.nearby
+        or not new.topic - GENERIC <= old.all_terms
+        or "many" in (new.arity, old.arity)
+        or new.relation not in ("", old.relation, *LOOSE)
+        or not (sorts_of(new) & sorts_of(old) - {sorts.WORD, sorts.QUALITY} and comparable(new, old))
+        or (whereabouts and sorts.NAME in new.parts and not families(old))
+    ):
+        return None
+    # After "Postgres was slow", "it's the ORM" gives a cause.
+    settled = not (statement.happened or new.relation) and new.preposition in ("", "on", "in", "with", old.preposition)
+    settled &= not statement.leans_back or bool(families(new) & families(old))
+    blamed = statement.bygone if settled or statement.change else set()
+    for phrase in statement.nearby if statement.change else ():
+        blamed = blamed | set(phrase.terms[:2] if phrase.role == "subject" else ())
+    if sorts.NAME in old.parts and names_value(blamed & old.value_terms, old):
+        return Link(fact, REPLACES, 1.4, "it gives a new value, and the words beside it name the old one")
+    for phrase in statement.nearby:
+        # After "I missed the meeting", an "it" is as likely to be the clock.
+        leads = statement.change_nearby or (phrase.role == "subject" and statement.leans_back and statement.change)
+        if leads and (terms := core(set(phrase.terms))) & essence(old) and terms - _CHANGE_NOUNS <= old.all_terms:
+            return Link(fact, REPLACES, 1.3, "it gives a new value, and the words beside it name this subject")
+    return None
+
+
 def _repetition(statement: Statement, fact: Known, agreement: int) -> Link | None:
     new, old = statement.frame, fact.frame
     if not contrast(new, old) and (_OPPOSITES.get(new.relation) == old.relation or (old.negated and agreement >= NEAR)):
@@ -172,21 +217,31 @@ def _repetition(statement: Statement, fact: Known, agreement: int) -> Link | Non
 
 def _may_displace(statement: Statement, old: Frame, agreement: int) -> bool:
     """Whether the words and the slot's arity give enough ground, for this much agreement."""
-    new, change = statement.frame, statement.change
+    new = statement.frame
+    # A change that another clause tells of counts only for a statement that brings no subject of its own to it.
+    borrowed = statement.change_nearby and agreement >= NEAR and new.topic - GENERIC <= old.all_terms
+    change = max(statement.change, NOW * borrowed)
     kin = bool(families(new) & families(old))
     exclusive = kin and bool(new.value_terms & sorts.STATE_TERMS)
     measured = bool(sorts_of(new) & sorts.MEASURES)
     if agreement == UNSAID:
         same_measure = bool(sorts_of(new) & sorts_of(old) & sorts.MEASURES) and new.relation in ("", old.relation)
         both_bare = not old.phrases and old.relation in ("", "prefer", new.relation)
-        guessable = (kin and change >= NOW) or exclusive or (change == CHANGED and (same_measure or both_bare))
+        same_contact = bool(sorts_of(new) & sorts_of(old) & sorts.CONTACTS) and not new.relation
+        guessable = (
+            ((kin or same_contact) and change >= NOW)
+            or exclusive
+            or (change == CHANGED and (same_measure or both_bare))
+        )
         return guessable and old.arity != "many"
     if "many" in (new.arity, old.arity):
         return change == CHANGED and (agreement == SAME or new.arity != "many") and old.relation not in _OPPOSITES
     other_verb = bool(new.preposition) and new.relation not in ("", old.relation, *old.topic)
     # Where a thing is hosted is not what it is, nor what it is written in.
     other_side = not (old.relation or old.preposition) or (new.relation in _MAKING) != (old.relation in _MAKING)
-    if other_verb and other_side and not (kin or measured):
+    # What is used for a job is also where that job is done.
+    its_tool = bool(change) and new.relation in LOOSE and any(phrase.role == "for" for phrase in old.phrases)
+    if other_verb and other_side and not (kin or measured or its_tool):
         return bool(change) and not families(old) and new.preposition not in ("in", "at") and not old.relation
     about_a_person = not new.phrases or bool(new.topic & PEOPLE)
     if change < CHANGED and new.arity == old.arity == "open" and about_a_person and new.relation in ("", "prefer"):
@@ -205,7 +260,17 @@ def _may_displace(statement: Statement, old: Frame, agreement: int) -> bool:
     subject = new.phrases or new.relation or (measured and new.value_terms & old.value_terms)
     single = exclusive or (new.arity == old.arity == "one" and bool(subject))
     reworded = new.relation in old.topic or old.relation in new.topic
-    return agreement == SAME and single and alike and (measured or reworded or new.preposition == old.preposition)
+    # "The auth provider is Auth0" and "auth is on Keycloak" both say where.
+    placed = bool(new.preposition) != bool(old.preposition) and bool((new.topic ^ old.topic) & _PLACES)
+    placed |= {new.preposition, old.preposition} <= _SUPPLYING
+    # "The train is at ten" gives the measure that "the train leaves at nine" did.
+    shorthand = measured and not new.relation and core(new.topic) == core(old.topic) != set()
+    units = set(new.parts.get(sorts.WORD, ())) | set(new.parts.get(sorts.NAME, ()))
+    shorthand |= (
+        measured and not new.relation and bool(units & old.value_terms) and new.topic - GENERIC <= old.all_terms
+    )
+    same_side = measured or reworded or placed or new.preposition == old.preposition
+    return (agreement == SAME or shorthand) and single and alike and same_side
 
 
 def _denial(statement: Statement, fact: Known) -> Link | None:
@@ -233,6 +298,9 @@ def _denial(statement: Statement, fact: Known) -> Link | None:
     if proper and any(phrase.role == "subject" and set(phrase.terms) & old.value_terms for phrase in new.phrases):
         # "Lucian has left the company": what is left says little against the name.
         others = Frame([phrase for phrase in others.phrases if phrase.role in ("for", "as", "in", "on")])
+    if proper:
+        # "We ended the contract with Brightside" ends Brightside, whatever the slot calls it.
+        others = Frame([phrase for phrase in others.phrases if not set(phrase.terms) <= WHOLES], others.relation)
     if proper and not others.relation:
         others = Frame(
             [
@@ -261,8 +329,8 @@ def _names_another(new: Frame, old: Frame, stray: set[str]) -> bool:
 
 def search_terms(statement: Statement) -> set[str]:
     """A fact worth weighing has one of these among its `index_terms`."""
-    frame = statement.frame
-    return index_terms(frame) | statement.old | {term for phrase in statement.context for term in phrase.terms}
+    around = [*statement.context, *statement.nearby * bool(statement.change or statement.change_nearby)]
+    return index_terms(statement.frame) | statement.old | statement.bygone | {term for p in around for term in p.terms}
 
 
 def index_terms(frame: Frame) -> set[str]:

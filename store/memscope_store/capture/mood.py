@@ -28,7 +28,9 @@ _DECIDING = lex.lemmas(
 def moods(clauses: list[Clause], asked: bool) -> list[str | None]:
     """None for each clause that asserts. A supposition, a report or a request covers what follows it."""
     found: list[str | None] = []
-    has_question = any(map(_asks, clauses))
+    # In "I dyed my hair, which colours suit it?" only the end asks.
+    trailing = asked and len(clauses) > 1 and clauses[-1].joint in lex.QUESTION_WORDS and _is_deed(clauses[0])
+    has_question = trailing or any(map(_asks, clauses))
     carried = QUESTION if asked and not has_question else SUPPOSITION if any(map(_is_condition, clauses)) else None
     carried = carried or (HEARSAY if _is_set_elsewhere(clauses) else None)
     lasting = carried
@@ -54,6 +56,10 @@ def moods(clauses: list[Clause], asked: bool) -> list[str | None]:
             clauses[n - 1].cues.add("once")
             found[n] = found[n] or ASIDE
     return found
+
+
+def _is_deed(clause: Clause) -> bool:
+    return clause.verb is not None and clause.verb.is_past
 
 
 def _is_set_elsewhere(clauses: list[Clause]) -> bool:
@@ -138,6 +144,8 @@ def _order(clause: Clause, verb: Token) -> str | None:
         and verb.lemma not in lex.lemmas("write show give")
     ):
         return None
+    if verb.lemma in lex.STANCES:
+        return None
     if clause.negated or clause.cues & {"rule", "now", "switch", "fix", "ended"} or clause.joint == "and":
         return None
     if sort in _EVENTS and (verb.lemma not in lex.REQUESTS or verb.lemma == lex.lemma("update")):
@@ -159,7 +167,8 @@ def _is_unreal(clause: Clause, verb: Token) -> bool:
     if helpers & {"would", "'d", "could", "might", "may"}:
         return verb.lemma != "prefer" and not (verb.lemma == lex.lemma("like") and "rule" in clause.cues)
     intended = {"was", "were"} & helpers and helpers & {"going", "planning", "supposed"}
-    if intended or ("can" in helpers and lex.VERBS.get(verb.lemma) in ("change", "replace", "stop")):
+    possible = "can" in helpers and verb.lemma not in lex.DISREGARDING
+    if intended or (possible and lex.VERBS.get(verb.lemma) in ("change", "replace", "stop")):
         return True
     if "should" in helpers:
         return bool(clause.subject) and clause.subject[0].word in lex.FIRST_PERSON and "rule" not in clause.cues
@@ -188,11 +197,14 @@ def _is_past(clause: Clause, verb: Token) -> bool:
         return (verb.is_past and dated and "now" not in clause.cues) or elsewhere
     if verb.lemma in lex.ACQUIRING and verb.is_past and "ago" not in words:
         return False
+    if clause.negated and verb.lemma in lex.RENEWING:
+        return False
     if clause.helper_words & {"was", "were", "did"} or verb.word in ("was", "were"):
         return "born" not in words and not clause.cues & {"now", "fix"}
     if any(t.word in ("previous", "former", "ex") or (t.word == "old" and simple_past) for t in clause.subject):
         return True
-    return simple_past and (verb.lemma in _STATIVE or "ago" in words)
+    travelled = verb.lemma == "go" and "from" in words and "to" in words
+    return simple_past and not travelled and (verb.lemma in _STATIVE or "ago" in words)
 
 
 _STATIVE = lex.lemmas(

@@ -12,11 +12,15 @@ def slot_name(reading: Reading, topic: list[Chunk], frame: Frame) -> str:
     """The slot's name, in the speaker's own words where they serve."""
 
     def shown(chunk: Chunk) -> str:
-        text = chunk.shown(reading.text)
+        text = "age" if chunk.terms == (lex.lemma("age"),) else chunk.shown(reading.text)
         opening = chunk.tokens[0].start == reading.clause.tokens[0].start and not reading.named_subject
         return text[0].lower() + text[1:] if opening and text[1:2].islower() and chunk.content[0].sort is None else text
 
-    subjects = [(f"{c.role} " if n else "") + shown(c) for n, c in enumerate(topic) if c in reading.subjects]
+    subjects = [
+        (f"{c.role} " if n and c.role in lex.PREPOSITIONS else "") + shown(c)
+        for n, c in enumerate(topic)
+        if c in reading.subjects
+    ]
     others = [chunk for chunk in topic if chunk not in reading.subjects]
     relation = frame.relation.rstrip("?")
     if reading.inverted:

@@ -8,6 +8,7 @@ from memscope_store.capture import lexicon as lex
 from memscope_store.capture.chunks import Chunk, chunked
 from memscope_store.capture.clauses import Clause
 from memscope_store.capture.compare import comparable
+from memscope_store.capture.neighbours import note_complaint, note_neighbours
 from memscope_store.capture.statements import CHANGED, ENDS, NOW, REJECTS, STATES, Frame, Phrase, Statement
 from memscope_store.capture.tokens import Token, tokenize
 
@@ -47,6 +48,7 @@ class _Reader:
         self._previous: Clause | None = None
         self._quoting = False
         self._cues: set[str] = set()
+        self._earlier: list[Clause] = []
 
     def sentence(self, start: int, end: int) -> Sentence:
         sentence, words = Sentence(start, end), self._text[start:end]
@@ -79,6 +81,10 @@ class _Reader:
         if self._by_user and _is_verdict(found, moods):
             sentence.statements.append(Statement(Frame(), start, end))
             return sentence
+        said = [
+            clause for clause, its in zip(found, moods, strict=True) if its not in (mood.QUESTION, mood.SUPPOSITION)
+        ]
+        around, self._earlier = [*self._earlier, *said], said
         for clause, its_mood in zip(found, moods, strict=True):
             clause.cues |= self._cues | (cues & _TURN_CUES)
             sentence.mood = sentence.mood or its_mood
@@ -88,7 +94,8 @@ class _Reader:
             _resolve_pronoun(clause, self._previous)
             statement = self._clause(clause, its_mood, sentence)
             if statement:
-                _note_complaint(statement, clause, self._previous)
+                note_complaint(statement, clause, self._previous)
+                note_neighbours(statement, [other for other in around if other is not clause])
             self._previous = clause if its_mood in (None, mood.PAST) else None
             if statement:
                 if len(found) == 1 and not clause.fronted:
@@ -170,6 +177,7 @@ def _lean(statement: Statement, before: Statement, clause: Clause, *, after_past
         before.value = ""
     elif (
         clause.imperative
+        or (not statement.leans_back and not before.change and bool(earlier.relation))
         or not (statement.change or statement.corrects or (not before.value and not after_past))
         or frame.relation not in ("", earlier.relation)
         or (earlier.parts and not comparable(frame, earlier))
@@ -194,17 +202,6 @@ def _resolve_pronoun(clause: Clause, previous: Clause | None) -> None:
         return
     if names := [chunk for chunk in (*chunked(previous.subject), *chunked(previous.rest)) if chunk.is_name]:
         clause.subject, clause.start = names[-1].content, min(clause.start, previous.start)
-
-
-def _note_complaint(statement: Statement, clause: Clause, previous: Clause | None) -> None:
-    """ "Jenkins was flaky, so we went with Drone" names the old value, a clause early."""
-    frame, verb = statement.frame, clause.verb
-    chosen = verb is not None and statement.happened and lex.VERBS.get(verb.lemma) in ("choose", "change")
-    if not (chosen and previous and previous.verb and sorts.NAME in frame.parts) or frame.phrases or statement.old:
-        return
-    blamed = Chunk("subject", previous.subject)
-    if blamed.is_name and (previous.verb.is_past or clause.joint == "so" or "kept" in previous.helper_words):
-        statement.old = set(blamed.terms)
 
 
 def _is_remark(clause: Clause) -> bool:
@@ -248,7 +245,12 @@ def _is_durable(statement: Statement, clause: Clause, by_user: bool, *, alone: b
     sort = lex.VERBS.get(clause.verb.lemma)
     # "I drink coffee" and "I run every morning" are habits, though their nouns are the stuff of small talk.
     habit = bool(clause.subject and statement.value) and not (clause.verb.is_past or clause.verb.word.endswith("ing"))
-    if habit and frame.relation and sort in ("one", "open", "choose") and clause.verb.lemma not in _SMALL_TALK:
+    if (
+        habit
+        and frame.relation
+        and sort in ("one", "open", "choose")
+        and (typed or clause.verb.lemma not in _SMALL_TALK)
+    ):
         return not frame.passing or bool(telling)
     if not frame.phrases and (clause.verb.lemma in _CHATTING or not telling):
         return False

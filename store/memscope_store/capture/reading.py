@@ -24,7 +24,13 @@ class Reading:
         self.verb = clause.verb or Token(":", "be", clause.start, clause.start)
         self.sort = "light" if self.verb.word in ("'s", "=") else lex.VERBS.get(self.verb.lemma, "open")
         habitual = not self.verb.is_past and not self.verb.word.endswith("ing") and not self.verb.joined
-        if self.verb.lemma in _ALSO_HABITS and habitual and not clause.helpers and clause.subject:
+        if (
+            self.verb.lemma in _ALSO_HABITS
+            and habitual
+            and not clause.helpers
+            and clause.subject
+            and "proposal" not in clause.cues
+        ):
             self.sort = "open"
         if self.verb.lemma == _FIRE and any(token.word in ("at", "when", "on") for token in clause.rest[:1]):
             self.sort = "one"

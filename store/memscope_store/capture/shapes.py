@@ -72,5 +72,7 @@ def _filled(statement: Statement, real: dict[str, str]) -> Statement:
         frame=frame,
         old=set(terms(statement.old)),
         context=phrases(statement.context),
+        bygone=set(terms(statement.bygone)),
+        nearby=phrases(statement.nearby),
         offers=lambda: [Offer(offer.value, parts(offer.parts)) for offer in statement.offers()],
     )

@@ -30,6 +30,7 @@ length: short long brief concise detailed terse
 tone: formal casual informal
 frequency: hourly daily nightly weekly fortnightly biweekly monthly quarterly yearly annually annual
 seat: aisle window
+stage: alpha beta
 """)
 # Well-known products by their job, so that "we switched to pnpm" finds the fact about npm.
 PRODUCTS = classes("""

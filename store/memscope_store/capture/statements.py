@@ -92,6 +92,10 @@ class Statement:
     offers: Callable[[], list[Offer]] = list
     # The phrases of the clauses before it in its sentence.
     context: list[Phrase] = field(default_factory=list)
+    # The phrases of the clauses around it, whether one tells of a change, and the names that they put in the past.
+    nearby: list[Phrase] = field(default_factory=list)
+    change_nearby: bool = False
+    bygone: set[str] = field(default_factory=set)
     # Whether it is worth keeping even if it is about no current fact.
     durable: bool = True
     # The statement that follows one that ends something, and the link that it is handed.

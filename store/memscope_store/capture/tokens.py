@@ -11,16 +11,17 @@ from memscope_store.capture.phrases import CUES, JOINED
 _TOKEN = re.compile(
     r"""`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)
     |\*{4,}|\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
-    |(?:[$€£¥₹#@+~]|~?/|\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|[%€£°#/])?|->|→|\S""",
+    |(?:[$€£¥₹#@+~]|(?<!\S)-(?=\d)|~?/|\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|[%€£°#/])?|->|→|\S""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNAPOSTROPHED = {
     "dont": "do n't", "doesnt": "does n't", "didnt": "did n't", "isnt": "is n't", "arent": "are n't", "cant": "ca n't",
     "wont": "will n't", "im": "i 'm", "ive": "i 've", "weve": "we 've", "cannot": "can not", "wo": "will",
-    "thats": "that 's", "theyre": "they 're", "gonna": "going to", "->": "to", "→": "to", "&": "and", "w/": "with",
+    "thats": "that 's", "theyre": "they 're", "gonna": "going to", "->": "→", "&": "and", "w/": "with",
 }  # fmt: skip
 _ROUGHLY = lexicon.forms("a an one few couple of several some about")
-_SEPARABLE = ("out", "off", "away", "down", "up", "back")
+_ENDING_PARTICLES = ("out", "off", "away", "down", "up", "back")
+_SEPARABLE = {"stop": _ENDING_PARTICLES, "reject": _ENDING_PARTICLES, "change": ("up", "forward"), "replace": ("in",)}
 _ASPECTS = lexicon.lemmas("start stop begin keep continue quit try like love hate prefer consider avoid end")
 _KNOWN = frozenset().union(
     lexicon.VERBS,
@@ -37,7 +38,7 @@ _VOCABULARY = _KNOWN.union(
     *(sorts.STATES, sorts.PRODUCTS, sorts.UNITS, sorts.ORDINALS, _UNAPOSTROPHED),
 )
 # The only words that may begin a phrase or be read as another.
-_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("ago as too one ' using n't ca"))
+_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("ago as too one ' using n't ca →"))
 
 
 class Token:
@@ -154,6 +155,12 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
             and before not in ("old", "no")
         ):
             token = token.read_as("one", "number")
+        elif token.word == "→":
+            # "TTL -> 900" sets a value, and "300 -> 900" moves one.
+            figures = [other.sort in sorts.MEASURES for other in (*result[-2:], *tokens[n + 1 : n + 2])]
+            sets = figures[-1:] == [True] and not any(figures[:-1])
+            result += [Token("→", "→", token.start, token.end, cue="switch")] * sets
+            token = token.read_as("=" if sets else "to")
         elif token.word == "'" and before.endswith("s"):
             token = token.read_as("'s")
         elif (
@@ -192,12 +199,15 @@ def _joined(first: Token, name: str, end: int) -> Token:
 
 
 def _separated_particle(tokens: list[Token], n: int) -> tuple[int, str] | None:
-    """Where the rest of a verb of ending stands, as in "gave the piano away" or "took me off it"."""
+    """Where the rest of a verb of ending or change stands, as in "gave the piano away" or "took me off it"."""
     particles = {
         words[1]: name
         for words, name in JOINED.get(tokens[n].lemma, ())
-        if name in ("stop", "reject") and len(words) == 2 and words[1] in _SEPARABLE
+        if len(words) == 2 and words[1] in _SEPARABLE.get(name, ())
     }
+    # "Took the dog out" ends nothing.
+    if tokens[n].lemma == lemma("take") and not any(token.word == "of" for token in tokens[n : n + 8]):
+        particles.pop("out")
     if not particles or tokens[n].sort:
         return None
     for m in range(n + 1, min(n + 7, len(tokens))):

@@ -6,6 +6,7 @@ from memscope_store.capture.reading import TARGETS, THEIRS, Reading
 from memscope_store.capture.statements import NOW
 
 _PURPOSES = ("for", "as", "of")
+_SHIFTING = lex.lemmas("push slip delay postpone move change bring shift extend")
 _NAMING = lex.lemmas("call name rename")
 
 
@@ -23,6 +24,11 @@ def value_of(reading: Reading) -> list[Chunk]:
         if verb.lemma in lex.ROLE_VERBS | {"takeover"}:
             reading.relation = "owner"
         return value
+    if sort == "change":
+        chunks = [chunk for chunk in chunks if not _is_step(chunk, reading)]
+        reading.chunks = list(chunks)
+    if _is_age(reading, chunks):
+        reading.subjects.append(Chunk("subject", [verb.read_as("age")]))
     if len(chunks) > 1 and chunks[0].terms == ("deadline",):
         reading.subjects.append(chunks.pop(0))
     if not chunks:
@@ -61,6 +67,27 @@ def value_of(reading: Reading) -> list[Chunk]:
     return chunks[first : last + 1]
 
 
+def _is_step(chunk: Chunk, reading: Reading) -> bool:
+    """ "Rose by 10%" and "slipped a week" say how far it moved, not where it is."""
+    shifted = chunk.role in ("object", "") and "duration" in chunk.parts and reading.verb.lemma in _SHIFTING
+    counted = any(token.sort or token.word in ("a", "an") for token in chunk.tokens)
+    return (
+        counted
+        and chunk.is_measure
+        and not chunk.is_when
+        and (chunk.role == "by" or (shifted and not reading.has("from")))
+    )
+
+
+def _is_age(reading: Reading, chunks: list[Chunk]) -> bool:
+    if reading.verb.lemma not in ("be", "turn") or [chunk.role for chunk in chunks] != ["object"]:
+        return False
+    number, *unit = chunks[0].terms
+    subject = [token.word for token in reading.clause.subject]
+    alone = subject == ["i"] or (not subject and reading.verb.word == "turned")
+    return alone and number.isdigit() and unit in ([], ["year", "old"])
+
+
 def _member(reading: Reading, chunks: list[Chunk]) -> list[Chunk]:
     """ "Bo is one of our testers", "add Bo to our testers" and "our testers include Bo" fill one list."""
     roles = [chunk.role for chunk in chunks]
@@ -92,12 +119,13 @@ def _relation(reading: Reading) -> str:
         or any(c.terms and c.content[-1].lemma in lex.PEOPLE for c in reading.subjects)
     )
     if (
-        verb.lemma in lex.lemmas("move relocate base")
+        verb.lemma in lex.lemmas("move relocate base settle")
         and bare
         and person
         and not any(c.is_measure and c.is_when for c in chunks)
     ):
-        return "home" if verb.lemma == lex.lemma("base") else "home?"
+        reading.change = max(reading.change, NOW * (verb.lemma == lex.lemma("settle")))
+        return "home" if verb.lemma in lex.lemmas("base settle") else "home?"
     if verb.lemma == "join" or (
         verb.lemma in lex.lemmas("start hire") and reading.has("at", "by") and verb.is_past and person
     ):
@@ -152,7 +180,14 @@ def _subject_is_value(reading: Reading, chunks: list[Chunk]) -> bool:
     ):
         return len(chunks) == 1 and first.tokens[0].word in ("our", "my", "the")
     copula = verb.lemma in lex.lemmas("be become remain stay") or verb.word == "'s"
-    return (copula or verb.lemma == "win") and first.role in ("object", "as") and first.definite and first.weight < 3
+    # An office that one person holds needs no article: "Omar is release manager".
+    office = first.content[-1].lemma in lex.OFFICES and first.tokens[0].word not in ("a", "an")
+    return (
+        (copula or verb.lemma == "win")
+        and first.role in ("object", "as")
+        and (first.definite or office)
+        and first.weight < 3
+    )
 
 
 def _successor(reading: Reading) -> list[Chunk]:
