@@ -9,7 +9,7 @@ from statistics import median
 from time import perf_counter
 
 from bench.figures import MEGABYTES, Figure
-from bench.histories import LAST_DAY, Shape, slot_name, statement, word
+from bench.histories import LAST_DAY, Shape, slot_name, statement
 from bench.measures.launch import inspecting
 from bench.terminal import CLEAR_LINE, END, ENTER, HOME, LEFT, PAGE_DOWN, PAGE_UP, RIGHT, Terminal, Test
 from bench.workshop import SMALL, Workshop
@@ -48,7 +48,7 @@ def _session(workshop: Workshop, shape: Shape) -> tuple[dict[str, float], float]
         seconds["Page"] = _row_moves(terminal, rounds, PAGE_DOWN, PAGE_UP)
         seconds |= _filtering(terminal, rounds, shape)
         orders = [("o", _says(f"by {order}")) for order in ("recent", "oldest", "name")]
-        seconds["Sort by another order"] = max(_there_and_back(terminal, rounds, *orders))
+        seconds["Sort by recent change"], seconds["Sort by age"], _ = _there_and_back(terminal, rounds, *orders)
         for key, name, title in _ELSEWHERE:
             _open_tab(terminal, key, title)
             seconds[f"Day step in the {name} tab"] = day_steps(terminal, rounds)
@@ -97,7 +97,7 @@ def _commits(terminal: Terminal, rounds: int, path: Path, shape: Shape) -> float
     seconds = []
     with Store.open(path) as store:
         for n in range(2 * rounds):
-            value = f"Fresh{word(n)}"
+            value = f"New{n:03}"
             # A different wait each time, so as not to fall in step with the follower's polling.
             terminal.settle(0.1 + n % 7 * 0.013)
             store.observe(**statement(n, value), scope=shape.scope(n), at=f"{LAST_DAY}T23:59:59Z")

@@ -17,7 +17,7 @@ from bench.workshop import Workshop
 from memscope_store import Store
 
 _CALLS_PER_REPEAT = 8
-_OURS = "memscope commits with WAL and synchronous=FULL, and with NORMAL when not durable."
+_OURS = "memscope commits with WAL and synchronous=FULL, and with NORMAL when not durable and for a recall."
 _THEIRS = "uses a rollback journal and synchronous=NORMAL, and is flushed after each write. It has no embedder."
 _ABSENT = "inspeximus is not installed, so there is no baseline: pip install inspeximus"
 
@@ -41,7 +41,7 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
         note = f"{against} {_THEIRS}"
     yield Figure(f"One durable write, {facts:,} facts", write, their_write, against, None, 0.1, note=f"{_OURS} {note}")
     yield Figure("One write, not durable", hasty, their_write, against)
-    yield Figure("One recall, its use recorded durably", recall, their_recall, against, None, 0.1)
+    yield Figure("One recall, its use recorded", recall, their_recall, against, None, 0.1)
     yield Figure("One recall, not recorded", look, their_recall, against)
 
 

@@ -3,12 +3,20 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memscope_store.errors import StoreError
-from memscope_store.log.connection import connect, explained, open_reader, open_scratch, open_writer, transaction
+from memscope_store.log.connection import (
+    connect,
+    explained,
+    open_reader,
+    open_scratch,
+    open_writer,
+    transaction,
+    unsynced,
+)
 from memscope_store.views.lens import Lens
 
 if TYPE_CHECKING:
@@ -73,14 +81,17 @@ class Database:
             yield Lens(connection, as_of, scope, now=now)
 
     @contextmanager
-    def writing(self) -> Iterator["Writer"]:
-        """All that is written inside is stored, or none of it."""
+    def writing(self, *, waits_for_disk: bool = True) -> Iterator["Writer"]:
+        """All that is written inside is stored, or none of it.
+
+        Without `waits_for_disk` a power cut may lose it, until the next write that does wait.
+        """
         # Imported here so that looking does not pay for capture.
         from memscope_store.intake.writer import Writer
 
         if self.readonly:
             raise StoreError(f"{self.name} was opened read-only")
-        with self.connected() as connection:
+        with self.connected() as connection, nullcontext() if waits_for_disk else unsynced(connection):
             # Taken away until the commit succeeds, because a rollback leaves its caches ahead of the file.
             writer, self._writer = self._writer, None
             with transaction(connection):

@@ -28,18 +28,19 @@ def recall(
     if not record:
         with database.reading(as_of, scope) as lens:
             return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k)
-    with database.writing() as writer:
+    # An agent recalls before each reply, and a note of use is not worth a wait for the disk.
+    with database.writing(waits_for_disk=False) as writer:
         log = writer.log
         name = storable(recalls.sole_scope(Lens(log.connection, scope=scope)))
         if not log.has_scope(name):
             return recalls.recall(Lens(log.connection, scope=name), query, k)
         at = moment(target := log.scope(name), as_of, "as_of")
-        wanted = min(k + _RUNNERS_UP, recalls.MOST_RESULTS) if 0 < k <= recalls.MOST_RESULTS else k
-        found = recalls.recall(Lens(log.connection, scope=name, now=at), query, wanted)
+        lens = Lens(log.connection, scope=name, now=at)
+        found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP)
         asked = mask(storable(query[:10_000]))[:2000]
-        evidence = {"query": asked, **_given(found[:k], used=True), "outranked": [fact.id for fact in found[k:]]}
+        evidence = {"query": asked, **_given(found, used=True), "outranked": outranked}
         log.input(target, "recall", at, f"The agent asked “{short(asked)}”, and was given this.", evidence)
-        return found[:k]
+        return found
 
 
 def brief(database: Database, scope: str | None, as_of: int | None, budget: int | None, *, record: bool) -> Brief:

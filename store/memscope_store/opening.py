@@ -5,10 +5,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memscope_store.collector import collector_paused
 from memscope_store.database import Database
 from memscope_store.errors import MemscopeError, StoreError
 from memscope_store.log.connection import is_store
+from memscope_store.process import collector_paused
 from memscope_store.watching import Fingerprint, fingerprint
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field, asdict, fields, is_dataclass, replace
 from functools import lru_cache
@@ -82,6 +81,8 @@ def _named(policy: PolicyLike) -> Policy:
         return _named({"preset": policy})
     if not Path(policy).is_file():
         raise InputError(f"policy {str(policy)!r} is neither a TOML file nor a preset: {', '.join(PRESETS)}")
+    import tomllib
+
     try:
         return _named(tomllib.loads(read_text(Path(policy))))
     except (tomllib.TOMLDecodeError, InputError) as error:

@@ -4,8 +4,10 @@ import sys
 import time
 
 import pytest
+import typer
 
 from helpers import turn, values
+from memscope.cli.commands import build
 
 HOSTILE = "[/x][bold]\x1b]0;pwned\x07\x9b31m\u202e:smile:"
 
@@ -83,3 +85,11 @@ def test_a_reading_command_loads_nothing_heavy(moved):
     script = f"import sys; from memscope.cli import run; run(['facts', {str(moved)!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"textual", "numpy", "sqlite_utils"} & set(loaded)
+
+
+def test_every_command_is_found_by_its_name_and_its_help_has_an_example(cli):
+    names = list(typer.main.get_command(build()).commands)
+    assert len(names) > 20
+    for name in names:
+        assert len(typer.main.get_command(build(name)).commands) < len(names)
+        assert f"memscope {name}" in cli(name, "--help").out.partition("Example")[2]

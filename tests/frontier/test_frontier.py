@@ -6,7 +6,7 @@ import pytest
 
 from memscope_store.embedding import unit_length
 from memscope_store.errors import InputError
-from memscope_store.operators import TopicTuning, topic_step
+from memscope_store.operators.topics import TopicTuning, topic_step
 from rotbench import frontier
 from rotbench.frontier import Results, judge, scalars, vectors
 

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memscope_store.errors import InputError
-from memscope_store.operators import OPERATORS, Tuning, step, trace
+from memscope_store.operators.stepping import step, trace
+from memscope_store.operators.tuning import OPERATORS, Tuning
 from memscope_store.operators.window import windows
 
 every_operator = pytest.mark.parametrize("operator", OPERATORS)

@@ -5,8 +5,7 @@ import pytest
 
 from memscope_store import embedding
 from memscope_store.errors import InputError, MemscopeError
-from memscope_store.operators import TopicTuning, topic_step
-from memscope_store.operators.topics import cosine
+from memscope_store.operators.topics import TopicTuning, cosine, topic_step
 
 # The hub finds its cache on import, and each test has a home folder of its own.
 with suppress(ImportError):

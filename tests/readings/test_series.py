@@ -6,7 +6,8 @@ import pytest
 
 from helpers import SHARED, day, needs_shared
 from memscope_store.formats.table import table_turns
-from memscope_store.operators import Tuning, trace
+from memscope_store.operators.stepping import trace
+from memscope_store.operators.tuning import Tuning
 from memscope_store.operators.window import windows
 
 WORKED = [10, 10.2, 9.9, 10.1, 9.8, 10, 500, 10.1, 9.9, 10, 10.2, 20, 20.1, 19.9, 20, 20.2, 19.8]

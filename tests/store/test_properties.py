@@ -11,6 +11,7 @@ from memscope_store.formats.records import Contents
 from memscope_store.formats.turns import parse_turn
 from memscope_store.intake.ingest import ingest
 from memscope_store.model.answers import plain
+from memscope_store.times import parse_cursor
 from memscope_store.views import events, facts, mirror, overview, slots, why
 from memscope_store.views.paging import Seek
 
@@ -91,3 +92,19 @@ def test_one_batch_decides_as_single_turns_do(seed):
     ingest(batched, [Contents("turns", turns=[("line", parse_turn(item)) for item in reversed(turns)])])
     with batched.reading(now=times.now()) as left, fed(turns).reading(now=left.now) as right:
         assert everything(left) == everything(right)
+
+
+@pytest.mark.parametrize("needle", ["", "o", "e r", "!a"])
+@pytest.mark.parametrize("order", ["name", "recent"])
+def test_the_shortcuts_for_many_slots_list_the_same_rows(demo_path, monkeypatch, order, needle):
+    def listed(lens):
+        first = slots.slot_page(lens, Seek(limit=9), order, needle)
+        seeks = Seek(first[-1].key, inclusive=False), Seek(first[-1].key, forward=False), Seek(forward=False, limit=5)
+        return first, [slots.slot_page(lens, seek, order, needle) for seek in seeks]
+
+    with Database.open(demo_path, readonly=True) as database:
+        with database.reading(parse_cursor("2026-02-20", "")) as lens:
+            usual = listed(lens)
+        monkeypatch.setattr(slots, "_COMMON", 1)
+        with database.reading(lens.as_of) as lens:
+            assert listed(lens) == usual

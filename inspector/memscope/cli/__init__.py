@@ -3,68 +3,46 @@
 import io
 import os
 import sys
+from pathlib import Path
 
-import typer
-
-from memscope.cli import agent, audit, doors, frontier, inspect, look, repair, rot, whatif, write
-from memscope.render import crash, safe
+from memscope.cli.output import refuse
+from memscope.render import crash
 from memscope_store.errors import MemscopeError
-
-app = typer.Typer(
-    name="memscope",
-    help="See why an AI agent believes what it does, and since when. Start with: memscope demo",
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for group in (inspect, look, audit, whatif, repair, agent, doors, write, rot, frontier):
-    app.add_typer(group.commands)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"memscope {version('memscope-inspector')}")
-        raise typer.Exit
-
-
-@app.callback(invoke_without_command=True)
-def _overview(
-    context: typer.Context,
-    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
-) -> None:
-    if not context.invoked_subcommand:
-        print(context.get_help())
+from memscope_store.process import tune_process
 
 
 def run(arguments: list[str] | None = None) -> int:
     try:
-        status = app(arguments, prog_name="memscope", standalone_mode=False)
+        status = _started(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except MemscopeError as error:
-        return _refuse(str(error))
-    except typer.TyperException as error:
-        context = getattr(error, "ctx", None)
-        return _refuse(error.format_message(), f"Try '{context.command_path if context else 'memscope'} --help'.")
-    except (typer.Abort, KeyboardInterrupt):
+        return refuse(str(error))
+    except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # The reader, say `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        return _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    return status if isinstance(status, int) else 0
+        return refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    return status
 
 
-def _refuse(message: str, *hints: str) -> int:
-    print(f"memscope: {safe.line(message)}", *hints, sep="\n", file=sys.stderr)
-    return 2
+def _started(arguments: list[str]) -> int:
+    # Typer, which loads pydantic, would be a fifth of the launch, and a bare `open PATH` has nothing to parse.
+    if len(arguments) == 2 and arguments[0] == "open" and not arguments[1].startswith("-"):
+        from memscope.cli.launch import inspect_file
+
+        return inspect_file(Path(arguments[1]))
+    from memscope.cli.commands import dispatch
+
+    return dispatch(arguments)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    tune_process()
     try:
         sys.exit(run())
     except Exception as error:

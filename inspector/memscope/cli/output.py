@@ -5,13 +5,17 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
 from memscope.render import safe
 from memscope_store.model.answers import plain
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Cell = str | Text
 # Rich measures a table whole, so a long one is printed in parts.
@@ -26,6 +30,12 @@ def console(*, stderr: bool = False) -> Console:
 
 def say(message: str) -> None:
     print(safe.line(message), file=sys.stderr)
+
+
+def refuse(message: str, *hints: str) -> int:
+    """Returns the exit status for bad input."""
+    print(f"memscope: {safe.line(message)}", *hints, sep="\n", file=sys.stderr)
+    return 2
 
 
 def print_json(value: Any) -> None:
@@ -63,22 +73,16 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], empty: 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int | None], None]]:
     """Shows nothing for short work; then a bar on a terminal, and a line now and then anywhere else."""
-    from time import monotonic
-
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
-    parts = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*parts, console=console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task("")
+    bar: Progress | None = None
     due = monotonic() + 0.5
 
     def report(stage: str, done: int, total: int | None) -> None:
-        nonlocal due
+        nonlocal bar, due
         if monotonic() < due:
             return
         if sys.stderr.isatty():
-            bar.update(task, description=stage, completed=done, total=total)
-            bar.start()
+            bar = bar or _started_bar()
+            bar.update(bar.task_ids[0], description=stage, completed=done, total=total)
         else:
             say(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
             due = monotonic() + 5
@@ -86,5 +90,15 @@ def progress() -> Iterator[Callable[[str, int, int | None], None]]:
     try:
         yield report
     finally:
-        if bar.live.is_started:
+        if bar:
             bar.stop()
+
+
+def _started_bar() -> "Progress":
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    parts = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    bar = Progress(*parts, console=console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task("", total=None)
+    bar.start()
+    return bar

@@ -2,7 +2,8 @@
 
 from datetime import datetime
 
-from rich.text import Text
+from rich.cells import cell_len, set_cell_size
+from rich.text import Span, Text
 
 from memscope.render import safe
 from memscope.render.palette import Palette
@@ -53,15 +54,19 @@ def change(line: Change, palette: Palette) -> Text:
 
 def columns(*cells: tuple[str | Text, int, str]) -> Text:
     """Cells of (content, width, style), each cut or padded to its width. One of no width is left out."""
-    row = Text(no_wrap=True)
+    parts, spans, at = [], [], 0
     for content, width, style in cells:
         if width > 0:
-            cell = content.copy() if isinstance(content, Text) else Text(content)
-            cell.stylize_before(style)
-            cell.truncate(width, overflow="ellipsis", pad=True)
-            row.append_text(cell).append(" ")
-    row.right_crop()
-    return row
+            plain = content if isinstance(content, str) else content.plain
+            plain = set_cell_size(plain, width - 1) + "…" if cell_len(plain) > width else set_cell_size(plain, width)
+            end = at + len(plain)
+            spans += [Span(at, end, style)] * bool(style.strip())
+            if isinstance(content, Text):
+                spans += [Span(at, end, content.style)] * bool(content.style)
+                spans += [Span(at + a, min(at + b, end), own) for a, b, own in content.spans if at + a < end]
+            parts.append(plain)
+            at = end + 1
+    return Text(" ".join(parts), spans=spans, no_wrap=True)
 
 
 def strength(share: float, palette: Palette) -> Text:

@@ -90,7 +90,7 @@ def native_slots_from(connection: sqlite3.Connection, format_name: str, file: st
     """The outside ids of the current facts that one file last wrote."""
     sql = f"""
     SELECT s.variant FROM slots s JOIN versions v ON v.slot = s.id JOIN observations o ON o.id = v.observation
-    WHERE s.variant != '' AND s.variant BETWEEN ?1 || ':' AND ?1 || ';' AND v.to_seq = {FOREVER}
+    WHERE s.variant != '' AND s.variant BETWEEN ?1 || ':' AND ?1 || ';' AND v.known_to = {FOREVER}
       AND json_extract(o.detail, '$.file') = ?2 ORDER BY s.id
     """
     return [variant for (variant,) in connection.execute(sql, (format_name, file))]
@@ -109,6 +109,6 @@ def idle_facts(log: Appender, scope: int, before: int) -> list[tuple[int, int, i
     SELECT v.slot, v.fact, max(v.confirmed_at, coalesce(
         (SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact), 0)) AS touched_at
     FROM slots s CROSS JOIN versions v ON v.slot = s.id
-    WHERE s.scope = ? AND NOT instr(s.variant, ':') AND v.to_seq = {FOREVER} AND touched_at < ? ORDER BY v.fact
+    WHERE s.scope = ? AND NOT instr(s.variant, ':') AND v.known_to = {FOREVER} AND touched_at < ? ORDER BY v.fact
     """
     return log.connection.execute(sql, (scope, before)).fetchall()

@@ -32,6 +32,8 @@ CREATE TABLE events (
 CREATE INDEX events_by_time ON events (known_at);
 CREATE INDEX events_by_scope ON events (scope, known_at);
 CREATE INDEX events_by_slot ON events (slot, known_at) WHERE slot IS NOT NULL;
+CREATE INDEX changes_by_time ON events (known_at, seq, scope, slot, decision)
+    WHERE decision IN ('superseded', 'pruned');
 CREATE INDEX inputs_by_rule ON events (rule, scope, known_at) WHERE decision IS NULL;
 """
 
@@ -52,6 +54,9 @@ CREATE TABLE versions (
     vouched INTEGER NOT NULL, rivalled INTEGER NOT NULL, disputed_by INTEGER,
     PRIMARY KEY (slot, fact, from_seq)
 ) WITHOUT ROWID;
+CREATE INDEX versions_by_end ON versions (slot, known_to, known_from);
+CREATE INDEX every_value ON versions (from_seq, value, observation, kind)
+    WHERE fact = observation OR kind IN ('reading', 'topic');
 
 CREATE TABLE uses (
     slot INTEGER NOT NULL, fact INTEGER NOT NULL, known_at INTEGER NOT NULL, seq INTEGER NOT NULL,
@@ -59,9 +64,10 @@ CREATE TABLE uses (
 ) WITHOUT ROWID;
 
 CREATE TABLE tallies (
-    scope INTEGER NOT NULL, quarter INTEGER NOT NULL, current INTEGER NOT NULL, stale INTEGER NOT NULL,
-    contested INTEGER NOT NULL, gated INTEGER NOT NULL, decisions INTEGER NOT NULL, changes INTEGER NOT NULL,
-    PRIMARY KEY (scope, quarter)
+    scope INTEGER NOT NULL, span INTEGER NOT NULL, quarter INTEGER NOT NULL,
+    current INTEGER NOT NULL, stale INTEGER NOT NULL, contested INTEGER NOT NULL, gated INTEGER NOT NULL,
+    decisions INTEGER NOT NULL, changes INTEGER NOT NULL,
+    PRIMARY KEY (scope, span, quarter)
 ) WITHOUT ROWID;
 
 CREATE VIRTUAL TABLE fact_words USING fts5 (words, content='', columnsize=0, detail=none, tokenize='porter ascii');

@@ -108,7 +108,7 @@ class Slots:
 
     def _load(self, slot_id: int, scope: int, name: str, kind: str, closed_at: int) -> SlotState:
         slot = self._by_id[slot_id] = SlotState(slot_id, scope, name, kind, closed_at)
-        sql = f"SELECT {HELD_COLUMNS} FROM versions WHERE slot = ? AND to_seq = {FOREVER}"
+        sql = f"SELECT {HELD_COLUMNS} FROM versions WHERE slot = ? AND known_to = {FOREVER} ORDER BY fact"
         for row in self._connection.execute(sql, (slot_id,)):
             slot.hold(Held._make(row))
         return slot

@@ -2,16 +2,21 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Callable
 
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.model.state import Held
 from memscope_store.times import HOUR
 
 QUARTER = HOUR // 4
+# Each run of this many quarters has a row of its own too, so that a sum over years reads few rows.
+BLOCK = 128
 CURRENT, STALE, CONTESTED, GATED, DECISIONS, CHANGES = range(6)
 
+# A scope, how many quarters a row spans, and the first of them.
+_Key = tuple[int, int, int]
 _ADD = """
-INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
     current = current + excluded.current, stale = stale + excluded.stale, contested = contested + excluded.contested,
     gated = gated + excluded.gated, decisions = decisions + excluded.decisions, changes = changes + excluded.changes
 """
@@ -36,11 +41,15 @@ class Tallies:
             self._pending[scope, max(held.stale_at, instant) // QUARTER][STALE] += sign
 
     def flush(self, connection: sqlite3.Connection) -> None:
-        rows = [(*key, *row) for key, row in self._pending.items() if any(row)]
-        totals: dict[int, list[int]] = {}
-        for (_, quarter), row in self._pending.items():
-            total = totals.get(quarter)
-            totals[quarter] = [a + b for a, b in zip(total, row, strict=True)] if total else row
-        rows += [(ALL_SCOPES, quarter, *row) for quarter, row in totals.items() if any(row)]
-        connection.executemany(_ADD, rows)
+        rows = {(scope, 1, quarter): row for (scope, quarter), row in self._pending.items()}
+        rows |= _merged(rows, lambda scope, span, quarter: (scope, BLOCK, quarter - quarter % BLOCK))
+        rows |= _merged(rows, lambda scope, span, quarter: (ALL_SCOPES, span, quarter))
+        connection.executemany(_ADD, [(*key, *row) for key, row in rows.items() if any(row)])
         self._pending.clear()
+
+
+def _merged(rows: dict[_Key, list[int]], wider: Callable[[int, int, int], _Key]) -> dict[_Key, list[int]]:
+    groups: defaultdict[_Key, list[list[int]]] = defaultdict(list)
+    for key, row in rows.items():
+        groups[wider(*key)].append(row)
+    return {key: list(map(sum, zip(*group, strict=True))) if group[1:] else group[0] for key, group in groups.items()}

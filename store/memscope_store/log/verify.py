@@ -21,7 +21,7 @@ _PROJECTION_ROWS = {
     "uses": "SELECT * FROM uses ORDER BY slot, fact, known_at, seq",
     # Whether a change that cancels out leaves a row depends on where batches ended.
     "tallies": "SELECT * FROM tallies WHERE current OR stale OR contested OR gated OR decisions OR changes "
-    "ORDER BY scope, quarter",
+    "ORDER BY scope, span, quarter",
     **{table: f"SELECT term, doc FROM temp.{table}_terms" for table in WORD_INDEXES},
 }
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from memscope_store.errors import InputError
 from memscope_store.model.state import ACCEPTED, GATED, SUPERSEDED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import TOPIC, Claim, show_value
-from memscope_store.operators import step, topic_step
+from memscope_store.operators.stepping import step
+from memscope_store.operators.topics import topic_step
 from memscope_store.policy import Policy
 from memscope_store.times import duration
 

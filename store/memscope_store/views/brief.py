@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 from itertools import islice
 
 from memscope_store.errors import InputError
@@ -9,7 +10,7 @@ from memscope_store.model.answers import Brief, Change, Fact
 from memscope_store.model.turns import NOTE, Value
 from memscope_store.policy import SMALLEST_BUDGET
 from memscope_store.rules.phrases import short
-from memscope_store.views.facts import fact_by_id, strongest
+from memscope_store.views.facts import receipt_of, strongest
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes
 from memscope_store.views.overview import counts
@@ -45,7 +46,7 @@ def compose(lens: Lens, budget: int | None = None) -> Brief:
     facts.sort(key=lambda fact: (fact.slot.casefold(), fact.slot_id))
     lines += [FACTS_HEADING, *map(fact_line, facts)] if facts else ["Nothing is remembered yet."] * (not total)
     lines += [_left_out(total - len(facts))] * (total > len(facts))
-    sourced = tuple(found for fact in facts if (found := fact_by_id(lens, fact.id)))
+    sourced = tuple(replace(fact, receipt=receipt_of(lens, fact)) for fact in facts)
     return Brief("\n".join([OPENING, *lines, CLOSING]), tuple(mirror), sourced, total - len(facts))
 
 

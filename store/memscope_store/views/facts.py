@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memscope_store import times
 from memscope_store.log.slots import HELD_COLUMNS
-from memscope_store.model.answers import Fact
+from memscope_store.model.answers import Fact, Receipt
 from memscope_store.model.state import Held
 from memscope_store.model.turns import LANES, Value, fold
 from memscope_store.rules.rejections import REJECTED
@@ -60,6 +60,12 @@ def fact_by_id(lens: Lens, fact: int, *, receipts: bool = True) -> Fact | None:
     where = f"s.id = {slot} AND v.fact = :fact AND v.known_from <= :until ORDER BY v.from_seq DESC LIMIT 1"
     row = lens.rows(f"{_FACTS} WHERE {where}", fact=fact).fetchone()
     return _fact(lens, row, receipts) if row else None
+
+
+def receipt_of(lens: Lens, fact: Fact) -> Receipt | None:
+    """For a fact that was read without its receipt."""
+    where = "slot = :slot AND fact = :fact AND known_from <= :until ORDER BY from_seq DESC LIMIT 1"
+    return lens.receipt(lens.scalar(f"SELECT observation FROM versions WHERE {where}", slot=fact.slot_id, fact=fact.id))
 
 
 def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:

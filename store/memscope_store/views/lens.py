@@ -41,6 +41,8 @@ class Lens:
         if scope is not None:
             row = connection.execute("SELECT id FROM scopes WHERE name = ?", (storable(scope),)).fetchone()
             self.scope = row[0] if row else NO_SUCH_SCOPE
+        # For answers that one read needs twice.
+        self.worked_out: dict[object, Any] = {}
         self._names: dict[int, str] = {}
         self._policies: dict[int, Policy] = {}
 

@@ -34,15 +34,19 @@ def changes(lens: Lens, since: int, *, after_seq: int | None = None) -> Iterator
     if after_seq is None:
         start, held_then = "e.known_at > :since", "v.known_from <= :since AND v.known_to > :since"
     else:
-        start, held_then = "e.known_at >= :since AND e.seq > :seq", "v.from_seq <= :seq AND v.to_seq > :seq"
+        start, held_then = (
+            "e.known_at >= :since AND e.seq > :seq",
+            "v.known_to >= :since AND v.from_seq <= :seq AND v.to_seq > :seq",
+        )
     sql = f"""
     SELECT e.seq, e.slot, e.scope, e.decision, e.rule, e.known_at, e.fact FROM events e
     WHERE {lens.in_scope("e")} AND {start} AND e.known_at <= :until
-      AND e.decision IN ('superseded', 'pruned') AND e.rule != 'backfill' ORDER BY e.known_at DESC, e.seq DESC
+      AND e.decision IN ('superseded', 'pruned') AND (SELECT known_from FROM slots WHERE id = e.slot) <= :since
+    ORDER BY e.known_at DESC, e.seq DESC
     """
     seen: set[int] = set()
     for last in map(_Retirement._make, lens.rows(sql, since=since, seq=after_seq)):
-        if last.slot not in seen:
+        if last.slot not in seen and last.rule != "backfill":
             seen.add(last.slot)
             before, after = (_held(lens, last.slot, when, since, after_seq) for when in (held_then, HOLDS))
             if change := _change(lens, last, before, after):

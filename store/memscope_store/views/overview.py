@@ -1,11 +1,12 @@
 """The shape of the whole log: its span, its scopes, and counts over time."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import add
 from typing import NamedTuple
 
 from memscope_store.log.rows import ALL_SCOPES, unpack
-from memscope_store.log.tallies import QUARTER
+from memscope_store.log.tallies import BLOCK, QUARTER
 from memscope_store.views.lens import HOLDS, Lens
 
 
@@ -56,35 +57,30 @@ def scope_names(lens: Lens, most: int = -1) -> list[str]:
 def counts(lens: Lens) -> Counts:
     if lens.as_of is not None and (lens.as_of + 1) % QUARTER:
         return _scanned_counts(lens)
-    sql = """
-    SELECT sum(current), sum(iif(quarter <= :today, stale, 0)), sum(contested), sum(gated)
-    FROM tallies WHERE scope = :scope AND quarter <= :last
-    """
-    row = lens.rows(sql, today=lens.now // QUARTER, last=lens.until // QUARTER).fetchone()
-    return Counts(*(total or 0 for total in row))
+    known = _tallied(lens, -1, lens.until)
+    return Counts(*known[:4])._replace(stale=known[1] if lens.now >= lens.until else _tallied(lens, -1, lens.now)[1])
 
 
 def counts_at(lens: Lens, instants: list[int]) -> list[Counts]:
     """Counts at the ends of rising days, in one pass."""
-    sql = """
-    SELECT total(current), total(stale), total(contested), total(gated)
-    FROM tallies WHERE scope = :scope AND quarter > :after AND quarter <= :last
-    """
-    running, after, series = Counts(), -1, []
-    for instant in instants:
-        step = lens.rows(sql, after=after, last=(after := instant // QUARTER)).fetchone()
-        series.append(running := Counts(*(total + int(change) for total, change in zip(running, step, strict=True))))
-    return series
+    steps = (Counts(*_tallied(lens, *span)[:4]) for span in pairwise([-1, *instants]))
+    return list(accumulate(steps, lambda total, step: Counts(*map(add, total, step))))
 
 
 def activity(lens: Lens, ends: list[int]) -> list[Activity]:
     """What was decided in each stretch up to one of these rising day ends."""
-    sql = """
-    SELECT total(decisions), total(changes) FROM tallies WHERE scope = :scope AND quarter > :after AND quarter <= :last
-    """
-    quarters = [-1, *(end // QUARTER for end in ends)]
-    rows = (lens.rows(sql, after=after, last=last).fetchone() for after, last in pairwise(quarters))
-    return [Activity(int(decisions), int(changes)) for decisions, changes in rows]
+    return [Activity(*_tallied(lens, *span)[4:]) for span in pairwise([-1, *ends])]
+
+
+def _tallied(lens: Lens, after: int, last: int) -> list[int]:
+    """The sums from the quarter after one instant to that of another: whole blocks, and the quarters at either edge."""
+    start, stop = after // QUARTER + 1, last // QUARTER + 1
+    inner_start = min(start + -start % BLOCK, stop)
+    inner_stop = max(stop - stop % BLOCK, inner_start)
+    part = "SELECT * FROM tallies WHERE scope = :scope AND span = {} AND quarter >= :{} AND quarter < :{}"
+    parts = " UNION ALL ".join(part.format(*each) for each in ((1, "a", "b"), (BLOCK, "b", "c"), (1, "c", "d")))
+    sql = f"SELECT sum(current), sum(stale), sum(contested), sum(gated), sum(decisions), sum(changes) FROM ({parts})"
+    return [total or 0 for total in lens.rows(sql, a=start, b=inner_start, c=inner_stop, d=stop).fetchone()]
 
 
 def next_change(lens: Lens, after: tuple[int, int], *, forward: bool = True) -> tuple[int, int, int] | None:

@@ -1,13 +1,14 @@
 """The current facts that best answer a query."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import groupby
+from typing import NamedTuple
 
 from memscope_store.errors import InputError
 from memscope_store.model.answers import Fact, Recalled
 from memscope_store.model.turns import DEFAULT_SCOPE
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.views.facts import fact_by_id, slot_facts
+from memscope_store.views.facts import fact_by_id, receipt_of, slot_facts
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 from memscope_store.views.search import Match, Search
@@ -24,6 +25,13 @@ _KEPT_SHARE = 0.3
 _FACT_FIELDS = [field.name for field in fields(Fact)]
 
 
+class _Row(NamedTuple):
+    score: float
+    relevance: float
+    fact: Fact
+    match: Match
+
+
 def sole_scope(lens: Lens) -> str:
     """Recall and briefs never span scopes."""
     if lens.scope_name is not None:
@@ -37,29 +45,30 @@ def sole_scope(lens: Lens) -> str:
 
 def recall(lens: Lens, query: str, k: int = 5) -> list[Recalled]:
     """`lens` must be within one scope."""
+    return recall_with_runners_up(lens, query, k, 0)[0]
+
+
+def recall_with_runners_up(lens: Lens, query: str, k: int, more: int) -> tuple[list[Recalled], list[int]]:
+    """Also gives the ids of the facts that came next."""
     if not 1 <= k <= MOST_RESULTS:
         raise InputError(f"k must be from 1 to {MOST_RESULTS}, not {k}", "k")
+    rows = _with_rivals(lens, _ranked(lens, query, k + more))
+    return [_recalled(lens, row) for row in rows[:k]], [row.fact.id for row in rows[k : k + more]]
+
+
+def _ranked(lens: Lens, query: str, k: int) -> list[_Row]:
     weight = lens.policy(lens.scope).fading.recall_weight
     wants_rejections = bool(terms(query[:1000]) & _ASKS_FOR_REJECTIONS)
-    ranked: list[tuple[float, float, Fact, Match]] = []
+    rows: list[_Row] = []
     for match in _matches(lens, Search(lens, query), k):
         # Strength only lowers a score, so nothing further down can get in once k are safely ahead.
-        if len(ranked) >= k and match.relevance < sorted(row[0] for row in ranked)[-k]:
+        if len(rows) >= k and match.relevance < sorted(row.score for row in rows)[-k]:
             break
         if fact := fact_by_id(lens, match.fact, receipts=False):
             relevance = match.relevance * (_REJECTION if fact.slot.endswith(REJECTED) and not wants_rejections else 1)
-            ranked.append((relevance * (1 - weight + weight * fact.strength), relevance, fact, match))
-    ranked.sort(key=lambda row: (-row[0], -row[2].id))
-    rows = [
-        _recalled(fact, score, relevance, match)
-        for score, relevance, fact, match in ranked
-        if score >= _KEPT_SHARE * ranked[0][0]
-    ]
-    return [
-        replace(row, receipt=found.receipt)
-        for row in _with_rivals(lens, rows)[:k]
-        if (found := fact_by_id(lens, row.id))
-    ]
+            rows.append(_Row(relevance * (1 - weight + weight * fact.strength), relevance, fact, match))
+    rows.sort(key=lambda row: (-row.score, -row.fact.id))
+    return [row for row in rows if row.score >= _KEPT_SHARE * rows[0].score]
 
 
 def _matches(lens: Lens, search: Search, k: int) -> list[Match]:
@@ -75,17 +84,18 @@ def _matches(lens: Lens, search: Search, k: int) -> list[Match]:
     return sorted(best.values(), key=lambda match: (-match.relevance, -match.fact))
 
 
-def _with_rivals(lens: Lens, rows: list[Recalled]) -> list[Recalled]:
+def _with_rivals(lens: Lens, rows: list[_Row]) -> list[_Row]:
     """Contested values come together, the later first, at the rank of the best of them."""
-    resolved: dict[int, Recalled] = {}
+    resolved: dict[int, _Row] = {}
     for row in rows:
-        if "contested" in row.flags and row.kind != "many":
-            for rival in slot_facts(lens, row.slot_id, most=MOST_RESULTS, receipts=False):
-                resolved.setdefault(rival.id, replace(row, **{name: getattr(rival, name) for name in _FACT_FIELDS}))
-        resolved.setdefault(row.id, row)
+        if "contested" in row.fact.flags and row.fact.kind != "many":
+            for rival in slot_facts(lens, row.fact.slot_id, most=MOST_RESULTS, receipts=False):
+                resolved.setdefault(rival.id, row._replace(fact=rival))
+        resolved.setdefault(row.fact.id, row)
     return list(resolved.values())
 
 
-def _recalled(fact: Fact, score: float, relevance: float, match: Match) -> Recalled:
-    values = {name: getattr(fact, name) for name in _FACT_FIELDS}
-    return Recalled(**values, score=round(score, 4), relevance=round(relevance, 4), matched=match.found)
+def _recalled(lens: Lens, row: _Row) -> Recalled:
+    values = {name: getattr(row.fact, name) for name in _FACT_FIELDS}
+    values["receipt"] = receipt_of(lens, row.fact)
+    return Recalled(**values, score=round(row.score, 4), relevance=round(row.relevance, 4), matched=row.match.found)

@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memscope_store.model.turns import fold
-from memscope_store.operators import OPERATORS, Tuning, trace
+from memscope_store.operators.stepping import trace
+from memscope_store.operators.tuning import OPERATORS, Tuning
 from memscope_store.operators.window import windows
 from memscope_store.views.lens import Lens
 

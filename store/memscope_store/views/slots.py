@@ -19,6 +19,7 @@ _MARKS = {
     "is:unconfirmed": "(NOT v.vouched OR v.confidence < :unconfirmed)",
 }
 _SHOWN_VALUES = 6
+_COMMON = 3000
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,26 @@ class SlotRow:
 def slot_page(lens: Lens, seek: Seek, order: str = "name", needle: str = "") -> list[SlotRow]:
     """`needle` holds words to find in a key or current value, or marks such as is:stale. "!" before one inverts it."""
     column, descending = ORDERS[order]
+    if order == "recent" and not needle and lens.scalar("SELECT max(id) > :many FROM slots", many=_COMMON):
+        return _by_last_decision(lens, seek)
     position, tail = seek.sql("place", "s.id", descending=descending)
     conditions, values = _filter(lens, needle)
     where = " AND ".join([lens.in_scope("s"), "s.known_from <= :until", position, *conditions])
     rows = lens.rows(f"SELECT {column} AS place, s.id FROM slots s WHERE {where} {tail}", **values, **seek.values)
     return [_row(lens, key) for key in rows.fetchall()]
+
+
+def _by_last_decision(lens: Lens, seek: Seek) -> list[SlotRow]:
+    """Among many slots, walking the log finds a page of the latest sooner than asking each slot does."""
+    position, tail = seek.sql("e.known_at", "e.slot", descending=True)
+    # SQLite seeks by one upper bound only, and the key's is the tighter one.
+    known = "+" * bool(seek.key and seek.forward) + "e.known_at <= :until"
+    sql = f"""
+    SELECT e.known_at, e.slot FROM events e WHERE {lens.in_scope("e")} AND {known} AND {position} AND e.seq = (
+        SELECT seq FROM events WHERE slot = e.slot AND known_at <= :until ORDER BY known_at DESC, seq DESC LIMIT 1)
+    {tail}
+    """
+    return [_row(lens, key) for key in lens.rows(sql, **seek.values).fetchall()]
 
 
 def slot_key(lens: Lens, slot: int, order: str) -> Key | None:
@@ -66,13 +82,26 @@ def _filter(lens: Lens, needle: str) -> tuple[list[str], dict[str, object]]:
             test = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {_MARKS[word]})"
         elif word:
             values[f"word{n}"] = word
-            value = "lower(v.value)" if word.isascii() else "fold(v.value)"
-            found = f"SELECT slot FROM versions v WHERE {HOLDS} AND instr({value}, :word{n})"
-            test = f"(instr(s.key, :word{n}) OR +s.id IN ({found}))"
+            test = f"(instr(s.key, :word{n}) OR {_has_value(lens, word, f':word{n}')})"
         else:
             continue
         conditions.append(f"{negation} {test}")
     return conditions, values
+
+
+def _has_value(lens: Lens, word: str, parameter: str) -> str:
+    """A common word soon fills a page. For a rare one, one pass over all values beats a look into every slot."""
+    found = f"instr({'lower' if word.isascii() else 'fold'}(v.value), {parameter})"
+    test = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {found})"
+    if (key := ("slots that held", word)) not in lens.worked_out:
+        like = "v.value LIKE :pattern" if word.isascii() else "instr(fold(v.value), :word)"
+        sql = f"""
+        SELECT slot FROM versions v INDEXED BY every_value
+        WHERE (fact = observation OR kind IN ('reading', 'topic')) AND {like} LIMIT {_COMMON}
+        """
+        lens.worked_out[key] = [slot for (slot,) in lens.rows(sql, pattern=f"%{word[:1000]}%", word=word)]
+    slots = lens.worked_out[key]
+    return test if len(slots) == _COMMON else f"(+s.id IN ({', '.join(map(str, slots))}) AND {test})"
 
 
 def _row(lens: Lens, key: Key) -> SlotRow:

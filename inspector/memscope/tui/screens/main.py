@@ -1,6 +1,7 @@
 """The frame around the tabs: it holds the cursor, asks for reads, and routes keys."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import ClassVar, cast
@@ -62,6 +63,10 @@ class MainScreen(ReplayScreen):
         self.cursor = self.loader.read(Cursor(as_of=start.as_of, scope=start.scope), self._first_cursor)
 
     def compose(self) -> ComposeResult:
+        # Textual would set these only after a first layout and paint.
+        sides = self.app.HORIZONTAL_BREAKPOINTS, self.app.VERTICAL_BREAKPOINTS
+        for length, breakpoints in zip(self.app.size, sides, strict=True):
+            self.add_class(max(point for point in breakpoints or () if point[0] <= length)[1])
         yield self._status
         yield Horizontal(self._scrubber, self._strip, id="navigation")
         yield self._notice
@@ -70,8 +75,11 @@ class MainScreen(ReplayScreen):
         yield self._hints
 
     def on_mount(self) -> None:
+        # Otherwise the first paint would be of empty panes, and cost as much.
+        with suppress(MemscopeError):
+            self.loader.read(*self._frame())()
         self.run_worker(self.loader.run(self._frame, self._draw, self._failed))
-        self.loader.request()
+        self.call_after_refresh(self.reload)
         self.set_interval(_AGE_REFRESH_SECONDS, self.reload)
         self.call_after_refresh(self.loader.follow, lambda trouble: self.post_message(self.FileChanged(trouble)))
         self._note_visit()
@@ -296,8 +304,8 @@ class MainScreen(ReplayScreen):
                 live = cursor.as_of is None and not self._start.replay
                 self._status.show(cursor, totals, state, ages_from_today=live)
                 for other in self._tabs.values():
-                    other.display = other is tab
-                self._strip.refresh()
+                    if other.display != (other is tab):
+                        other.display = other is tab
                 play = "space pause" if self.playing else "space play"
                 hints = [*tab.HINTS[:2], "w what if", "r repair", *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
                 self._hints.show("←→ day", play, "e next change", *hints, "? help", "q quit")

@@ -108,7 +108,9 @@ class AuditTab(Tab):
                 self._report, self._opened, self.findings.shows_scopes = report, finding, scopes
                 self._lead = DecisionChosen(fact.slot_id, event.seq if event else None) if fact else None
                 self.findings.show(rows, safe.line(empty))
-                self.findings.caption("Findings", f"/{safe.line(needle, 20)}" * bool(needle), busy * bool(answer))
+                self.findings.caption(
+                    _title(report, palette_of(self)), f"/{safe.line(needle, 20)}" * bool(needle), busy * bool(answer)
+                )
                 self._show_details(report, finding, facts)
 
             return show
@@ -135,14 +137,16 @@ class AuditTab(Tab):
 
     def _show_details(self, report: Report | None, finding: Finding | None, facts: Window[tuple[int, Fact]]) -> None:
         palette = palette_of(self)
-        if report and report.findings:
-            counts = Counter(one.check for one in report.findings)
-            self.findings.border_title = Text.assemble("Findings: ", findings.tally(counts, palette))
         self.reason.write(finding and finding.reason, Text(safe.line(finding.reason) if finding else ""))
         self.reason.border_subtitle = findings.badge(finding.check, palette) if finding else Text()
         self.facts.show(facts, "No fact was made of it." if finding else "")
         self.facts.caption("Facts", marks.count(len(finding.facts), "fact") if finding else "")
         self.limits.write(None, findings.bullets(report.not_checked if report else (), palette))
+
+
+def _title(report: Report | None, palette: Palette) -> Text:
+    counts = Counter(one.check for one in report.findings) if report else None
+    return Text.assemble("Findings: ", findings.tally(counts, palette)) if counts else Text("Findings")
 
 
 def _has(finding: Finding, word: str) -> bool:

@@ -40,6 +40,7 @@ class MemoryTab(Tab):
         self.mirror, self.slots, self.history = MirrorList(), SlotList(), History()
         self.timeline, self.plot, self.why = Timeline("Timeline"), PlotPane(), WhyPane()
         self._overlaid = False
+        self._layout: tuple[bool, ...] = ()
         self.order = "name"
         self._target: tuple[int, int | None] | None = None
         self._follows_changes = False
@@ -64,6 +65,10 @@ class MemoryTab(Tab):
         """The slot list keeps its size, so that moving through it stays calm. Only the overlay takes more."""
         plotted, wide, tall = self.plot.has_plot, self.screen.has_class("-wide"), self.screen.has_class("-tall")
         spread = self._overlaid and self.plot.has_readings and not wide
+        # Setting a style lays the whole screen out again, even to the value that it has.
+        if (layout := (plotted, wide, tall, spread)) == self._layout or not (plotted or self._layout):
+            return
+        self._layout = layout
         hidden = {self.plot: not plotted, self.history: plotted, self.why: spread, self.mirror: spread and not tall}
         if any(pane.has_focus for pane, hide in hidden.items() if hide):
             self.slots.focus()

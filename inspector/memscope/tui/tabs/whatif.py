@@ -18,7 +18,7 @@ from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import listed, window
 from memscope_store.model.answers import Event
-from memscope_store.operators import OPERATORS
+from memscope_store.operators.tuning import OPERATORS
 from memscope_store.policy import Policy
 from memscope_store.settings import PRESETS, settings_of
 from memscope_store.views.lens import Lens

@@ -1,12 +1,15 @@
 """A list that holds only its visible rows. Keys say where to go; the next read gets there."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from typing import ClassVar, Generic, TypeVar
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -37,6 +40,10 @@ class RowList(Widget, Generic[T], can_focus=True):
         self._jumped = False
         self._empty = ""
         self._lines: list[Strip] | None = None
+        self._blank = Strip([])
+        # The last lines drawn, by what they show. Most keys leave most of them as they are.
+        self._drawn: dict[object, Strip] = {}
+        self._captions: tuple[Text, Text] | None = None
 
     def key_of(self, row: T) -> Key:
         raise NotImplementedError
@@ -59,15 +66,21 @@ class RowList(Widget, Generic[T], can_focus=True):
 
     def show(self, window: Window[T], empty: str = "", *, anchor: bool = True) -> None:
         """Without `anchor` the list keeps aiming at its old row, which a later cursor may bring back."""
-        self.window, self._empty, self._lines = window, empty, None
+        self.window, self._empty = window, empty
         if anchor and not self._jumped and (row := window.selected) is not None:
             self._place = replace(self._place, anchor=self.key_of(row), line=window.line)
-        self.refresh()
+        before, self._lines = self._lines, self._draw_lines() if self._lines is not None else None
+        if before is None or self._lines is None:
+            self.refresh()
+        elif changed := [y for y, (old, new) in enumerate(zip_longest(before, self._lines)) if old is not new]:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
 
-    def caption(self, title: str, *notes: str) -> None:
+    def caption(self, title: str | Text, *notes: str) -> None:
         more = "↑" * self.window.more_above + "↓" * self.window.more_below
-        self.border_title = Text(title)
-        self.border_subtitle = Text(" · ".join(note for note in (*notes, more) if note))
+        captions = Text.assemble(title), Text(" · ".join(note for note in (*notes, more) if note))
+        # Setting either repaints the whole pane.
+        if captions != self._captions:
+            self.border_title, self.border_subtitle = self._captions = captions
 
     def action_move(self, rows: int) -> None:
         self.steered = True
@@ -107,24 +120,26 @@ class RowList(Widget, Generic[T], can_focus=True):
     def render_line(self, y: int) -> Strip:
         if self._lines is None:
             self._lines = self._draw_lines()
-        return self._lines[y] if y < len(self._lines) else Strip.blank(self.size.width, self.rich_style)
+        return self._lines[y] if y < len(self._lines) else self._blank
 
     def _draw_lines(self) -> list[Strip]:
-        palette, width = palette_of(self), self.size.width
-        if not self.window.rows:
-            lines = Text(self._empty, palette.muted).wrap(self.app.console, max(width - 2, 1))
-            return [self._strip(Text.assemble(" ", line), self.rich_style) for line in lines]
-        chosen = self.get_component_rich_style("row-list--selected")
-        return [
-            self._strip(Text.assemble(("▸", palette.accent), text), chosen)
-            if n == self.window.line
-            else self._strip(Text.assemble(" ", text), self.rich_style)
-            for n, text in enumerate(self.draw(self.window.rows, width - 1, palette))
-        ]
+        palette, width, plain = palette_of(self), self.size.width, self.rich_style
+        self._blank, chosen = Strip.blank(width, plain), self.get_component_rich_style("row-list--selected")
+        if self.window.rows:
+            texts, line = self.draw(self.window.rows, width - 1, palette), self.window.line
+        else:
+            texts, line = list(Text(self._empty, palette.muted).wrap(self.app.console, max(width - 2, 1))), None
+        known, self._drawn, lines = self._drawn, {}, []
+        for n, text in enumerate(texts):
+            mark, base = (("▸", palette.accent), chosen) if n == line else (" ", plain)
+            key = text.plain, tuple(text.spans), text.style, mark, base, width
+            self._drawn[key] = known.get(key) or self._strip(Text.assemble(mark, text), base, width)
+            lines.append(self._drawn[key])
+        return lines
 
-    def _strip(self, text: Text, base: Style) -> Strip:
-        text.truncate(self.size.width, overflow="ellipsis", pad=True)
-        return Strip(text.render(self.app.console)).apply_style(base)
+    def _strip(self, text: Text, base: Style, width: int) -> Strip:
+        text.truncate(width, overflow="ellipsis", pad=True)
+        return Strip(Segment.apply_style(text.render(self.app.console), base), width)
 
 
 class ShortList(RowList[tuple[int, T]]):

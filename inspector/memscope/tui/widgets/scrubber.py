@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import groupby
 
 from rich.text import Text
 from textual import events
@@ -16,6 +17,7 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.overview import Activity, activity, tip
 
 _LEVELS = "▁▂▃▄▅▆▇"
+_IDLE = Activity(0, 0)
 
 
 class Scrubber(Widget):
@@ -58,14 +60,10 @@ class Scrubber(Widget):
         knob = max(-(-(here + 1) * width // count) - 1, 0)
         # What lies beyond the cursor stays hidden, even from the scale.
         busiest = max((stretch.decisions for _, stretch in self._stretches[:here]), default=0) or 1
-        for column in range(knob):
-            n = column * count // width
-            stretch = self._stretches[n][1]
-            if n >= here or not stretch.decisions:
-                text.append("▁", palette.faint)
-            else:
-                level = _LEVELS[stretch.decisions * (len(_LEVELS) - 1) // busiest]
-                text.append(level, palette.superseded if stretch.changes else palette.faint)
+        past = (self._stretches[n][1] if (n := column * count // width) < here else _IDLE for column in range(knob))
+        for changed, run in groupby(past, lambda stretch: stretch.changes > 0):
+            bars = "".join(_LEVELS[stretch.decisions * (len(_LEVELS) - 1) // busiest] for stretch in run)
+            text.append(bars, palette.superseded if changed else palette.faint)
         return text.append("●", f"bold {palette.accent}").append("·" * (width - knob - 1), palette.faint)
 
     def on_resize(self) -> None:

@@ -11,7 +11,7 @@ from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.paging import Key
 from memscope_store.views.slots import SlotRow
 
-_SCOPE, _AGE, _STRENGTH = 9, 7, 4
+_SCOPE, _AGE, _STRENGTH = 9, 8, 4
 
 
 class SlotList(RowList[SlotRow]):

@@ -3,9 +3,10 @@
 from typing import ClassVar
 
 from rich.console import Group, RenderableType
+from rich.style import Style
 from rich.text import Text
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -22,7 +23,6 @@ SCROLL_KEYS: list[BindingType] = [
 class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = SCROLL_KEYS
     DEFAULT_CLASSES = "pane"
-    DEFAULT_CSS = "TextPane { overflow-x: hidden; }"
 
     def __init__(self, title: str, *, below: bool = False) -> None:
         super().__init__()
@@ -31,6 +31,7 @@ class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
         self._content: RenderableType = ""
         self._subject: object = None
         self._lines: list[Strip] = []
+        self._base = Style()
 
     def write(self, subject: object, *parts: RenderableType) -> None:
         """The scroll position stays for as long as the subject does."""
@@ -46,7 +47,12 @@ class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         row = y + self.scroll_offset.y
         line = self._lines[row] if row < len(self._lines) else Strip([])
-        return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        return line.adjust_cell_length(self.size.width).apply_style(self._base)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works this out afresh each time that it is asked.
+        self._base = self.rich_style
+        return super().render_lines(crop)
 
     def _lay_out(self) -> None:
         # One column is left for the scrollbar, so that its coming and going does not wrap the text anew.

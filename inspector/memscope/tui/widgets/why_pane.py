@@ -15,6 +15,7 @@ class WhyPane(TextPane):
         super().__init__("Why", below=below)
         self.event: Event | None = None
         self._roomy = False
+        self._shown: object = None
 
     def on_resize(self) -> None:
         self._roomy = self.size.height >= 11
@@ -24,13 +25,16 @@ class WhyPane(TextPane):
 
         def show() -> None:
             self.event, palette = event, palette_of(self)
+            if (shown := (event, witnesses, notes, palette, self._roomy)) == self._shown:
+                return
+            self._shown = shown
             self.border_subtitle = receipts.heading(event, palette) if event else Text()
             if event is None:
                 self.write(
                     None, *(notes or [Text("Select a decision to see its reason and its words.", palette.muted)])
                 )
                 return
-            testimony = receipts.testimony(witnesses, palette, spaced=self.size.height >= 11)
+            testimony = receipts.testimony(witnesses, palette, spaced=self._roomy)
             spacing = [Text()] * bool(notes and self._roomy)
             self.write(event.seq, receipts.reason(event, palette), testimony, *spacing, *notes)
 

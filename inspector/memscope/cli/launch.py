@@ -1,0 +1,34 @@
+"""Start the inspector."""
+
+import os
+import sys
+from pathlib import Path
+
+from memscope.cli.output import progress
+from memscope.tui.session import Start
+from memscope_store.errors import InputError
+from memscope_store.opening import Opened
+
+
+def inspect_file(path: Path, vectors: Path | None = None, start: Start | None = None) -> int:
+    """Returns the exit status."""
+    with progress() as shown:
+        opened = Opened(path, vectors, shown)
+    with opened:
+        need_terminal()
+        # Textual reads this on import. At its default of 60, a key's effect waits up to 17 ms to be drawn.
+        os.environ.setdefault("TEXTUAL_FPS", "240")
+        from memscope.tui.app import Inspector
+
+        app = Inspector(opened, start)
+        app.run()
+        return app.return_code or 0
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def need_terminal() -> None:
+    if not has_terminal():
+        raise InputError("the inspector needs a terminal; in a script, use `memscope facts`, `log` or `why`")
