@@ -89,6 +89,11 @@ def test_talk_links_to_a_slot_that_came_as_a_claim(store):
     assert [(fact.slot, fact.value) for fact in store.facts()] == [("orders database", "MySQL")]
 
 
+def test_a_rejection_is_filed_under_what_it_was_for(store):
+    store.observe("We rejected Kafka for the queue because it is too heavy.")
+    assert [fact.slot for fact in store.facts()] == ["queue (rejected)"]
+
+
 def test_a_figure_keeps_its_sign(store):
     store.observe("The freezer is set to -18 degrees.")
     assert values(store.facts()) == ["-18 degrees"]

@@ -8,7 +8,7 @@ import typer
 
 from memscope.cli.launch import has_terminal, inspect_file, need_terminal
 from memscope.cli.options import AsOf, Scope, Vectors, instant
-from memscope.cli.output import print_table, say
+from memscope.cli.output import print_table, progress, say
 from memscope.render import safe
 from memscope.tui.session import Start
 from memscope_store.errors import InputError
@@ -23,16 +23,14 @@ def demo(
     keep: Annotated[Path | None, typer.Option(metavar="STORE", help="Only build it, as this new file.")] = None,
 ) -> None:
     """Build 90 days of an agent's memory and replay them."""
-    from rotbench.demo import build_demo
-
     if keep:
         if keep.exists():
             raise InputError(f"{keep} already exists; name a new file")
-        build_demo(keep, seed)
+        _build(keep, seed)
         return
     need_terminal()
     with TemporaryDirectory(prefix="memscope-") as folder:
-        build_demo(path := Path(folder, "demo.db"), seed)
+        _build(path := Path(folder, "demo.db"), seed)
         raise typer.Exit(inspect_file(path, start=Start(replay=True)))
 
 
@@ -54,6 +52,13 @@ def open_store(
         raise typer.Exit(inspect_file(chosen, vectors, start))
     if chosen == "demo":
         demo()
+
+
+def _build(path: Path, seed: int) -> None:
+    from rotbench.demo import build_demo
+
+    with progress() as report:
+        build_demo(path, seed, lambda done, total: report("Holding an agent's conversations", done, total))
 
 
 def _choose() -> Path | Literal["demo"] | None:

@@ -122,7 +122,8 @@ class _Reader:
         self._before, self._before_mood = statement, its_mood
         if its_mood or (statement.act == REJECTS and not statement.value):
             return None
-        statement.durable = _is_durable(statement, clause, self._by_user, alone=clause.start - sentence.start < 2)
+        if statement.act != REJECTS:
+            statement.durable = _is_durable(statement, clause, self._by_user, alone=clause.start - sentence.start < 2)
         personal = any(token.word in ("i", "my") for token in clause.subject) and not statement.change
         return None if not self._by_user and personal and not statement.frame.phrases else statement
 

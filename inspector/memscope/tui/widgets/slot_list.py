@@ -33,14 +33,16 @@ class SlotList(RowList[SlotRow]):
         value = (", " if row.kind == "many" else " / ").join(safe.line(value, 300) for value in values)
         scope, strength = _SCOPE * (self.shows_scopes and width >= 64), _STRENGTH * (width >= 70)
         free = width - sum(cell + 1 for cell in (1, scope, _AGE, strength) if cell)
-        name = 0 if row.kind == NOTE else min(free // 2, 34)
+        # A note or a rejection is a sentence, which has its subject in it.
+        record = row.name.endswith(REJECTED)
+        name = 0 if row.kind == NOTE or record else min(free // 2, 34)
         # A flag takes its room from the value, and then from the name.
         free -= len(flag) + bool(flag)
         name = name and max(min(name, free - min(cell_len(value), 10) - 1), 1)
-        today, record = row.decided_at >= self.day_start, row.name.endswith(REJECTED)
+        today = row.decided_at >= self.day_start
         quiet = palette.muted if record or not fact else ""
         tone = palette.of(row.decision) if today else quiet
-        weight = "strike" if not fact else "bold" if name and not record else ""
+        weight = "strike" if not fact else "bold" if name else ""
         return marks.columns(
             (marks.SIGNS[row.decision] if today else "", 1, tone),
             (safe.line(row.name), name, "bold" if today else quiet),

@@ -55,9 +55,14 @@ class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
         return super().render_lines(crop)
 
     def _lay_out(self) -> None:
+        if not self.size.width:
+            return
         # One column is left for the scrollbar, so that its coming and going does not wrap the text anew.
         width = max(self.size.width - 1, 10)
         options = self.app.console.options.update(width=width, height=None)
         self._lines = Strip.from_lines(self.app.console.render_lines(self._content, options, pad=False))
         self.virtual_size = Size(width, max(len(self._lines), self.size.height))
+        # Left to itself, a scrollbar would stay after the text has become short again.
+        if (overflow := "scroll" if len(self._lines) > self.size.height else "hidden") != self.styles.overflow_y:
+            self.styles.overflow_y = overflow
         self.refresh()
