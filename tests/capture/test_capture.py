@@ -94,9 +94,16 @@ def test_a_rejection_is_filed_under_what_it_was_for(store):
     assert [fact.slot for fact in store.facts()] == ["queue (rejected)"]
 
 
-def test_a_figure_keeps_its_sign(store):
-    store.observe("The freezer is set to -18 degrees.")
-    assert values(store.facts()) == ["-18 degrees"]
+@pytest.mark.parametrize("text", ["The cache is **Wren**.", "*The cache is Wren*", "\x1b[32mThe cache is Wren.\x1b[0m"])
+def test_styling_is_no_part_of_a_fact(store, text):
+    store.observe(text)
+    assert [(fact.slot, fact.value) for fact in store.facts()] == [("cache", "Wren")]
+
+
+@pytest.mark.parametrize("value", ["-18 degrees", "*.py", "com.acme.*"])
+def test_a_value_keeps_its_signs(store, value):
+    store.observe(f"The filter is set to {value} now.")
+    assert values(store.facts()) == [value]
 
 
 @pytest.mark.parametrize("later", ["The launch slipped two weeks.", "We pushed the launch back by 3 days."])

@@ -10,7 +10,7 @@ from memscope_store.capture.phrases import CUES, JOINED
 
 _TOKEN = re.compile(
     r"""`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)
-    |\*{4,}|\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
+    |\*{4,}|(?P<colour>\x1b\[[\d;]*m)|(?P<opener>(?<![\w*])\*{1,3}(?=\w))|(?P<closer>(?<=[^\s*])\*{1,3})|\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
     |(?:[$€£¥₹#@+~]|(?<!\S)-(?=\d)|~?/|\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|[%€£°#/])?|->|→|\S""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -78,8 +78,12 @@ def _traits(word: str, sort: str | None) -> tuple[bool, bool, bool]:
 
 def tokenize(text: str, start: int, end: int) -> list[Token]:
     tokens: list[Token] = []
-    shouted, opening = text[start:end].isupper(), True
+    shouted, opening, emphasised = text[start:end].isupper(), True, False
     for match in _TOKEN.finditer(text, start, end):
+        # Markdown's emphasis is no part of a value, but the star of "*.py" is.
+        if match["colour"] or match["opener"] or (match["closer"] and emphasised):
+            emphasised |= bool(match["opener"])
+            continue
         first, last = match.span()
         for word, its_lemma, sort in _readings(match[0], opening, shouted):
             tokens.append(Token(word, its_lemma, first, last, sort))

@@ -33,7 +33,7 @@ def verb_position(words: list[Token], *, ended: bool) -> int | None:
         gerund = first.word.endswith("ing") or (second is not None and second.word in ("of", "for"))
         if not (helper and gerund):
             return 0
-    finite = [n for n in range(1, min(len(words), 9)) if _is_finite(words, n, strict=helper is not None)]
+    finite = [n for n in range(1, min(len(words), 9)) if _is_finite(words, n)]
     elliptical = opens and first.is_past
     if (
         finite
@@ -54,16 +54,14 @@ def _is_helper(words: list[Token], n: int) -> bool:
     if token.word == "'s":
         # "the cluster's at 20" against "the cluster's size is 20".
         after = words[n + 1 :]
-        later_verb = any(
-            t.word in lex.AUXILIARIES or _is_finite(words, m, strict=False) for m, t in enumerate(after[1:], n + 2)
-        )
-        if any(_is_finite(words, m, strict=True) for m in range(1, n - 1)):
+        later_verb = any(t.word in lex.AUXILIARIES or _is_finite(words, m) for m, t in enumerate(after[1:], n + 2))
+        if any(_is_finite(words, m) for m in range(1, n - 1)):
             return False
         return bool(after) and (not after[0].is_content or not later_verb or words[n - 1].word in lex.VAGUE_SUBJECTS)
     return (token.word in lex.AUXILIARIES or token.word == "=") and not token.sort and not token.joined
 
 
-def _is_finite(words: list[Token], n: int, *, strict: bool) -> bool:
+def _is_finite(words: list[Token], n: int) -> bool:
     token, before = words[n], words[n - 1]
     perfect = token.is_past and n + 1 < len(words) and words[n + 1].word in lex.DETERMINERS | {"us", "me"}
     if (

@@ -24,6 +24,11 @@ v.known_from <= :until AND (v.known_to > :until OR v.ending IS NOT NULL AND NOT 
     SELECT 1 FROM versions w
     WHERE w.slot = v.slot AND w.fact = v.fact AND w.from_seq > v.from_seq AND w.known_from <= :until))
 """
+# When the last of the `most` latest retired facts ended, so that a long history is not sorted whole.
+_CUT_OFF = f"""
+SELECT known_to FROM versions v WHERE slot = :slot AND known_to <= :until AND {_LAST}
+ORDER BY known_to DESC LIMIT 1 OFFSET :most
+"""
 
 
 def list_facts(lens: Lens, *, retired: bool = False, slot: str | None = None, receipts: bool = True) -> Iterator[Fact]:
@@ -39,7 +44,10 @@ def list_facts(lens: Lens, *, retired: bool = False, slot: str | None = None, re
 def slot_facts(lens: Lens, slot: int, *, retired: bool = False, most: int = -1, receipts: bool = True) -> list[Fact]:
     # Every current version must sort alike, whatever happens to it after the cursor.
     order = "min(v.known_to, :until + 1) DESC, v.confirmed_at DESC, v.observation DESC"
-    sql = f"{_FACTS} WHERE s.id = :slot AND {_LAST if retired else HOLDS} ORDER BY {order} LIMIT :most"
+    where = _LAST if retired else HOLDS
+    if retired and most > 0:
+        where += f" AND v.known_to >= coalesce(({_CUT_OFF}), 0)"
+    sql = f"{_FACTS} WHERE s.id = :slot AND {where} ORDER BY {order} LIMIT :most"
     return [_fact(lens, row, receipts) for row in lens.rows(sql, slot=slot, most=most).fetchall()]
 
 

@@ -6,8 +6,9 @@ from itertools import takewhile
 
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import fold
+from memscope_store.process import collector_paused
 from memscope_store.rules.phrases import named
-from memscope_store.views.audit.memories import Memory, Survey, Suspicion, collector_paused
+from memscope_store.views.audit.memories import Memory, Survey, Suspicion
 from memscope_store.views.audit.relations import Conflict, relations
 from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.lens import Lens

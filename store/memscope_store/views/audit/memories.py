@@ -1,8 +1,6 @@
 """The current facts, in the light form that the checks read."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -20,18 +18,6 @@ FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
 """
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """An audit builds many small objects and no cycles. Searching them for some would add half to its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Memory(NamedTuple):

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memscope_store.model.answers import Fact
+from memscope_store.process import collector_paused
 from memscope_store.views.audit import CHECKS, conflicts, instructions, records, staleness
-from memscope_store.views.audit.memories import Survey, Suspicion, collector_paused
+from memscope_store.views.audit.memories import Survey, Suspicion
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.views.overview import provenance
