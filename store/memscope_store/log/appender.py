@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any
 
 from memscope_store import times
+from memscope_store.log.connection import insert_rows
 from memscope_store.log.policies import policy_at
 from memscope_store.log.projector import Projector
 from memscope_store.log.rows import (
@@ -28,14 +29,7 @@ from memscope_store.policy import Policy
 from memscope_store.rules import RULES_VERSION
 from memscope_store.settings import as_data, policy_name
 
-_INSERTS = {
-    table: f"INSERT INTO {table} VALUES ({', '.join('?' * width)})"
-    for table, width in (
-        ("sources", len(SourceRow._fields) + 2),
-        ("observations", len(ObservationRow._fields) + 1),
-        ("events", len(EventRow._fields) + 2),
-    )
-}
+_TABLES = ("sources", "observations", "events")
 
 
 @dataclass(slots=True)
@@ -72,7 +66,7 @@ class Appender:
         self.last_observation: int = self._highest("observations")
         self.everywhere = Scope(ALL_SCOPES, "", 0, policy_at(connection, ALL_SCOPES))
         self._scopes: dict[str, Scope] = {}
-        self._pending: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _INSERTS}
+        self._pending: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _TABLES}
         self._identities: set[bytes] = set()
         self._salts: list[bytes] = []
 
@@ -190,7 +184,7 @@ class Appender:
         if not any(self._pending.values()):
             return
         for table, rows in self._pending.items():
-            self.connection.executemany(_INSERTS[table], rows)
+            insert_rows(self.connection, table, rows)
             rows.clear()
         self._identities.clear()
         self.projector.flush()

@@ -3,10 +3,12 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 from memscope_store.errors import StoreError
 from memscope_store.log.schema import APPLICATION_ID, FORMAT_VERSION, migrate
@@ -14,6 +16,8 @@ from memscope_store.model.turns import fold
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 LOCK_WAIT_SECONDS = 30.0
+_ROWS_PER_INSERT = 40
+_READER_CACHE_KB, _WRITER_CACHE_KB = 24_000, 64_000
 
 _IDENTITY = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
 _CAUSES = {
@@ -81,6 +85,7 @@ def is_store(path: Path) -> bool:
 def open_scratch(target: str = ":memory:") -> sqlite3.Connection:
     """An empty store that leaves no file. The target "" may spill to a private temporary one."""
     connection = connect(target)
+    connection.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
     _upgrade(connection)
     return connection
 
@@ -95,6 +100,7 @@ def open_reader(path: Path) -> sqlite3.Connection:
             if _format_of(connection, path) == 0:
                 connection.close()
                 return open_scratch()
+            connection.execute(f"PRAGMA cache_size = -{_READER_CACHE_KB}")
         return connection
 
 
@@ -108,7 +114,7 @@ def open_writer(path: Path, *, durable: bool = True) -> sqlite3.Connection:
             version = _format_of(connection, path)
             _enable_wal(connection)
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.execute("PRAGMA cache_size = -65536")
+            connection.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
             if version < FORMAT_VERSION:
                 _upgrade(connection)
         return connection
@@ -133,6 +139,16 @@ def unsynced(connection: sqlite3.Connection) -> Iterator[None]:
         yield
     finally:
         connection.execute(f"PRAGMA synchronous = {level:d}")
+
+
+def insert_rows(connection: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Many rows to a statement, which is a quarter quicker than one. A failure must roll the transaction back."""
+    whole = len(rows) - len(rows) % _ROWS_PER_INSERT
+    for size, part in ((_ROWS_PER_INSERT, rows[:whole]), (1, rows[whole:])):
+        if part:
+            values = ", ".join([f"({', '.join('?' * len(part[0]))})"] * size)
+            groups = (list(chain.from_iterable(part[n : n + size])) for n in range(0, len(part), size))
+            connection.executemany(f"INSERT OR FAIL INTO {table} VALUES {values}", groups)
 
 
 @contextmanager

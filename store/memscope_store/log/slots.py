@@ -3,6 +3,7 @@
 import sqlite3
 from typing import Any
 
+from memscope_store.log.connection import insert_rows
 from memscope_store.log.tallies import Tallies
 from memscope_store.model.state import Held, SlotState
 from memscope_store.model.turns import fold
@@ -83,7 +84,7 @@ class Slots:
 
     def flush(self) -> None:
         write = self._connection.executemany
-        write("INSERT INTO slots VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._new)
+        insert_rows(self._connection, "slots", self._new)
         changed = [(slot.kind, slot.closed_at, slot.id) for slot in self._changed.values()]
         write("UPDATE slots SET kind = ?, closed_at = ? WHERE id = ?", changed)
         write(_END_VERSION, self._ended)

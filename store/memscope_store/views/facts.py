@@ -9,7 +9,7 @@ from memscope_store.model.answers import Fact, Receipt
 from memscope_store.model.state import Held
 from memscope_store.model.turns import LANES, Value, fold
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.views.lens import HOLDS, Lens, storable
+from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
 
 CURRENT = "current"
 _COLUMNS = ", ".join(f"v.{column}" for column in HELD_COLUMNS.split(", "))
@@ -59,7 +59,9 @@ def strongest(lens: Lens, most: int) -> list[Fact]:
     idle = f"(:now - max(coalesce(v.confirmed_at, :now), coalesce({_LAST_USE}, 0)))"
     fades = f"{idle} * {decay}, " if policy.fading.enabled else ""
     order = f"s.name LIKE '%{REJECTED}', {fades}v.confirmed_at DESC, v.fact DESC"
-    rows = lens.rows(f"{_FACTS} WHERE s.scope = :scope AND {HOLDS} ORDER BY {order} LIMIT :most", most=most, **rates)
+    rows = lens.rows(
+        f"{_FACTS} WHERE s.scope = :scope AND {HOLDS_IN_PLACE} ORDER BY {order} LIMIT :most", most=most, **rates
+    )
     return [_fact(lens, row, receipts=False) for row in rows.fetchall()]
 
 

@@ -12,8 +12,8 @@ from memscope_store.policy import Policy
 NO_SUCH_SCOPE = -1
 # The version of a fact that holds at the cursor, for the alias v.
 HOLDS = "v.known_from <= :until AND v.known_to > :until"
-# The same where the fact is given. The plus keeps SQLite from walking all of its slot's later versions instead.
-FACT_HOLDS = "v.known_from <= :until AND +v.known_to > :until"
+# The same, with a plus that keeps SQLite off the index by end: a detour for a given fact, or for every slot in turn.
+HOLDS_IN_PLACE = "v.known_from <= :until AND +v.known_to > :until"
 
 _SMALL_BODY = 65536
 _RECEIPT = f"""

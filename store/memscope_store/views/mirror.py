@@ -7,7 +7,7 @@ from memscope_store import times
 from memscope_store.model.answers import Change
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
-from memscope_store.views.lens import FACT_HOLDS, HOLDS, Lens
+from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens
 from memscope_store.views.overview import log_span
 
 DEFAULT_SPAN = 7 * times.DAY
@@ -57,7 +57,8 @@ def newcomers(lens: Lens, since: int, most: int) -> list[Change]:
     """Slots that held nothing at `since` and hold a value now. They are news, but no part of the Mirror proper."""
     sql = f"""
     SELECT e.seq, e.slot, e.scope, s.name, v.kind, v.value FROM events e
-    CROSS JOIN versions v ON v.slot = e.slot AND v.fact = e.fact AND {FACT_HOLDS} CROSS JOIN slots s ON s.id = e.slot
+    CROSS JOIN versions v ON v.slot = e.slot AND v.fact = e.fact AND {HOLDS_IN_PLACE}
+    CROSS JOIN slots s ON s.id = e.slot
     WHERE {lens.in_scope("e")} AND e.known_at > :since AND e.known_at <= :until AND e.fact = e.observation
       AND (v.kind = 'many' OR NOT EXISTS (
           SELECT 1 FROM versions w WHERE w.slot = e.slot AND w.known_from <= :since AND w.known_to > :since))

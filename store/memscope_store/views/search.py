@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memscope_store.capture.lexicon import CONCEPTS
 from memscope_store.log.projector import INDEXED_QUOTE_BYTES
 from memscope_store.log.rows import ALL_SCOPES
-from memscope_store.views.lens import FACT_HOLDS, NO_SUCH_SCOPE, Lens
+from memscope_store.views.lens import HOLDS_IN_PLACE, NO_SUCH_SCOPE, Lens
 from memscope_store.words import FILLER, query_terms, scope_word, stem, terms, words
 
 # A term that matches this many facts is common: it narrows a search but does not start one.
@@ -84,7 +84,7 @@ class Search:
         if self.lens.scope == NO_SUCH_SCOPE:
             return []
         versions = "SELECT 1 FROM versions v WHERE v.slot = o.slot AND v.fact = o.id"
-        state = f"EXISTS ({versions} AND {FACT_HOLDS})"
+        state = f"EXISTS ({versions} AND {HOLDS_IN_PLACE})"
         if retired:
             state = f"NOT {state} AND EXISTS ({versions} AND v.known_from <= :until)"
         sql = f"""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import Value, fold
 from memscope_store.views.facts import slot_facts
-from memscope_store.views.lens import HOLDS, Lens, storable
+from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
 from memscope_store.views.paging import Key, Seek
 
 _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.known_at <= :until)"
-_OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS}), 1 << 62)"
+_OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), 1 << 62)"
 # The column that each order sorts by, and whether it descends.
 ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
 _MARKS = {

@@ -35,6 +35,7 @@ class SlotList(RowList[SlotRow]):
         free = width - sum(cell + 1 for cell in (1, scope, _AGE, strength) if cell)
         # A note or a rejection is a sentence, which has its subject in it.
         record = row.name.endswith(REJECTED)
+        value = f"  {value}" if record else value
         name = 0 if row.kind == NOTE or record else min(free // 2, 34)
         # A flag takes its room from the value, and then from the name.
         free -= len(flag) + bool(flag)
