@@ -3,14 +3,15 @@
 import ctypes
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
 
-from helpers import MEMSCOPE, jsonl, tell, turn, values
-from memscope.cli import run
+from helpers import MEMSCOPE, ROOT, jsonl, tell, turn, values
+from memscope.cli import main
 from memscope_store import Store, StoreError
 from memscope_store.log import connection
 from screen import inspecting
@@ -90,17 +91,26 @@ def test_a_store_that_was_cut_short_says_so_and_is_left_as_it_is(cli, filled, sh
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_damaged_bytes_never_give_a_traceback_or_pass_for_other_facts(cli, path, capfdbinary, seed):
-    cli.ingest(path, *(turn(n + 1, f"slot {n % 9}", f"value {n}") for n in range(40)))
+def test_damaged_bytes_never_give_a_traceback_or_pass_for_other_facts(cli, path, monkeypatch, seed):
+    # A new store has random salts, so the same seed would not damage the same bytes.
+    shutil.copy(ROOT / "fixtures" / "formats" / "1" / "store.db", path)
     truth = cli.json("facts", path, "--all", "--as-of", "2026-06-01")
     chance, data = random.Random(seed), bytearray(path.read_bytes())
     used = [position for position, byte in enumerate(data) if byte]
     for position in chance.sample(used, chance.choice([1, 3, 60])):
         data[position] ^= 1 << chance.randrange(8)
     path.write_bytes(data)
-    commands = ["verify"], ["facts"], ["log"], ["why", "slot 3"], ["brief"], ["mirror"], ["audit"], ["whatif"]
-    verified, *others = (run([name, str(path), *rest]) for name, *rest in commands)
-    assert {verified, *others} <= {0, 1, 2}
+
+    def status(name, *rest):
+        monkeypatch.setattr("sys.argv", ["memscope", name, str(path), *rest])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code
+
+    commands = ["facts"], ["log"], ["why", "deadline"], ["brief", "--scope", "shop"], ["mirror"], ["audit"], ["whatif"]
+    verified, others = status("verify"), {status(*command) for command in commands}
+    # Damage that SQLite cannot see may end in the fault report, which sends the user to verify.
+    assert verified in (1, 2) or (verified == 0 and others <= {0, 1})
     if verified == 0:
         assert cli.json("facts", path, "--all", "--as-of", "2026-06-01") == truth
 

@@ -10,7 +10,7 @@ from memscope_store.model.turns import fold
 from memscope_store.rules import repairs as rules
 from memscope_store.rules.repairs import Past
 
-REVERT, CONFIRM, SETTLE, MANY, FORGET = "revert", "confirm", "settle", "many", "forget"
+ACTIONS = REVERT, CONFIRM, SETTLE, MANY, FORGET = "revert", "confirm", "settle", "many", "forget"
 
 
 class Repair(NamedTuple):
