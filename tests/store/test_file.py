@@ -76,6 +76,7 @@ def test_verify_names_an_edit_of_the_log_and_rebuild_does_not_hide_it(cli, fille
         ("UPDATE tallies SET current = 7", "tallies"),
         ("INSERT INTO fact_words (fact_words) VALUES ('delete-all')", "fact_words"),
         ("DROP TABLE uses", "uses"),
+        ("ALTER TABLE versions RENAME stale_at TO old_at", "versions"),
     ],
 )
 def test_verify_names_an_edited_projection_and_rebuild_mends_it(cli, filled, edit, named):

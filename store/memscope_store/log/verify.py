@@ -129,6 +129,8 @@ def _difference(table: str, live: sqlite3.Connection, rebuilt: sqlite3.Connectio
                 connection.execute(sql)
         with closing(live.cursor()) as ours, closing(rebuilt.cursor()) as theirs:
             pairs = zip_longest(ours.execute(_PROJECTION_ROWS[table]), theirs.execute(_PROJECTION_ROWS[table]))
+            if ours.description != theirs.description:
+                return f"projection {table} has other columns than it should; {_MEND}"
             row = next((found or wanted for found, wanted in pairs if found != wanted), None)
     except (sqlite3.DatabaseError, MemscopeError) as error:
         return f"projection {table} cannot be read ({error}); {_MEND}"
