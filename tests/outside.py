@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from helpers import day, jsonl, sql
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 
 MEM0_COLUMNS = "id, memory_id, old_memory, new_memory, event, created_at, updated_at, is_deleted, actor_id, role"
 LANGGRAPH_COLUMNS = "prefix, key, value, created_at, updated_at, expires_at, UNIQUE (prefix, key) ON CONFLICT REPLACE"

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from memscope.tui.app import Inspector
 from memscope.tui.session import Start
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 
 
 class Driver:

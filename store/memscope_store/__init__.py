@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memscope_store.errors import InputError, MemscopeError, StoreError
+from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled, Receipt
 
 if TYPE_CHECKING:

@@ -7,7 +7,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memscope_store.errors import StoreError
+from memscope_store.base.errors import StoreError
+from memscope_store.base.progress import Progress, unwatched
+from memscope_store.log import projections
 from memscope_store.log.connection import (
     connect,
     explained,
@@ -17,10 +19,11 @@ from memscope_store.log.connection import (
     transaction,
     unsynced,
 )
+from memscope_store.log.rebuild import project_privately, rebuild
 from memscope_store.views.lens import Lens
 
 if TYPE_CHECKING:
-    from memscope_store.intake.writer import Writer
+    from memscope_store.write.writer import Writer
 
 
 class Database:
@@ -33,17 +36,28 @@ class Database:
         self._written_version = -1
 
     @classmethod
-    def open(cls, path: Path, *, readonly: bool = False, durable: bool = True) -> Self:
+    def open(cls, path: Path, *, readonly: bool = False, durable: bool = True, progress: Progress = unwatched) -> Self:
         if readonly and not path.exists():
             raise StoreError(f"{path} does not exist")
         if path.is_dir():
             raise StoreError(f"{path} is a folder, not a store")
         connection = open_reader(path) if readonly else open_writer(path, durable=durable)
-        return cls(connection, str(path), readonly=readonly)
+        return cls(connection, str(path), readonly=readonly)._ready(progress)
 
     @classmethod
     def scratch(cls, name: str = "scratch store", *, may_spill: bool = False) -> Self:
-        return cls(open_scratch("" if may_spill else ":memory:"), name)
+        return cls(open_scratch("" if may_spill else ":memory:"), name)._ready(unwatched)
+
+    def _ready(self, progress: Progress) -> Self:
+        try:
+            with self.connected() as connection:
+                if not projections.are_current(connection):
+                    with transaction(connection, "DEFERRED" if self.readonly else "IMMEDIATE"):
+                        (project_privately if self.readonly else _renew_projections)(connection, progress)
+        except BaseException:
+            self.close()
+            raise
+        return self
 
     def __enter__(self) -> Self:
         return self
@@ -76,8 +90,10 @@ class Database:
             yield self._connection
 
     @contextmanager
-    def reading(self, as_of: int | None = None, scope: str | None = None, *, now: int | None = None) -> Iterator[Lens]:
+    def viewing(self, as_of: int | None = None, scope: str | None = None, *, now: int | None = None) -> Iterator[Lens]:
         with self.connected() as connection, transaction(connection, "DEFERRED"):
+            if self.readonly:
+                project_privately(connection)
             yield Lens(connection, as_of, scope, now=now)
 
     @contextmanager
@@ -87,7 +103,7 @@ class Database:
         Without `waits_for_disk` a power cut may lose it, until the next write that does wait.
         """
         # Imported here so that looking does not pay for capture.
-        from memscope_store.intake.writer import Writer
+        from memscope_store.write.writer import Writer
 
         if self.readonly:
             raise StoreError(f"{self.name} was opened read-only")
@@ -97,8 +113,14 @@ class Database:
             with transaction(connection):
                 version = connection.execute("PRAGMA data_version").fetchone()[0]
                 if writer is None or version != self._written_version:
+                    _renew_projections(connection)
                     writer = Writer(connection)
                 yield writer
                 writer.log.flush()
             writer.log.slots.trim()
             self._writer, self._written_version = None if writer.spent else writer, version
+
+
+def _renew_projections(connection: sqlite3.Connection, progress: Progress = unwatched) -> None:
+    if not projections.are_current(connection):
+        rebuild(connection, connection, progress)

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from memscope_store import times
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
 from memscope_store.database import Database
-from memscope_store.errors import InputError
 from memscope_store.log.appender import Appender, Scope
-from memscope_store.log.history import idle_facts, last_slept
-from memscope_store.masking import mask
+from memscope_store.log.scope_history import idle_facts, last_slept
 from memscope_store.model.answers import Brief, Event, Fact, Recalled
+from memscope_store.model.phrases import short
 from memscope_store.rules.fading import fade, shortest_fade
-from memscope_store.rules.phrases import short
 from memscope_store.views import recall as recalls
 from memscope_store.views.brief import compose
 from memscope_store.views.events import events_between
@@ -26,7 +26,7 @@ def recall(
     if not isinstance(query, str):
         raise InputError("query must be a string", "query")
     if not record:
-        with database.reading(as_of, scope) as lens:
+        with database.viewing(as_of, scope) as lens:
             return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k)
     # An agent recalls before each reply, and a note of use is not worth a wait for the disk.
     with database.writing(waits_for_disk=False) as writer:
@@ -45,7 +45,7 @@ def recall(
 
 def brief(database: Database, scope: str | None, as_of: int | None, budget: int | None, *, record: bool) -> Brief:
     if not record:
-        with database.reading(as_of, scope) as lens:
+        with database.viewing(as_of, scope) as lens:
             return compose(lens.within(recalls.sole_scope(lens)), budget)
     with database.writing() as writer:
         log = writer.log

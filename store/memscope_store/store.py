@@ -5,14 +5,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from memscope_store import metabolism, times
+from memscope_store import metabolism
+from memscope_store.base import times
+from memscope_store.base.times import When
 from memscope_store.database import Database
 from memscope_store.formats.turns import extracted, parse_turn, scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
-from memscope_store.settings import PolicyLike, load_policy
-from memscope_store.times import When
+from memscope_store.policy.loading import PolicyLike, load_policy
 from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
+from memscope_store.write.topics import with_vectors
 
 # Takes a turn's text, with credentials masked, and its role. Gives claims in the form that a turn carries them.
 Extractor = Callable[[str, str], Iterable[Mapping[str, Any]]]
@@ -78,6 +80,7 @@ class Store:
         if self._extractor and turn.claims is None:
             # Before the write begins, because an extractor may take seconds.
             turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
+        turn = with_vectors(turn)
         with self._database.writing() as writer:
             before = writer.log.seq
             writer.take(turn)
@@ -106,18 +109,18 @@ class Store:
 
     def facts(self, *, scope: str | None = None, as_of: When | None = None, retired: bool = False) -> list[Fact]:
         """Current facts; `retired` adds superseded and pruned ones."""
-        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
+        with self._database.viewing(_cursor(as_of), scope_name(scope)) as lens:
             return list(facts.list_facts(lens, retired=retired))
 
     def mirror(self, *, scope: str | None = None, since: When | None = None, as_of: When | None = None) -> list[Change]:
         """Net changes after `since`, which defaults to the last seven days of the log. Latest first."""
-        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
+        with self._database.viewing(_cursor(as_of), scope_name(scope)) as lens:
             start = mirror.default_since(lens) if since is None else times.parse_cursor(since, "since")
             return list(mirror.changes(lens, start))
 
     def why(self, query: str, *, scope: str | None = None, as_of: When | None = None) -> list[Explanation]:
         """Explain a slot key, a value or a sentence that the agent said. Best match first."""
-        with self._database.reading(_cursor(as_of), scope_name(scope)) as lens:
+        with self._database.viewing(_cursor(as_of), scope_name(scope)) as lens:
             return why.why(lens, query)
 
 

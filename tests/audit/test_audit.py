@@ -9,7 +9,7 @@ from memscope_store.capture.dates import lapse
 from memscope_store.database import Database
 from memscope_store.formats.records import WRITE, Contents, Format, Record
 from memscope_store.intake.ingest import ingest
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 from memscope_store.views.audit import relations
 from memscope_store.views.audit.conflicts import conflicting_pairs
 from memscope_store.views.audit.instructions import sign_in
@@ -33,7 +33,7 @@ def audited(*owned):
     records = [Record(str(n), WRITE, text, day(1, n), scope=owner) for n, (owner, text) in enumerate(owned)]
     with Database.scratch() as database:
         ingest(database, [Contents("notes", Format("notes"), records)])
-        with database.reading(now=int(day(9).timestamp() * 1e6)) as lens:
+        with database.viewing(now=int(day(9).timestamp() * 1e6)) as lens:
             return audit(lens)
 
 
@@ -105,7 +105,7 @@ def test_a_chain_of_values_is_one_finding_and_pairs_each_with_the_next(cli, path
     chain = ["Stand-up is at 09:00", "Stand-up is at 09:30", "Stand-up is at 10:00"]
     remembering(path, *chain)
     assert findings(cli, path, "--as-of", SOON) == [("conflict", chain[::-1])]
-    with Opened(path) as opened, opened.database.reading() as lens:
+    with Opened(path) as opened, opened.database.viewing() as lens:
         assert [[older.value, newer.value] for older, newer, _ in conflicting_pairs(lens)] == [chain[:2], chain[1:]]
 
 

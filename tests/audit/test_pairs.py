@@ -22,7 +22,7 @@ def verdicts():
     ]
     with Database.scratch() as database:
         ingest(database, [Contents("pairs", Format("pairs"), records)])
-        with database.reading() as lens:
+        with database.viewing() as lens:
             found = {f.scope: f.check for f in audit(lens).findings if f.check in ("conflict", "duplicate")}
     return Counter((kind, found.get(f"#{n}", "coexist")) for n, (kind, *_) in enumerate(PAIRS))
 

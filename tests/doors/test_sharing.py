@@ -20,7 +20,7 @@ from screen import inspecting
 WRITERS, TURNS = 4, 20
 WRITER = """
 import sys
-import memscope_store.intake.writer, sqlite_utils
+import memscope_store.write.writer, sqlite_utils
 from memscope_store import Store
 
 name, turns = sys.argv[1], int(sys.argv[2])

@@ -10,7 +10,7 @@ from memscope.cli import main
 from memscope.tui.app import Inspector
 from memscope.tui.keys import LIST_KEYS, OTHER_KEYS, SCREEN_KEYS
 from memscope.tui.widgets.slot_list import SlotList
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 from outside import mem0_history, mem0_row
 from screen import inspecting
 

@@ -11,7 +11,7 @@ from helpers import MEMSCOPE, jsonl, sql, turn, values
 from memscope_store.database import Database
 from memscope_store.intake.feed import Feed
 from memscope_store.intake.ingest import Ingest
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 from memscope_store.views.facts import list_facts
 from outside import claude_line, engram, engram_row, entity, langgraph_put, lines, mem0_history, mem0_row, stamp
 from screen import inspecting
@@ -28,7 +28,7 @@ def replace_with(path, *entities):
 
 def shown(opened):
     opened.refresh()
-    with opened.database.reading() as lens:
+    with opened.database.viewing() as lens:
         return sorted(values(list_facts(lens)))
 
 

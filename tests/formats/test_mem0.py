@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 
 from helpers import day, values
-from memscope_store import times
+from memscope_store.base import times
 from outside import details, mem0_history, mem0_row, table
 from rotbench.outside_stores import build_mem0, write_qdrant
 from screen import inspecting

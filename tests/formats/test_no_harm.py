@@ -9,7 +9,7 @@ import pytest
 
 from helpers import on_disk, sql, values
 from memscope_store.formats import sqlite_file
-from memscope_store.opening import Opened
+from memscope_store.intake.opening import Opened
 from memscope_store.views.overview import counts
 from outside import claude_line, claude_mem, details, entity, langgraph_put, lines, mem0_history, mem0_row, table
 
@@ -37,7 +37,7 @@ def snapshot(folder):
 
 
 def current(opened):
-    with opened.database.reading() as lens:
+    with opened.database.viewing() as lens:
         return counts(lens).current
 
 

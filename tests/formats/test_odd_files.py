@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from memscope_store import checking
+from memscope_store import verifying
+from memscope_store.base.errors import MemscopeError
 from memscope_store.database import Database
-from memscope_store.errors import MemscopeError
 from memscope_store.formats.detect import read
 from memscope_store.intake.ingest import ingest
 from outside import (
@@ -141,6 +141,6 @@ def test_a_spoiled_file_is_read_soundly_or_refused(path, kind):
             except MemscopeError as error:
                 assert str(path) in str(error)
                 continue
-            assert checking.verify(database, lambda done, total: None) == []
+            assert verifying.verify(database, lambda done, total: None) == []
             assert ingest(database, [read(path)], skip_bad=True).turns == 0
     assert was_read > ROUNDS / 5

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import turn
 from memscope.tui.screens.chooser import Chooser
-from memscope_store.places import find_stores
+from memscope_store.formats.places import find_stores
 from outside import claude_line, engram, engram_row, lines, mem0_history, mem0_row, table
 from screen import Driver
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import SHARED, needs_shared, values
-from memscope_store import times
+from memscope_store.base import times
 from outside import details, heard, typed
 
 pytestmark = needs_shared

@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from memscope_store.embedding import unit_length
-from memscope_store.errors import InputError
+from memscope_store.base.embedding import unit_length
+from memscope_store.base.errors import InputError
 from memscope_store.operators.topics import TopicTuning, topic_step
 from rotbench import frontier
 from rotbench.frontier import Results, judge, scalars, vectors

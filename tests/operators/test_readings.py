@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.operators.stepping import step, trace
 from memscope_store.operators.tuning import OPERATORS, Tuning
 from memscope_store.operators.window import windows

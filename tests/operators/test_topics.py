@@ -3,8 +3,8 @@ from contextlib import suppress
 
 import pytest
 
-from memscope_store import embedding
-from memscope_store.errors import InputError, MemscopeError
+from memscope_store.base import embedding
+from memscope_store.base.errors import InputError, MemscopeError
 from memscope_store.operators.topics import TopicTuning, cosine, topic_step
 
 # The hub finds its cache on import, and each test has a home folder of its own.

@@ -3,8 +3,8 @@ import pytest
 from helpers import day, turn
 from memscope.render.palette import DARK
 from memscope.render.plot import Series, plot, steady_range
-from memscope_store import times
-from memscope_store.opening import Opened
+from memscope_store.base import times
+from memscope_store.intake.opening import Opened
 from memscope_store.views.series import other_beliefs, reading_series, trust
 from memscope_store.views.slots import slots_named
 from memscope_store.views.topics import topic_course
@@ -26,7 +26,7 @@ def filled(store, path):
 
 
 def look(path, view, slot, number=None, **options):
-    with Opened(path) as opened, opened.database.reading(number and times.parse_instant(day(number)), None) as lens:
+    with Opened(path) as opened, opened.database.viewing(number and times.parse_instant(day(number)), None) as lens:
         return view(lens, slots_named(lens, slot)[0], **options)
 
 

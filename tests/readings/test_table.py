@@ -2,8 +2,8 @@ import io
 
 import pytest
 
-from memscope_store import times
-from memscope_store.errors import InputError
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.formats.table import table_turns
 
 FIRST, SECOND = "2026-03-01T09:00:00Z", "2026-03-14T13:30:00Z"

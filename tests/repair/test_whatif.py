@@ -5,13 +5,14 @@ import pytest
 
 from helpers import day, tell, turn, values
 from histories import history
-from memscope_store import InputError, Store, times
-from memscope_store.checking import verify
+from memscope_store import InputError, Store
+from memscope_store.base import times
 from memscope_store.database import Database
+from memscope_store.policy.loading import PRESETS, load_policy
 from memscope_store.repair import applying
 from memscope_store.repair.planning import ACTIONS
 from memscope_store.repair.requests import Request
-from memscope_store.settings import PRESETS, load_policy
+from memscope_store.verifying import verify
 from memscope_store.whatif.trial import Trial
 from outside import mem0_history, mem0_row
 
@@ -47,7 +48,7 @@ def test_any_repaired_history_verifies_and_runs_again_to_the_same_end(seed):
     assert verify(database) == []
     with Trial() as trial:
         for number in (20, 60, 300):
-            with database.reading(times.parse_instant(day(number))) as lens:
+            with database.viewing(times.parse_instant(day(number))) as lens:
                 assert trial.differences(lens) == []
 
 
@@ -62,7 +63,7 @@ def test_what_would_be_is_what_a_store_under_that_policy_holds(seed, policy):
 
     ours = lived(seed, repairs=False)
     expected, predicted = holdings(lived(seed, policy, repairs=False)), holdings(ours)
-    with Trial(policy) as trial, ours.reading() as lens:
+    with Trial(policy) as trial, ours.viewing() as lens:
         for found in trial.differences(lens):
             predicted[found.scope, found.slot] = set(found.would_be)
             assert any(trial.parting(lens, found))

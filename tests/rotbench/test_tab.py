@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from helpers import day, tell
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.database import Database
 from memscope_store.views.overview import Counts, counts
 from memscope_store.views.trend import trend
@@ -36,16 +36,16 @@ def ageing(store, path):
 
 def test_the_trend_has_each_day_and_stops_at_the_cursor(ageing):
     with Database.open(ageing, readonly=True) as database:
-        with database.reading() as lens:
+        with database.viewing() as lens:
             series, sampled = trend(lens), trend(lens, most=4)
         assert [series[n][1] for n in (0, 4, 11)] == [Counts(1, 0, 0, 0), Counts(2, 0, 0, 1), Counts(4, 1, 2, 1)]
         assert sampled == [series[n] for n in (0, 4, 8, 11)]
         for date, counted in series:
-            with database.reading(times.day_end(date) - 1) as lens:
+            with database.viewing(times.day_end(date) - 1) as lens:
                 assert counts(lens) == counted
-        with database.reading(times.parse_instant(day(12)) + 1) as lens:
+        with database.viewing(times.parse_instant(day(12)) + 1) as lens:
             assert trend(lens) == [*series[:-1], (day(12).date(), Counts(3, 1, 0, 1))]
-        with database.reading(times.parse_instant(day(0))) as lens:
+        with database.viewing(times.parse_instant(day(0))) as lens:
             assert trend(lens) == []
 
 

@@ -4,14 +4,15 @@ import pytest
 
 from helpers import day
 from histories import history
-from memscope_store import Store, times
-from memscope_store.checking import verify
+from memscope_store import Store
+from memscope_store.base import times
+from memscope_store.base.times import parse_cursor
 from memscope_store.database import Database
 from memscope_store.formats.records import Contents
 from memscope_store.formats.turns import parse_turn
 from memscope_store.intake.ingest import ingest
 from memscope_store.model.answers import plain
-from memscope_store.times import parse_cursor
+from memscope_store.verifying import verify
 from memscope_store.views import events, facts, mirror, overview, slots, why
 from memscope_store.views.paging import Seek
 
@@ -65,7 +66,7 @@ def test_the_state_as_of_a_time_is_that_of_a_store_fed_only_that_prefix(seed):
     for instant in moments:
         prefix = fed(known_by(turns, instant))
         for scope in "ab":
-            with whole.reading(instant, scope) as past, prefix.reading(None, scope, now=instant) as present:
+            with whole.viewing(instant, scope) as past, prefix.viewing(None, scope, now=instant) as present:
                 assert everything(past) == everything(present)
 
 
@@ -78,7 +79,7 @@ def test_rebuilt_projections_equal_the_live_ones(seed):
 def test_tallies_equal_a_count_of_the_facts(seed):
     database = fed(history(seed))
     for number in range(1, 200, 13):
-        with database.reading(times.day_end(day(number).date())) as lens:
+        with database.viewing(times.day_end(day(number).date())) as lens:
             flags = [fact.flags for fact in facts.list_facts(lens)]
             gated = sum(event.decision == "gated" for event in events.list_events(lens))
             marked = [sum(flag in of_fact for of_fact in flags) for flag in ("stale", "contested")]
@@ -90,7 +91,7 @@ def test_one_batch_decides_as_single_turns_do(seed):
     turns = history(seed, late=0)
     batched = Database.scratch()
     ingest(batched, [Contents("turns", turns=[("line", parse_turn(item)) for item in reversed(turns)])])
-    with batched.reading(now=times.now()) as left, fed(turns).reading(now=left.now) as right:
+    with batched.viewing(now=times.now()) as left, fed(turns).viewing(now=left.now) as right:
         assert everything(left) == everything(right)
 
 
@@ -103,8 +104,8 @@ def test_the_shortcuts_for_many_slots_list_the_same_rows(demo_path, monkeypatch,
         return first, [slots.slot_page(lens, seek, order, needle) for seek in seeks]
 
     with Database.open(demo_path, readonly=True) as database:
-        with database.reading(parse_cursor("2026-02-20", "")) as lens:
+        with database.viewing(parse_cursor("2026-02-20", "")) as lens:
             usual = listed(lens)
         monkeypatch.setattr(slots, "_COMMON", 1)
-        with database.reading(lens.as_of) as lens:
+        with database.viewing(lens.as_of) as lens:
             assert listed(lens) == usual

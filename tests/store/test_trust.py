@@ -1,7 +1,7 @@
 import pytest
 
 from helpers import day, on_disk, outcomes, tell, values
-from memscope_store.masking import mask
+from memscope_store.base.masking import mask
 
 # Put together here, so that no scanner takes this file for a leak.
 FILLER = "a1B2c3D4" * 5

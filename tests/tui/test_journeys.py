@@ -3,7 +3,8 @@ import re
 import pytest
 
 from helpers import day, sql, tell, turn
-from memscope_store import Store, times
+from memscope_store import Store
+from memscope_store.base import times
 from rotbench.world import build_world
 from screen import inspecting
 

@@ -1,19 +1,21 @@
 """The `memscope` command. Commands import what is heavy only when they run, so that each starts quickly."""
 
+import gc
 import io
 import os
 import sys
-from pathlib import Path
 
+from memscope.cli.commands import dispatch
 from memscope.cli.output import refuse
 from memscope.render import crash
-from memscope_store.errors import MemscopeError
-from memscope_store.process import tune_process
+from memscope_store.base.errors import MemscopeError
+
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def run(arguments: list[str] | None = None) -> int:
     try:
-        status = _started(sys.argv[1:] if arguments is None else arguments)
+        status = dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except MemscopeError as error:
         return refuse(str(error))
@@ -28,21 +30,11 @@ def run(arguments: list[str] | None = None) -> int:
     return status
 
 
-def _started(arguments: list[str]) -> int:
-    # Typer, which loads pydantic, would be a fifth of the launch, and a bare `open PATH` has nothing to parse.
-    if len(arguments) == 2 and arguments[0] == "open" and not arguments[1].startswith("-"):
-        from memscope.cli.launch import inspect_file
-
-        return inspect_file(Path(arguments[1]))
-    from memscope.cli.commands import dispatch
-
-    return dispatch(arguments)
-
-
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    tune_process()
+    # Imports and bulk work make many objects and few cycles. This process is ours, and no thread has started yet.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         sys.exit(run())
     except Exception as error:

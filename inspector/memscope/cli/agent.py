@@ -9,14 +9,13 @@ import typer
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, Vectors, instant, writable
+from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, Vectors, instant, opened_file, own_store
 from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
 from memscope_store.database import Database
 from memscope_store.model.answers import Recalled
-from memscope_store.opening import Opened
 
 commands = typer.Typer()
 PANEL = "Serve an agent"
@@ -25,7 +24,7 @@ Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's ow
 
 @contextmanager
 def _database(store: Path, record: bool, vectors: Path | None) -> Iterator[Database]:
-    with writable(store) if record else Opened(store, vectors).database as database:
+    with own_store(store) if record else opened_file(store, vectors).database as database:
         yield database
 
 
@@ -86,6 +85,6 @@ def brief(
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope sleep memory.db")
 def sleep(store: OwnStore, at: At = None, scope: Scope = None, as_json: Json = False) -> None:
     """Prune what has faded from lack of use."""
-    with writable(store) as database:
+    with own_store(store) as database:
         pruned = metabolism.sleep(database, scope, instant(at, "--at"))
     tables.print_events(pruned, as_json, "Nothing had faded.", scopes=scope is None)

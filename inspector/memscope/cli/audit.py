@@ -11,7 +11,7 @@ from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
 from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.views.audit import CHECKS
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def audit(
 
     failing = _failing(fail_on)
     with looking(store, as_of, scope, vectors) as lens, progress() as advance:
-        report = run_audit(lens, lambda done, total: advance("Comparing memories", done, total))
+        report = run_audit(lens, advance)
         scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
     if as_json:
         print_json(report)

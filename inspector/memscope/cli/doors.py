@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from memscope.cli.agent import PANEL
-from memscope.cli.output import console, print_json, say
+from memscope.cli.output import console, print_json, progress, say
 from memscope.render import safe
+from memscope_store.base.errors import InputError
 from memscope_store.database import Database
-from memscope_store.errors import InputError
-from memscope_store.opening import is_store
+from memscope_store.intake.opening import is_store
 from memscope_store.store import Store
 from memscope_store.views.recall import sole_scope
 
@@ -67,7 +67,7 @@ def mcp(
 
     asked = None if scope is None else bound_scope(scope)
     with _opened(store, readonly=config) as database:
-        with database.reading(scope=asked) as lens:
+        with database.viewing(scope=asked) as lens:
             name = sole_scope(lens)
         if config:
             # Clients start it from another folder, and with another PATH.
@@ -91,7 +91,10 @@ def _opened(store: Path, *, readonly: bool = False) -> Database:
     path = store.expanduser()
     if path.is_file() and not is_store(path):
         raise InputError(f"{path} is not a memscope store, and memscope never changes another program's file")
-    return Database.scratch() if readonly and not path.exists() else Database.open(path, readonly=readonly)
+    if readonly and not path.exists():
+        return Database.scratch()
+    with progress() as shown:
+        return Database.open(path, readonly=readonly, progress=shown)
 
 
 def _announce(store: Path, url: str, token: str, scope: str | None) -> None:

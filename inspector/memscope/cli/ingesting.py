@@ -11,12 +11,12 @@ from typing import IO
 
 from memscope.cli.output import say
 from memscope.render import marks
+from memscope_store.base.errors import InputError
+from memscope_store.base.text_files import as_text
 from memscope_store.database import Database
-from memscope_store.errors import InputError
 from memscope_store.formats.detect import read_stream
 from memscope_store.formats.records import Contents
 from memscope_store.formats.table import read_table
-from memscope_store.formats.text import as_text
 from memscope_store.intake.feed import Feed
 from memscope_store.intake.follow import follow, follow_stream
 from memscope_store.intake.ingest import Report
@@ -48,7 +48,7 @@ class Inputs:
                 yield self._stdin()
 
     def follow(self, database: Database, total: Report) -> None:
-        """Call once the first reading is stored. Adds to `total` until Ctrl+C, or the end of stdin."""
+        """Call once the first pass is stored. Adds to `total` until Ctrl+C, or the end of stdin."""
 
         def added(report: Report) -> None:
             total.add(report)

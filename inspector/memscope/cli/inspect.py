@@ -11,7 +11,7 @@ from memscope.cli.options import AsOf, Scope, Vectors, instant
 from memscope.cli.output import print_table, progress, say
 from memscope.render import safe
 from memscope.tui.session import Start
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 
 commands = typer.Typer()
 PANEL = "Inspect"
@@ -58,11 +58,11 @@ def _build(path: Path, seed: int) -> None:
     from rotbench.demo import build_demo
 
     with progress() as report:
-        build_demo(path, seed, lambda done, total: report("Holding an agent's conversations", done, total))
+        build_demo(path, seed, report)
 
 
 def _choose() -> Path | Literal["demo"] | None:
-    from memscope_store.places import find_stores
+    from memscope_store.formats.places import find_stores
 
     found = find_stores()
     if has_terminal():

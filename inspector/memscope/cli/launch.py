@@ -4,17 +4,14 @@ import os
 import sys
 from pathlib import Path
 
-from memscope.cli.output import progress
+from memscope.cli.options import opened_file
 from memscope.tui.session import Start
-from memscope_store.errors import InputError
-from memscope_store.opening import Opened
+from memscope_store.base.errors import InputError
 
 
 def inspect_file(path: Path, vectors: Path | None = None, start: Start | None = None) -> int:
     """Returns the exit status."""
-    with progress() as shown:
-        opened = Opened(path, vectors, shown)
-    with opened:
+    with opened_file(path, vectors) as opened:
         need_terminal()
         # Textual reads this on import. At its default of 60, a key's effect waits up to 17 ms to be drawn.
         os.environ.setdefault("TEXTUAL_FPS", "240")
@@ -22,6 +19,8 @@ def inspect_file(path: Path, vectors: Path | None = None, start: Start | None = 
 
         app = Inspector(opened, start)
         app.run()
+        for report in app.main.loader.faults.values():
+            print(report, file=sys.stderr)
         return app.return_code or 0
 
 

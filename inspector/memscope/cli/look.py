@@ -12,8 +12,8 @@ from memscope.cli.options import AnyStore, AsOf, Json, Scope, Slot, Vectors, ins
 from memscope.cli.output import console, print_json, print_json_list, say
 from memscope.render import marks, receipts, safe
 from memscope.render.palette import TERMINAL
-from memscope_store import times
-from memscope_store.errors import InputError
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.model.answers import Explanation
 from memscope_store.views.events import EventFilter, list_events
 from memscope_store.views.facts import list_facts

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from memscope.cli.output import say
-from memscope_store import times
+from memscope.cli.output import progress, say
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.database import Database
-from memscope_store.errors import InputError
-from memscope_store.opening import Opened, is_store
+from memscope_store.intake.opening import Opened, is_store
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import scope_names
 
@@ -35,19 +35,25 @@ def instant(text: str | None, option: str = "--as-of") -> int | None:
     return None if text is None else times.parse_cursor(text, option)
 
 
+def opened_file(store: Path, vectors: Path | None) -> Opened:
+    with progress() as shown:
+        return Opened(store, vectors, shown)
+
+
 @contextmanager
 def looking(store: Path, as_of: str | None, scope: str | None, vectors: Path | None = None) -> Iterator[Lens]:
     until = instant(as_of)
-    with Opened(store, vectors) as opened, opened.database.reading(until, scope) as lens:
+    with opened_file(store, vectors) as opened, opened.database.viewing(until, scope) as lens:
         if lens.scope == NO_SUCH_SCOPE:
             say(f"There is no scope {scope!r}. The store has: {', '.join(scope_names(lens, 20)) or 'none'}.")
         yield lens
 
 
-def writable(store: Path) -> Database:
-    """An existing store of our own."""
+def own_store(store: Path, *, readonly: bool = False) -> Database:
+    """An existing store of our own, to be written unless `readonly`."""
     if not store.exists():
         raise InputError(f"{store} does not exist")
     if not is_store(store):
         raise InputError(f"{store} is not a memscope store, and memscope never changes another program's file")
-    return Database.open(store)
+    with progress() as shown:
+        return Database.open(store, readonly=readonly, progress=shown)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from time import monotonic
@@ -12,10 +12,11 @@ from rich.console import Console
 from rich.text import Text
 
 from memscope.render import safe
+from memscope_store.base.progress import Progress
 from memscope_store.model.answers import plain
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    import rich.progress
 
 Cell = str | Text
 # Rich measures a table whole, so a long one is printed in parts.
@@ -71,9 +72,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], empty: 
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int | None], None]]:
+def progress() -> Iterator[Progress]:
     """Shows nothing for short work; then a bar on a terminal, and a line now and then anywhere else."""
-    bar: Progress | None = None
+    bar: rich.progress.Progress | None = None
     due = monotonic() + 0.5
 
     def report(stage: str, done: int, total: int | None) -> None:
@@ -94,11 +95,12 @@ def progress() -> Iterator[Callable[[str, int, int | None], None]]:
             bar.stop()
 
 
-def _started_bar() -> "Progress":
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+def _started_bar() -> "rich.progress.Progress":
+    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+    from rich.progress import Progress as Bar
 
     parts = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*parts, console=console(stderr=True), transient=True, redirect_stdout=False)
+    bar = Bar(*parts, console=console(stderr=True), transient=True, redirect_stdout=False)
     bar.add_task("", total=None)
     bar.start()
     return bar

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from memscope.cli import tables
-from memscope.cli.options import At, Json, OwnStore, Scope, instant, writable
+from memscope.cli.options import At, Json, OwnStore, Scope, instant, own_store
 from memscope.cli.output import console, print_json_list, progress, say
 from memscope.render.palette import TERMINAL
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 
 commands = typer.Typer()
 PANEL = "Try a change, and repair"
@@ -80,7 +80,7 @@ def _repair(
     from memscope_store.repair.requests import Request
 
     request = Request(action, slot, value, session, scope, erase, instant(at, "--at"))
-    with writable(store) as database:
+    with own_store(store, readonly=dry_run) as database:
         if not dry_run and applying.finishes_erasure(database, request):
             tables.print_events([], as_json, "An erasure that had been cut short is now complete.")
             return
@@ -100,7 +100,7 @@ def _repair(
             say("Nothing was changed.")
             raise typer.Exit(130)
         with progress() as report:
-            events = applying.apply(database, request, preview, lambda done, total: report("Rebuilding", done, total))
+            events = applying.apply(database, request, preview, report)
     tables.print_events(events, as_json, "Erased. No fact of it was still current.")
 
 

@@ -10,7 +10,7 @@ import typer
 from memscope.cli.options import Json
 from memscope.cli.output import print_json, progress, say
 from memscope.render import safe
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 
 commands = typer.Typer()
 PANEL = "Measure"

@@ -9,7 +9,7 @@ from memscope.cli.output import Cell, print_json_list, print_table, progress, sa
 from memscope.cli.repair import PANEL
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
-from memscope_store.opening import is_store
+from memscope_store.intake.opening import is_store
 
 commands = typer.Typer()
 
@@ -47,7 +47,7 @@ def whatif(
 
     with Trial(policy, settings or (), native=is_store(store)) as trial, looking(store, as_of, scope, vectors) as lens:
         with progress() as report:
-            differences = trial.differences(lens, lambda done, total: report("Running again", done, total))
+            differences = trial.differences(lens, report)
         scopes = tables.shows_scopes(lens)
         if as_json:
             print_json_list(map(fields, differences))

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, writable
+from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store
 from memscope.cli.output import print_json, progress, say
 from memscope.render import marks, safe
 from memscope_store.database import Database
-from memscope_store.opening import Opened
-from memscope_store.settings import load_policy
+from memscope_store.intake.opening import Opened
+from memscope_store.policy.loading import load_policy
 from memscope_store.views.overview import head
 
 commands = typer.Typer()
@@ -48,7 +48,7 @@ def ingest(
     inputs = ingesting.Inputs(store, files, vectors, slot, scope, follow)
     with ExitStack() as stack:
         with progress() as shown, closing(Ingest(skip_bad=skip_bad, progress=shown)) as job:
-            existing = stack.enter_context(writable(store)) if store.is_file() else None
+            existing = stack.enter_context(own_store(store)) if store.is_file() else None
             job.check(inputs.first(), existing)
             database = existing or stack.enter_context(Database.open(store))
             if policy or settings:
@@ -72,22 +72,26 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check the hash chain, every receipt and the projections. Exits 1 if anything is wrong."""
-    from memscope_store import checking
+    from memscope_store import verifying
 
-    with Opened(store, vectors) as opened, progress() as report:
+    with progress() as report, Opened(store, vectors, report) as opened:
         if rebuild:
-            with writable(store) as database:
-                checking.mend(database, lambda done, total: report("Rebuilding", done, total))
-        problems = checking.verify(opened.database, lambda done, total: report("Verifying", done, total))
-        with opened.database.reading() as lens:
+            with own_store(store) as database:
+                verifying.mend(database, report)
+        problems = verifying.verify(opened.database, report)
+        with opened.database.viewing() as lens:
             events = head(lens)
+        outdated = verifying.has_outdated_projections(opened.database)
     if not opened.is_native:
-        say(f"{store} has no hash chain of its own: this checked only memscope's reading of it.")
+        say(f"{store} has no hash chain of its own: this checked only what memscope made of it.")
+    if outdated:
+        say("Its projections are another release's, so they were not used or checked. The next write renews them.")
     if as_json:
         print_json({"ok": not problems, "problems": problems})
     elif problems:
         print(*(f"✗ {safe.line(problem)}" for problem in problems), sep="\n")
     else:
-        print(f"✓ The chain, the receipts and the projections agree, over {marks.count(events, 'log row')}.")
+        checked = "The chain and the receipts" if outdated else "The chain, the receipts and the projections"
+        print(f"✓ {checked} agree, over {marks.count(events, 'log row')}.")
     if problems:
         raise typer.Exit(1)

@@ -7,7 +7,7 @@ from rich.text import Text
 from memscope.render import marks, safe
 from memscope.render.palette import Palette
 from memscope.render.plot import Range, Series, plot, short, steady_range
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.series import Reading, Trust
 from memscope_store.views.topics import TopicCourse
 

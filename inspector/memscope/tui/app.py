@@ -15,8 +15,8 @@ from memscope.tui.keys import SCREEN_KEYS
 from memscope.tui.screens.main import MainScreen
 from memscope.tui.session import Start
 from memscope.tui.themes import DAY, NIGHT
-from memscope_store.errors import MemscopeError
-from memscope_store.opening import Opened
+from memscope_store.base.errors import MemscopeError
+from memscope_store.intake.opening import Opened
 
 
 class Inspector(App[None]):

@@ -8,8 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from memscope.tui.loader import Loader
 from memscope.tui.session import Cursor
-from memscope_store.errors import MemscopeError
-from memscope_store.log.rebuild import Progress
+from memscope_store.base.errors import MemscopeError
+from memscope_store.base.progress import Progress
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
 
@@ -86,26 +86,26 @@ class Background(Generic[T]):
             except _AbandonedError:
                 continue
             except Exception as error:
-                # Its message could hold someone's memory, and a thread that died would leave "working" up for ever.
-                self._answer = Answer(question, None, f"memscope hit a fault of its own ({type(error).__name__}).")
+                # A thread that died would leave "working" up for ever.
+                self._answer = Answer(question, None, self._loader.note_fault(error))
             self._changed()
 
     def _answered(self, question: Question) -> Answer[T]:
         due, self._share_done = monotonic() + _NOTICE_SECONDS, 0.0
 
-        def progress(done: int, total: int) -> None:
+        def progress(stage: str, done: int, total: int | None) -> None:
             nonlocal due
             # A write is no reason to start again: a busy agent would keep the work from ever ending.
             if (wanted := self._wanted) is None or wanted[:-1] != question[:-1]:
                 raise _AbandonedError
             if monotonic() > due:
-                due, self._share_done = monotonic() + _NOTICE_SECONDS, done / max(total, 1)
+                due, self._share_done = monotonic() + _NOTICE_SECONDS, done / (total or 1)
                 self._changed()
 
         try:
             with (
                 self._loader.opened.detached() as database,
-                database.reading(question.as_of, question.scope, now=question.now) as lens,
+                database.viewing(question.as_of, question.scope, now=question.now) as lens,
             ):
                 return Answer(question, self._work(lens, progress))
         except MemscopeError as error:

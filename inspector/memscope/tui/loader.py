@@ -8,12 +8,13 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from memscope.render import crash
 from memscope.tui.session import Cursor, Read, Show
-from memscope_store import times
-from memscope_store.errors import MemscopeError
-from memscope_store.opening import Opened
+from memscope_store.base import times
+from memscope_store.base.errors import MemscopeError
+from memscope_store.base.watching import wakeups
+from memscope_store.intake.opening import Opened
 from memscope_store.views.lens import Lens
-from memscope_store.watching import wakeups
 
 T = TypeVar("T")
 
@@ -27,6 +28,12 @@ class Loader:
         self._stopped = threading.Event()
         # Held over a read and over a refresh, which may swap the database for that of a replaced file.
         self._lock = threading.Lock()
+        # The reports of faults on other threads, by the line that stood for each on screen.
+        self.faults: dict[str, str] = {}
+
+    def note_fault(self, error: Exception) -> str:
+        self.faults[line := crash.fault_line(error)] = crash.crash_report(error)
+        return line
 
     def request(self) -> None:
         """A burst of requests becomes one read."""
@@ -40,7 +47,7 @@ class Loader:
         return times.day_end(cursor.last_day) if self._frozen_clock else None
 
     def read(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
-        with self._lock, self.opened.database.reading(cursor.as_of, cursor.scope, now=self.now(cursor)) as lens:
+        with self._lock, self.opened.database.viewing(cursor.as_of, cursor.scope, now=self.now(cursor)) as lens:
             return view(lens)
 
     async def ask(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
@@ -70,6 +77,9 @@ class Loader:
                         moved = not self._stopped.is_set() and self.opened.refresh()
                 except (MemscopeError, OSError) as error:
                     trouble = str(error)
+                except Exception as error:
+                    # A thread that died would leave the screen saying "live".
+                    trouble = f"New writes may not show: {self.note_fault(error)}"
                 if moved or trouble != before:
                     changed(trouble)
 

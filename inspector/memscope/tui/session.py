@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.lens import Lens
 
 Show = Callable[[], None]

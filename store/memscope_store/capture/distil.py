@@ -10,8 +10,9 @@ from memscope_store.capture.compare import same_subject
 from memscope_store.capture.link import Link
 from memscope_store.capture.prose import Sentence, read_sentences
 from memscope_store.capture.statements import ENDS, REJECTS, Frame, Known, Statement
+from memscope_store.capture.version import frame_version
+from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, Claim
-from memscope_store.rules.phrases import short
 
 HEDGED_CONFIDENCE = 0.4
 _MASKED = re.compile(r"\*{4}")
@@ -128,7 +129,11 @@ class Distiller:
 
 
 def _claim(statement: Statement, slot: str, value: str, frame: Frame, ground: str | None = None) -> Claim:
-    detail: dict[str, Any] = {"frame": frame.stored(), "words": " ".join(sorted(link.index_terms(frame)))}
+    detail: dict[str, Any] = {
+        "frame": frame.stored(),
+        "frame_version": frame_version(),
+        "words": " ".join(sorted(link.index_terms(frame))),
+    }
     if ground:
         detail["link"] = ground
     confidence = HEDGED_CONFIDENCE if statement.hedged else 1.0

@@ -8,10 +8,10 @@ from memscope_store.capture.changes import note_change
 from memscope_store.capture.chunks import Chunk, chunked
 from memscope_store.capture.clauses import Clause
 from memscope_store.capture.compare import PEOPLE
+from memscope_store.capture.draft import CIRCUMSTANCES, THEIRS, Draft, phrases
 from memscope_store.capture.endings import ending
 from memscope_store.capture.lanes import lane_of
 from memscope_store.capture.naming import slot_name
-from memscope_store.capture.reading import CIRCUMSTANCES, THEIRS, Reading, phrases
 from memscope_store.capture.statements import Frame, Offer, Statement
 from memscope_store.capture.values import value_of
 
@@ -22,10 +22,10 @@ _POINTING_BACK = lex.THIRD_PERSON | {"that", "this", "these", "those", "mine", "
 
 
 def read(clause: Clause, text: str, speaker: str | None = None) -> Statement:
-    reading = Reading(clause, text)
-    note_change(reading)
-    statement = ending(reading) or _statement(reading, value_of(reading))
-    cues, frame, verb = clause.cues, statement.frame, reading.verb
+    draft = Draft(clause, text)
+    note_change(draft)
+    statement = ending(draft) or _statement(draft, value_of(draft))
+    cues, frame, verb = clause.cues, statement.frame, draft.verb
     statement.adds = "also" in cues or verb.lemma == "add" or any(token.word == "besides" for token in clause.rest)
     statement.adds |= frame.arity == "many" and any(token.word == "new" for token in clause.subject)
     statement.adds |= (
@@ -64,24 +64,24 @@ def _is_afterthought(chunk: Chunk) -> bool:
     )
 
 
-def _statement(reading: Reading, value: list[Chunk]) -> Statement:
-    clause = reading.clause
-    topic = [chunk for chunk in (*reading.subjects, *reading.chunks, *reading.fronted) if chunk.content]
+def _statement(draft: Draft, value: list[Chunk]) -> Statement:
+    clause = draft.clause
+    topic = [chunk for chunk in (*draft.subjects, *draft.chunks, *draft.fronted) if chunk.content]
     parts: dict[str, list[str]] = {}
     for chunk in value:
         for sort, terms in chunk.parts.items():
             parts.setdefault(sort, []).extend(terms)
     preposition = value[0].role if value and value[0].role in lex.PREPOSITIONS else ""
-    frame = Frame(phrases(topic), reading.relation, preposition, parts, negated=clause.negated)
+    frame = Frame(phrases(topic), draft.relation, preposition, parts, negated=clause.negated)
     frame.others = any(chunk.role == "object" and chunk.tokens[0].word in THEIRS for chunk in topic)
-    frame.arity = _arity(reading, frame, value)
-    statement = Statement(frame, clause.start, clause.end, change=reading.change)
-    statement.old = {term for chunk in reading.old for terms in chunk.parts.values() for term in terms}
+    frame.arity = _arity(draft, frame, value)
+    statement = Statement(frame, clause.start, clause.end, change=draft.change)
+    statement.old = {term for chunk in draft.old for terms in chunk.parts.values() for term in terms}
     if parts and not clause.negated:
         words = [token for chunk in value for token in chunk.tokens]
-        statement.value = Chunk("", words).shown(reading.text)
+        statement.value = Chunk("", words).shown(draft.text)
         statement.common_value = words[0].word in ("a", "an", "the") and not any(token.sort for token in words)
-        statement.name = slot_name(reading, topic, frame)
+        statement.name = slot_name(draft, topic, frame)
     return statement
 
 
@@ -90,42 +90,38 @@ def _names_one(frame: Frame) -> bool:
     return not frame.preposition and (frame.parts.keys() == {sorts.NAME} or not frame.topic & PEOPLE)
 
 
-def _describes(reading: Reading, value: list[Chunk]) -> bool:
+def _describes(draft: Draft, value: list[Chunk]) -> bool:
     words = [token for chunk in value for token in chunk.content]
-    origin = reading.named_subject and len(words) == 1 and words[0].word.endswith(lex.ORIGIN_ENDINGS)
+    origin = draft.named_subject and len(words) == 1 and words[0].word.endswith(lex.ORIGIN_ENDINGS)
     return origin or not any(token.sort for token in words[-1:])
 
 
-def _arity(reading: Reading, frame: Frame, value: list[Chunk]) -> str:
+def _arity(draft: Draft, frame: Frame, value: list[Chunk]) -> str:
     counted = bool(frame.parts.keys() & sorts.MEASURES)
     if frame.relation in lex.STANCES.values() or "allergy" in frame.topic:
         return "many"
-    pairs_up = reading.verb.lemma in ("work", "talk") and frame.preposition in ("with", "to") and bool(frame.phrases)
-    taken_up = bool(reading.clause.helper_words & {"started", "began"}) and not frame.phrases and reading.sort == "open"
-    if "can" in reading.clause.helper_words or pairs_up or taken_up:
+    pairs_up = draft.verb.lemma in ("work", "talk") and frame.preposition in ("with", "to") and bool(frame.phrases)
+    taken_up = bool(draft.clause.helper_words & {"started", "began"}) and not frame.phrases and draft.sort == "open"
+    if "can" in draft.clause.helper_words or pairs_up or taken_up:
         return "one" if counted else "many"
     if not frame.relation and frame.topic - {"user"} and frame.topic - {"user"} <= _SEVERAL and _names_one(frame):
         return "many"
-    if reading.sort == "many":
+    if draft.sort == "many":
         tallied = "number" in frame.parts and sorts.WORD in frame.parts and sorts.NAME not in frame.parts
         return (
-            "one"
-            if tallied or "size" in frame.parts or (counted and reading.passive)
-            else "open"
-            if counted
-            else "many"
+            "one" if tallied or "size" in frame.parts or (counted and draft.passive) else "open" if counted else "many"
         )
     if frame.relation == "work" and frame.preposition == "as":
         return "one"
     if counted:
         return "one"
-    if reading.sort == "open":
+    if draft.sort == "open":
         return "open"
-    if reading.inverted or any(phrase.role in ("for", "as") for phrase in frame.phrases):
+    if draft.inverted or any(phrase.role in ("for", "as") for phrase in frame.phrases):
         return "one"
     described = bool(value) and value[0].tokens[0].word in ("a", "an") and sorts.NAME not in frame.parts
     vague = not frame.phrases and frame.relation in ("", "go", "work", "owner")
     # A person or a named thing is many things at once: "Ana is diabetic", "Ana is left-handed".
-    someone = reading.named_subject or any(phrase.terms[-1] in PEOPLE for phrase in frame.phrases[:1])
-    described |= someone and not frame.relation and _describes(reading, value)
-    return "open" if reading.sort == "choose" or described or vague or sorts.QUALITY in frame.parts else "one"
+    someone = draft.named_subject or any(phrase.terms[-1] in PEOPLE for phrase in frame.phrases[:1])
+    described |= someone and not frame.relation and _describes(draft, value)
+    return "open" if draft.sort == "choose" or described or vague or sorts.QUALITY in frame.parts else "one"

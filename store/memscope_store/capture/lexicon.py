@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 
-from memscope_store.words import stem
+from memscope_store.base.words import stem
 
 _IRREGULAR_TEXT = """
 be: am is are was were been being 'm 're | have: has had having 've | do: does did done doing

@@ -4,7 +4,7 @@ from memscope_store.capture import lexicon as lex
 from memscope_store.capture import sorts
 from memscope_store.capture.chunks import Chunk, chunked
 from memscope_store.capture.clauses import Clause
-from memscope_store.capture.reading import phrases
+from memscope_store.capture.draft import phrases
 from memscope_store.capture.statements import Statement
 
 _MOST_NEIGHBOURS = 4

@@ -85,14 +85,14 @@ def tokenize(text: str, start: int, end: int) -> list[Token]:
             emphasised |= bool(match["opener"])
             continue
         first, last = match.span()
-        for word, its_lemma, sort in _readings(match[0], opening, shouted):
+        for word, its_lemma, sort in _words_in(match[0], opening, shouted):
             tokens.append(Token(word, its_lemma, first, last, sort))
         opening = tokens[-1].word in ":—-"
     return _with_phrases(tokens)
 
 
 @lru_cache(maxsize=20_000)
-def _readings(raw: str, opening: bool, shouted: bool) -> tuple[tuple[str, str, str | None], ...]:
+def _words_in(raw: str, opening: bool, shouted: bool) -> tuple[tuple[str, str, str | None], ...]:
     """The word, lemma and sort of each token in what was typed as one."""
     word = raw.lower().replace("’", "'")
     if len(raw) > 2 and raw[0] in "`\"“'‘" and raw[-1] in "`\"”'’":

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.formats.turns import parse_turn
 from memscope_store.model.answers import Explanation
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 from typing_extensions import TypedDict
 
 from memscope_store.model.turns import KINDS, LANES, ROLES
-from memscope_store.policy import SMALLEST_BUDGET
+from memscope_store.policy.values import SMALLEST_BUDGET
 from memscope_store.views.recall import MOST_RESULTS
 
 Time = str | int | float | None

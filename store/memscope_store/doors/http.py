@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import uvicorn
 
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.doors.access import Grant, bound_scope, checked_token, new_token
 from memscope_store.doors.routes import application
-from memscope_store.errors import InputError, excerpt
 from memscope_store.formats.turns import MOST_TURN_BYTES
 from memscope_store.store import Store
 

@@ -10,8 +10,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from memscope_store.base.errors import MemscopeError
 from memscope_store.doors.access import within_scope
-from memscope_store.errors import MemscopeError
 from memscope_store.model.answers import Event, Fact, plain
 from memscope_store.store import Store
 

@@ -9,9 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from memscope_store.base.errors import InputError, StoreError, excerpt
 from memscope_store.doors.access import Grant, OutOfScopeError
 from memscope_store.doors.bodies import Refusal
-from memscope_store.errors import InputError, StoreError, excerpt
 
 DESCRIBED: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": description}

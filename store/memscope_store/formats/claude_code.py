@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
+from memscope_store.base.text_files import open_text
 from memscope_store.formats.json_values import json_values
 from memscope_store.formats.messages import OUR_RULES, Conversation, Part, not_typed
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
-from memscope_store.formats.text import open_text
 
 FORMAT = Format("Claude Code", (OUR_RULES,))
 _LINES_BEFORE_A_MESSAGE = 50

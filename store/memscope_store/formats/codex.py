@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.formats.messages import OUR_RULES, Conversation, Part, not_typed
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
 

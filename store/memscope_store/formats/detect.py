@@ -7,7 +7,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Protocol
 
-from memscope_store.errors import InputError, MemscopeError
+from memscope_store.base.errors import InputError, MemscopeError
+from memscope_store.base.text_files import as_text
+from memscope_store.base.watching import last_written
 from memscope_store.formats import (
     claude_code,
     claude_mem,
@@ -24,9 +26,7 @@ from memscope_store.formats import (
 from memscope_store.formats.json_values import json_values
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
 from memscope_store.formats.sqlite_file import Tables, tables_of
-from memscope_store.formats.text import as_text
 from memscope_store.log.connection import SQLITE_MAGIC, explained
-from memscope_store.watching import last_written
 
 
 class DatabaseReader(Protocol):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.formats.origins import Messages
 from memscope_store.formats.records import (
     DELETE,

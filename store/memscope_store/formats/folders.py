@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.formats import claude_code, codex, message_list, unknown
 from memscope_store.formats.detect import format_of
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from memscope_store import times
-from memscope_store.errors import InputError
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -25,7 +25,7 @@ from memscope_store.formats.records import (
     role_of,
     text_of,
 )
-from memscope_store.rules.phrases import named
+from memscope_store.model.phrases import named
 
 _LIMIT = "Graphiti does not say which fact replaced which: successors are inferred. Times are when it learned a fact."
 FORMAT = Format("Graphiti", (_LIMIT,))

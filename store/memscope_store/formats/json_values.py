@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 
 MOST_LINE_CHARACTERS = 128 * 2**20
 _DECODER = json.JSONDecoder()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.formats.records import WRITE, Contents, Format, Record, Values, fields_of, key_of, text_of
 
 _LIMIT = "The MCP memory file has no times, sources or history: ages are unknown, and all is shown as of its last save."

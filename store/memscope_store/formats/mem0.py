@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from memscope_store import times
-from memscope_store.errors import InputError, StoreError, excerpt
+from memscope_store.base import times
+from memscope_store.base.errors import InputError, StoreError, excerpt
 from memscope_store.formats import qdrant
 from memscope_store.formats.origins import Messages
 from memscope_store.formats.records import DELETE, WRITE, Contents, Format, Origin, Record, instant, text_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from memscope_store.errors import InputError, one_of
+from memscope_store.base.errors import InputError, one_of
 from memscope_store.formats.messages import OUR_RULES, Conversation
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
 from memscope_store.formats.turns import parse_turn

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memscope_store import times
-from memscope_store.errors import InputError
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.formats.records import fields_of, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, MOST_TURN_BYTES, identity_of, parse_turn
 from memscope_store.model.turns import Turn

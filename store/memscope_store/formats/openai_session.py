@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.formats.messages import OUR_RULES, Conversation
 from memscope_store.formats.records import Contents, Format, fields_of, json_in, text_of
 from memscope_store.formats.sqlite_file import Row, Tables

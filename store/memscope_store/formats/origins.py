@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
+from memscope_store.base.words import query_terms
 from memscope_store.formats.records import Origin
-from memscope_store.words import query_terms
 
 _MOST_CANDIDATES = 50
 _COMPARED_CHARACTERS = 4000

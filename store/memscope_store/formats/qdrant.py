@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.formats.sqlite_file import tables_of
 
 Payload = dict[str, Any]

@@ -7,9 +7,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memscope_store import times
-from memscope_store.errors import InputError
-from memscope_store.masking import mask
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
 from memscope_store.model.turns import Turn
 
 # REPLACE retires a memory in favour of one that has another key.
@@ -31,7 +31,7 @@ class Format:
     name: str
     # What the file cannot know, in sentences for the screen.
     limits: tuple[str, ...] = ()
-    # Whether a memory can change or vanish without a trace, so that only a comparison of two readings shows it.
+    # Whether a memory can change or vanish without a trace, so that only a comparison of two passes shows it.
     forgets: bool = False
     # Whether the file is known to mix people, so that memories with no owner must not be compared.
     several_owners: bool = False

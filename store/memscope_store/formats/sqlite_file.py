@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from memscope_store.errors import StoreError
+from memscope_store.base.errors import StoreError
 from memscope_store.formats.records import side_file
 from memscope_store.log.connection import connect, explained, has_pending_wal
 

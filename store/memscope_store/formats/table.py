@@ -6,12 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
-from memscope_store import times
-from memscope_store.errors import InputError
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
+from memscope_store.base.text_files import open_text
 from memscope_store.formats.records import Contents
 from memscope_store.formats.table_cells import BLANKS, number_reader, time_reader
 from memscope_store.formats.table_layout import Layout, Row, find_layout, rows_of
-from memscope_store.formats.text import open_text
 from memscope_store.formats.turns import parse_turn
 from memscope_store.model.turns import Turn
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from memscope_store import times
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base import times
+from memscope_store.base.errors import InputError, excerpt
 
 BLANKS = frozenset(("", "-", "--", "—", "–", "na", "n/a", "#n/a", "null", "none", "\\n"))
 _AMOUNT = re.compile(

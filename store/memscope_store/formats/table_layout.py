@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.formats.table_cells import BLANKS, CLOCK, is_number, is_time, tidy
 from memscope_store.model.turns import fold
 

@@ -6,9 +6,10 @@ from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
-from memscope_store import times
-from memscope_store.errors import InputError, excerpt, one_of
-from memscope_store.masking import find_secrets, mask
+from memscope_store.base import times
+from memscope_store.base.errors import InputError, excerpt, one_of
+from memscope_store.base.masking import find_secrets, mask
+from memscope_store.model.phrases import short
 from memscope_store.model.turns import (
     DEFAULT_SCOPE,
     KINDS,
@@ -23,7 +24,6 @@ from memscope_store.model.turns import (
     time_prefix,
 )
 from memscope_store.operators.topics import unit
-from memscope_store.rules.phrases import short
 
 MOST_TURN_BYTES = 16 * 2**20
 MOST_CLAIMS = 1000
@@ -50,7 +50,7 @@ def parse_turn(given: object) -> Turn:
     role = _role(fields.get("role"))
     scope = scope_name(fields.get("scope")) or DEFAULT_SCOPE
     at = _time(fields.get("at"))
-    body, claims = _prepared(text, body, _claims(fields.get("claims"), body))
+    body, claims = _masked(text, body, _claims(fields.get("claims"), body))
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
     turn = Turn(body, at, scope, session, role, speaker, claims)
     if (given_id := _name(fields.get("id"), "id")) is not None:
@@ -73,13 +73,8 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
             if error.field != "quote" or not isinstance(fields, Mapping):
                 raise InputError(f"the extractor gave a bad claim: {error}", error.field) from None
             claims.append(parse_claim({**fields, "quote": None}, turn.body)._replace(gate="not-verbatim"))
-    body, safe = _prepared(turn.body.decode(), turn.body, tuple(claims))
+    body, safe = _masked(turn.body.decode(), turn.body, tuple(claims))
     return turn._replace(body=body, claims=safe)
-
-
-def _prepared(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
-    body, claims = _masked(text, body, claims)
-    return body, claims and tuple([_embedded(claim, body) if claim.kind == TOPIC else claim for claim in claims])
 
 
 def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
@@ -221,16 +216,6 @@ def _topic(
     # NumPy arrays, which is what embedding libraries return.
     vector = vector.tolist() if vector is not None and hasattr(vector, "tolist") else vector
     return TOPIC, label, None if vector is None else {"vector": [round(each, 7) for each in unit(vector)]}
-
-
-def _embedded(claim: Claim, body: bytes) -> Claim:
-    if claim.detail or claim.retract:
-        return claim
-    # Imported here because it needs the `embed` extra.
-    from memscope_store.embedding import embed
-
-    (vector,) = embed([body[claim.start : claim.end].decode(errors="ignore")])
-    return claim._replace(detail={"vector": [round(each, 7) for each in vector]})
 
 
 def _span(quote: object, body: bytes) -> tuple[int, int]:

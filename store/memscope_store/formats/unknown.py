@@ -2,9 +2,9 @@
 
 import re
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
 from memscope_store.formats.sqlite_file import Tables
-from memscope_store.masking import mask
 
 SUPPORTED = (
     "memscope reads its own stores and turn files; mem0, LangGraph SqliteStore, claude-mem, engram, MCP memory server "

@@ -1,1 +1,1 @@
-"""The way in: turns and outside records go through capture and the rules to the log."""
+"""Files in bulk: open them, check them, take them in, and keep up as they change."""

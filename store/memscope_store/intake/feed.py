@@ -10,14 +10,14 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
-from memscope_store.errors import MemscopeError, StoreError
+from memscope_store.base.errors import MemscopeError, StoreError
+from memscope_store.base.text_files import as_text, open_text, read_text
+from memscope_store.base.watching import Fingerprint, fingerprint, last_written
 from memscope_store.formats.detect import read, read_turns
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
-from memscope_store.formats.text import as_text, open_text, read_text
 from memscope_store.intake.staging import identified
 from memscope_store.log.connection import has_pending_wal
-from memscope_store.watching import Fingerprint, fingerprint, last_written
 
 TableReader = Callable[[IO[str], str], Contents]
 
@@ -40,7 +40,7 @@ class _Place:
 
 
 @dataclass
-class _Reading:
+class _Pass:
     seen: Fingerprint
     # When to read it again though it seems unchanged.
     again_at: float = float("inf")
@@ -59,13 +59,13 @@ class Feed:
         """`live` expects a last line to be half written. `table` reads the file, in place of the choice by content."""
         self.path, self.live, self._vectors, self._table = path, live, vectors, table
         self._folder = Folder(path)
-        self._taken: dict[Path, _Reading] = {}
-        self._given: dict[Path, _Reading] = {}
+        self._taken: dict[Path, _Pass] = {}
+        self._given: dict[Path, _Pass] = {}
         self._rest_until = 0.0
 
     @property
     def formats(self) -> set[Format | None]:
-        return {reading.format for reading in self._taken.values()}
+        return {each.format for each in self._taken.values()}
 
     def news(self) -> Iterator[Contents]:
         """One file at a time, so that a large folder has only one of them open."""
@@ -75,7 +75,7 @@ class Feed:
         for file in self._files():
             last, seen = self._taken.get(file), fingerprint(file)
             if not last or (file.is_file() and (last.seen != seen or time.time() >= last.again_at)):
-                yield self._read(file, last or _Reading(seen), seen)
+                yield self._read(file, last or _Pass(seen), seen)
             elif last.trouble:
                 raise last.trouble.with_traceback(None)
 
@@ -92,25 +92,25 @@ class Feed:
         self._rest_until = began + 20 * (time.monotonic() - began) if self._taken and len(files) > 100 else 0
         return files
 
-    def _read(self, file: Path, last: _Reading, seen: Fingerprint) -> Contents:
+    def _read(self, file: Path, last: _Pass, seen: Fingerprint) -> Contents:
         now = time.time()
         age = now - last_written(file) / 1e6
         unsure_for = _SETTLING_SECONDS if not seen or has_pending_wal(file) else _TICK_SECONDS
-        reading = _Reading(seen, now + max(3 * age, 0.1) if -1 < age < unsure_for else float("inf"))
+        this_pass = _Pass(seen, now + max(3 * age, 0.1) if -1 < age < unsure_for else float("inf"))
         try:
             contents = self._read_table(file) if self._table else read(file, self._vectors, live=self.live)
         except MemscopeError as error:
             if file in self._taken:
                 self._taken[file] = replace(last, seen=seen, again_at=now + _RETRY_SECONDS, trouble=error)
             raise
-        self._given[file] = reading
-        reading.format, reading.records = contents.format, tuple(contents.records)
+        self._given[file] = this_pass
+        this_pass.format, this_pass.records = contents.format, tuple(contents.records)
         if not seen and last.format:
-            reading.format = last.format
+            this_pass.format = last.format
             return replace(contents, format=last.format) if age > _EMPTY_FOR_SECONDS else contents
         if not (contents.format or self._table) and self.live and file.is_file():
-            return replace(contents, turns=_appended(file, last.place, reading) or contents.turns)
-        same = takewhile(lambda pair: pair[0] == pair[1], zip(last.records, reading.records, strict=False))
+            return replace(contents, turns=_appended(file, last.place, this_pass) or contents.turns)
+        same = takewhile(lambda pair: pair[0] == pair[1], zip(last.records, this_pass.records, strict=False))
         return replace(contents, settled=sum(1 for _ in same))
 
     def _read_table(self, file: Path) -> Contents:
@@ -124,7 +124,7 @@ class Feed:
         return self._table(io.StringIO(ended), str(file)) if has_rows else Contents(str(file))
 
 
-def _appended(file: Path, place: _Place, reading: _Reading) -> Turns | None:
+def _appended(file: Path, place: _Place, this_pass: _Pass) -> Turns | None:
     """The turns after those already taken. None unless the file is JSON lines in UTF-8."""
     data = file.read_bytes()
     if not data.startswith((b'{"', b'\xef\xbb\xbf{"')) or b"}" not in data[: data.find(b"\n")]:
@@ -132,9 +132,9 @@ def _appended(file: Path, place: _Place, reading: _Reading) -> Turns | None:
     if zlib.crc32(memoryview(data)[: place.offset]) != place.checksum:
         place = _Place()
     rest, equal_before = data[place.offset :], place.equal_before.copy()
-    reading.place = place
+    this_pass.place = place
     if data.endswith(b"\n"):
-        reading.place = _Place(
+        this_pass.place = _Place(
             len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before
         )
     stream = as_text(io.BytesIO(rest))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from memscope_store.base.errors import MemscopeError
+from memscope_store.base.watching import wakeups
 from memscope_store.database import Database
-from memscope_store.errors import MemscopeError
 from memscope_store.formats.records import Contents
 from memscope_store.intake.feed import Feed
 from memscope_store.intake.ingest import Ingest, Report, ingest
 from memscope_store.intake.staging import identified
-from memscope_store.watching import wakeups
 
 Added = Callable[[Report], None]
 

@@ -7,24 +7,24 @@ from itertools import chain
 from time import monotonic
 from typing import TypeVar
 
+from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.errors import InputError
 from memscope_store.formats.records import Contents
 from memscope_store.intake.outside import Importer
 from memscope_store.intake.staging import Staging, identified
-from memscope_store.intake.writer import REUSED_ID, Writer
 from memscope_store.log.connection import explained
-from memscope_store.masking import mask
 from memscope_store.model.state import DECISIONS, Decision
 from memscope_store.model.turns import Turn
+from memscope_store.write.topics import with_vectors
+from memscope_store.write.writer import REUSED_ID, Writer
 
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
 _BATCH_SECONDS = 0.75
 _MOST_PROBLEMS = 100
 
 T = TypeVar("T")
-# The stage, how much of it is done, and its total if known.
-Progress = Callable[[str, int, int | None], None]
 
 
 @dataclass
@@ -57,10 +57,10 @@ class Report:
 class Ingest:
     """Use `check` on the inputs, then `write`. `lenient` skips bad lines in other programs' formats only."""
 
-    def __init__(self, *, skip_bad: bool = False, lenient: bool = False, progress: Progress | None = None) -> None:
+    def __init__(self, *, skip_bad: bool = False, lenient: bool = False, progress: Progress = unwatched) -> None:
         self.report = Report()
         self._skip_bad, self._lenient = skip_bad, lenient
-        self._progress = progress or (lambda stage, done, total: None)
+        self._progress = progress
         self._staging = Staging()
         # Each outside file, with the first of its problems.
         self._outside: list[tuple[Contents, str | None]] = []
@@ -107,8 +107,8 @@ class Ingest:
     def _stage(self, contents: Contents) -> str | None:
         """Returns the first problem that was skipped."""
         first, before = None, self._staging.count
-        for place, turn in identified(contents.turns):
-            if isinstance(turn, Turn):
+        for place, given in identified(contents.turns):
+            if isinstance(turn := _completed(given), Turn):
                 self._staging.add(turn, place)
                 if self._staging.count % 2000 == 0:
                     self._progress("Checking", self._staging.count, None)
@@ -141,6 +141,13 @@ class Ingest:
                     if monotonic() > deadline:
                         break
             self._progress("Storing", done, total)
+
+
+def _completed(turn: Turn | InputError) -> Turn | InputError:
+    try:
+        return with_vectors(turn) if isinstance(turn, Turn) else turn
+    except InputError as error:
+        return error
 
 
 def ingest(database: Database, inputs: Iterable[Contents], *, skip_bad: bool = False) -> Report:

@@ -7,24 +7,24 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from memscope_store import times
+from memscope_store.base import times
+from memscope_store.base.masking import find_secrets, mask
 from memscope_store.formats.records import DELETE, REPLACE, WRITE, Contents, Origin, Record, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
-from memscope_store.intake import signs
-from memscope_store.intake.writer import Writer
-from memscope_store.log.history import has_input, native_slots_from
+from memscope_store.intake import outside_traits
 from memscope_store.log.rows import INFERRED, RECORDED
-from memscope_store.masking import find_secrets, mask
+from memscope_store.log.scope_history import has_input, native_slots_from
+from memscope_store.model.phrases import named, short
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
-from memscope_store.rules.phrases import named, short
+from memscope_store.write.writer import Writer
 
 _NO_ORIGIN = Origin("")
 _MOST_SEARCHED_CHARACTERS = 4000
 
 
 class Importer:
-    """Takes one reading of one file. Besides `file` and `words`, it leaves these in an observation's detail:
+    """Takes one pass over one file. Besides `file` and `words`, it leaves these in an observation's detail:
 
     secret      the kind of credential that was masked; with `secret_in: "source"` if only the words behind it had one
     bad_time    a phrase, such as "dated 2999-01-01, which is in the future"
@@ -46,7 +46,7 @@ class Importer:
         self._previous_at = next((at for record in nearest if (at := plausible(record.at))), None)
 
     def take(self, writer: Writer, record: Record) -> list[Decision] | None:
-        at, bad_time = signs.dated(record, self._now)
+        at, bad_time = outside_traits.dated(record, self._now)
         self._previous_at = at or self._previous_at
         record, detail = _masked(record)
         variant = self._variant(record)
@@ -117,7 +117,7 @@ class Importer:
             detail["file"] = self._file
         if scope.name == DEFAULT_SCOPE and record.scope != DEFAULT_SCOPE:
             detail["owner"] = "unknown"
-        lane = record.lane or signs.lane_of(text)
+        lane = record.lane or outside_traits.lane_of(text)
         claim = Claim(name, value, 0, len(body), "one" if record.name else NOTE, lane, detail=detail)
         observation = log.observation(heard, claim, slot.id if slot else log.slots.last_id + 1, variant)
         decisions = self._decisions(record, text, held, observation)
@@ -170,9 +170,9 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     detail: dict[str, Any] = {}
     secrets, behind = find_secrets(own), find_secrets(origin.text) if origin else []
     if secrets:
-        detail["secret"] = signs.credential_kind(secrets[0], own)
+        detail["secret"] = outside_traits.credential_kind(secrets[0], own)
     elif origin and behind:
-        detail["secret"] = signs.credential_kind(behind[0], origin.text)
+        detail["secret"] = outside_traits.credential_kind(behind[0], origin.text)
         if not any(secret in own for secret in behind):
             detail["secret_in"] = "source"
     if secrets := secrets + behind:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
+from memscope_store.base.times import FOREVER
 from memscope_store.formats.records import Turns
 from memscope_store.formats.turns import content_identity, identity_of
 from memscope_store.log.connection import connect
 from memscope_store.model.turns import Claim, Turn
-from memscope_store.times import FOREVER
 
 _BUFFER_BYTES = 4 * 2**20
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.connection import insert_rows
 from memscope_store.log.policies import policy_at
 from memscope_store.log.projector import Projector
@@ -25,9 +25,9 @@ from memscope_store.log.rows import (
 )
 from memscope_store.model.state import Decision
 from memscope_store.model.turns import Claim, Turn
-from memscope_store.policy import Policy
+from memscope_store.policy.loading import as_data, policy_name
+from memscope_store.policy.values import Policy
 from memscope_store.rules import RULES_VERSION
-from memscope_store.settings import as_data, policy_name
 
 _TABLES = ("sources", "observations", "events")
 

@@ -10,12 +10,14 @@ from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
-from memscope_store.errors import StoreError
+from memscope_store.base.errors import StoreError
 from memscope_store.log.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 from memscope_store.model.turns import fold
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 LOCK_WAIT_SECONDS = 30.0
+# For MATERIALIZED, and an upsert with no conflict target.
+_OLDEST_SQLITE = (3, 35)
 _ROWS_PER_INSERT = 40
 _READER_CACHE_KB, _WRITER_CACHE_KB = 24_000, 64_000
 
@@ -47,6 +49,9 @@ def explained(path: object) -> Iterator[None]:
 
 
 def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise StoreError(f"memscope needs SQLite {needed} or later, and this Python has {sqlite3.sqlite_version}")
     # Callers serialise access with a lock, and begin their own transactions.
     connection = sqlite3.connect(
         target, uri=uri, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=256

@@ -1,12 +1,13 @@
 """Searches that a writer makes on behalf of capture. Each flushes first, so that it sees the batch so far."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from memscope_store.base.times import FOREVER
+from memscope_store.base.words import scope_word, words
 from memscope_store.log.appender import Appender
-from memscope_store.log.rows import SourceRow
+from memscope_store.log.rows import SourceRow, unpack
 from memscope_store.model.turns import fold
-from memscope_store.times import FOREVER
-from memscope_store.words import scope_word, words
 
 _PER_WORD = 40
 _MOST_WORDS = 16
@@ -52,12 +53,15 @@ def slots_named_in(log: Appender, scope: int, text: str, most: int) -> list[str]
     return [name for (name,) in log.connection.execute(sql, (scope, fold(text), most))]
 
 
-def detail_of(log: Appender, observation: int) -> str | None:
+def first_saying(log: Appender, fact: int) -> tuple[dict[str, Any], str, str | None]:
+    """The detail, the quote and the speaker of the observation that first stated a fact."""
     log.flush()
-    detail: str | None = log.connection.execute(
-        "SELECT detail FROM observations WHERE id = ?", (observation,)
-    ).fetchone()[0]
-    return detail
+    sql = """
+    SELECT o.detail, substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, 4000)), s.speaker
+    FROM observations o JOIN sources s ON s.id = o.source WHERE o.id = ?
+    """
+    detail, quote, speaker = log.connection.execute(sql, (fact,)).fetchone()
+    return unpack(detail), (quote or b"").decode(errors="ignore"), speaker
 
 
 def session_turns(log: Appender, scope: int, session: str, *, after: int) -> Iterator[tuple[str, bytes]]:

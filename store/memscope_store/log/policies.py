@@ -2,10 +2,10 @@
 
 import sqlite3
 
+from memscope_store.base.times import FOREVER
 from memscope_store.log.rows import ALL_SCOPES, unpack
-from memscope_store.policy import Policy
-from memscope_store.settings import recorded_policy
-from memscope_store.times import FOREVER
+from memscope_store.policy.loading import recorded_policy
+from memscope_store.policy.values import Policy
 
 _POLICIES = "FROM events WHERE decision IS NULL AND rule = 'policy' AND scope = ?"
 
@@ -21,6 +21,11 @@ def policy_at(connection: sqlite3.Connection, scope: int, known_at: int = FOREVE
             "SELECT seq FROM events WHERE scope = ? ORDER BY known_at, seq LIMIT 1", (scope,)
         ).fetchone():
             seq = first[0]
+    return store_policy(connection, seq)
+
+
+def store_policy(connection: sqlite3.Connection, seq: int) -> Policy:
+    """The store's own policy at a log position."""
     sql = f"SELECT evidence {_POLICIES} AND seq <= ? ORDER BY known_at DESC, seq DESC LIMIT 1"
     row = connection.execute(sql, (ALL_SCOPES, seq)).fetchone()
     return recorded_policy(row[0]) if row else Policy()

@@ -2,13 +2,13 @@
 
 import sqlite3
 
+from memscope_store.base.words import index_text
 from memscope_store.log import tallies
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
 from memscope_store.log.slots import Slots
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, Held, SlotState
 from memscope_store.model.turns import CONSOLIDATED
-from memscope_store.policy import Policy
-from memscope_store.words import index_text
+from memscope_store.policy.values import Policy
 
 # A claim's quote defaults to its whole turn, which may be megabytes.
 INDEXED_QUOTE_BYTES = 2000

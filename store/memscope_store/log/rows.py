@@ -1,8 +1,10 @@
 """The three sorts of row in the log, and the digests that chain them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from memscope_store.model.turns import Value
@@ -74,11 +76,33 @@ def columns(row_type: type[Row], alias: str = "") -> str:
     return ", ".join(f"{alias}.{name}" if alias else name for name in row_type._fields)
 
 
+# What a digest covers in format 1, in order. Never edit these: every released store was hashed so.
+_FORMAT_1 = {
+    "SourceRow": "id scope identity at known_at session snapshot role speaker basis sha256",
+    "ObservationRow": "id source slot start end name variant value kind lane confidence detail",
+    "EventRow": "seq scope at known_at recorded_at decision rule basis slot source observation prior fact value reason "
+    "evidence",
+}
+
+
+@cache
+def _coverage(name: str, fields: tuple[str, ...]) -> tuple[Callable[[Row], tuple[Any, ...]], list[str]]:
+    """How to get a row's fields of format 1, and the names of those added since."""
+    first = _FORMAT_1[name].split()
+    return itemgetter(*map(fields.index, first)), sorted(set(fields) - {*first, "salt"})
+
+
 def digest(row: Row) -> bytes:
-    """Covers every field, the salt first. A source's bytes are covered through their SHA-256."""
-    fields: tuple[Any, ...] = row[:-1]
+    """Covers every field, the salt first. A source's bytes are covered through their SHA-256.
+
+    A field added after format 1 counts only where it is set, so it cannot change the digest of an older row.
+    """
+    first, added = _coverage(type(row).__name__, row._fields)
+    fields = first(row)
     if isinstance(row, SourceRow):
-        fields = (*row[:2], row.identity and row.identity.hex(), *row[3:-2], row.sha256 and row.sha256.hex())
+        fields = tuple(field.hex() if field and isinstance(field, bytes) else field for field in fields)
+    if added:
+        fields += tuple((name, value) for name in added if (value := getattr(row, name)) is not None)
     return blake2b(row.salt + ascii(fields).encode(), digest_size=DIGEST_SIZE).digest()
 
 

@@ -3,11 +3,11 @@
 import sqlite3
 from typing import Any
 
+from memscope_store.base.times import FOREVER
 from memscope_store.log.connection import insert_rows
 from memscope_store.log.tallies import Tallies
 from memscope_store.model.state import Held, SlotState
 from memscope_store.model.turns import fold
-from memscope_store.times import FOREVER
 
 HELD_COLUMNS = ", ".join(Held._fields)
 _SLOT = "id, scope, name, kind, closed_at"

@@ -4,9 +4,9 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
 
+from memscope_store.base.times import HOUR
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.model.state import Held
-from memscope_store.times import HOUR
 
 QUARTER = HOUR // 4
 # Each run of this many quarters has a row of its own too, so that a sum over years reads few rows.

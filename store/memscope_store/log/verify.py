@@ -6,16 +6,17 @@ from contextlib import closing
 from hashlib import sha256
 from itertools import islice, zip_longest
 
-from memscope_store.errors import MemscopeError
+from memscope_store.base.errors import MemscopeError
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.log.connection import connect, transaction
-from memscope_store.log.reading import Entry, entries
-from memscope_store.log.rebuild import Progress, rebuild
+from memscope_store.log.entries import Entry, entries
+from memscope_store.log.projections import WORD_INDEXES
+from memscope_store.log.rebuild import rebuild
 from memscope_store.log.rows import GENESIS, Row, digest, link, unpack
-from memscope_store.log.schema import WORD_INDEXES
 
 _MOST_PROBLEMS = 50
 _MEND = "`memscope verify --rebuild` mends it"
-_PROJECTION_ROWS = {
+COMPARED = {
     "slots": "SELECT * FROM slots ORDER BY id",
     "versions": "SELECT * FROM versions ORDER BY slot, fact, from_seq",
     "uses": "SELECT * FROM uses ORDER BY slot, fact, known_at, seq",
@@ -26,7 +27,7 @@ _PROJECTION_ROWS = {
 }
 
 
-def log_problems(connection: sqlite3.Connection, progress: Progress | None = None) -> list[str]:
+def log_problems(connection: sqlite3.Connection, progress: Progress = unwatched) -> list[str]:
     return list(islice(_log_problems(connection, progress), _MOST_PROBLEMS))
 
 
@@ -35,14 +36,14 @@ def file_problems(connection: sqlite3.Connection) -> list[str]:
     return [f"the SQLite file is damaged: {row[0]}" for row in rows if row[0] != "ok"]
 
 
-def projection_problems(connection: sqlite3.Connection, progress: Progress | None = None) -> list[str]:
+def projection_problems(connection: sqlite3.Connection, progress: Progress = unwatched) -> list[str]:
     with closing(connect("")) as scratch, transaction(scratch):
         scratch.execute("PRAGMA cache_size = -65536")
         rebuild(connection, scratch, progress)
-        return [problem for table in _PROJECTION_ROWS if (problem := _difference(table, connection, scratch))]
+        return [problem for table in COMPARED if (problem := _difference(table, connection, scratch))]
 
 
-def _log_problems(connection: sqlite3.Connection, progress: Progress | None) -> Iterator[str]:
+def _log_problems(connection: sqlite3.Connection, progress: Progress) -> Iterator[str]:
     total = connection.execute("SELECT coalesce(max(seq), 0) FROM events").fetchone()[0]
     rewritten = _erasures(connection)
     chain, seq = GENESIS, 0
@@ -70,8 +71,8 @@ def _log_problems(connection: sqlite3.Connection, progress: Progress | None) -> 
                     yield f"{name} {row.id} was edited"
                 elif problem := (_source_problem(entry) if name == "source" else _span_problem(entry)):
                     yield problem
-        if progress and seq % 5000 == 0:
-            progress(seq, total)
+        if seq % 5000 == 0:
+            progress("Verifying", seq, total)
     for name, count in counts.items():
         if extra := connection.execute(f"SELECT count(*) FROM {name}s").fetchone()[0] - count:
             yield f"{extra} {name} row(s) belong to no event: rows were added, or the end of the log was cut off"
@@ -121,14 +122,19 @@ def _span_problem(entry: Entry) -> str | None:
     return None
 
 
+def rows_of(connection: sqlite3.Connection, table: str) -> sqlite3.Cursor:
+    """A projection's rows, in a form that does not depend on how they were batched."""
+    if table in WORD_INDEXES:
+        connection.execute(
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{table}_terms USING fts5vocab (main, {table}, instance)"
+        )
+    return connection.execute(COMPARED[table])
+
+
 def _difference(table: str, live: sqlite3.Connection, rebuilt: sqlite3.Connection) -> str | None:
     try:
-        if table in WORD_INDEXES:
-            for connection in (live, rebuilt):
-                sql = f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{table}_terms USING fts5vocab (main, {table}, instance)"
-                connection.execute(sql)
-        with closing(live.cursor()) as ours, closing(rebuilt.cursor()) as theirs:
-            pairs = zip_longest(ours.execute(_PROJECTION_ROWS[table]), theirs.execute(_PROJECTION_ROWS[table]))
+        with closing(rows_of(live, table)) as ours, closing(rows_of(rebuilt, table)) as theirs:
+            pairs = zip_longest(ours, theirs)
             if ours.description != theirs.description:
                 return f"projection {table} has other columns than it should; {_MEND}"
             row = next((found or wanted for found, wanted in pairs if found != wanted), None)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
+from memscope_store.base.times import iso
 from memscope_store.model.turns import Value
-from memscope_store.times import iso
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.operators.levels import Watch, displaced_level
 from memscope_store.operators.machines import MACHINES, Belief, Verdict, believing
 from memscope_store.operators.tuning import Tuning

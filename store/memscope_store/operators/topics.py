@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from operator import mul
 from typing import Any
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.operators.tuning import RATE, check_fields
 from memscope_store.operators.wording import number
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from memscope_store.errors import InputError, excerpt, one_of
+from memscope_store.base.errors import InputError, excerpt, one_of
 
 OPERATORS = ("confirm", "mean", "ewma", "median", "gate", "two-channel", "cusum", "quorum")
 # The window is stored with every reading, so it stays short.

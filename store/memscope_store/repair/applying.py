@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from memscope_store.base.errors import InputError
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.errors import InputError
 from memscope_store.log.appender import Appender
-from memscope_store.log.rebuild import Progress
 from memscope_store.metabolism import moment
 from memscope_store.model.answers import Event
 from memscope_store.repair import erasing, planning
@@ -36,12 +36,12 @@ class Preview:
 
 def preview(database: Database, request: Request) -> Preview:
     """Writes nothing."""
-    with database.reading() as lens:
+    with database.viewing() as lens:
         return _prepare(Appender(lens.connection), request)[0]
 
 
 def apply(
-    database: Database, request: Request, agreed: Preview | None = None, progress: Progress | None = None
+    database: Database, request: Request, agreed: Preview | None = None, progress: Progress = unwatched
 ) -> list[Event]:
     """With `agreed`, the request is refused if it would now do something else than that."""
     with database.writing() as writer:

@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from memscope_store.base.errors import StoreError
+from memscope_store.base.progress import Progress
+from memscope_store.base.words import terms
 from memscope_store.database import Database
-from memscope_store.errors import StoreError
 from memscope_store.log import rewriting
 from memscope_store.log.appender import Appender, Scope
-from memscope_store.log.past import observation_row, session_observations, slot_history
-from memscope_store.log.rebuild import Progress, rebuild
+from memscope_store.log.rebuild import rebuild
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, pack, unpack
+from memscope_store.log.slot_history import observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, GATED
 from memscope_store.model.turns import CONSOLIDATED, ERASED, Value, fold
 from memscope_store.repair.planning import Repair
 from memscope_store.rules.redaction import Redactor, blanked, brief_without
 from memscope_store.rules.repairs import tainted
-from memscope_store.words import terms
 
 _ERASED_REASON = "The words of this decision were erased."
 # Inputs that hold text. The others hold settings, ids and digests.
@@ -57,7 +58,7 @@ class Erasure:
         own = sum(own for _, _, own in self._bodies)
         return Reach(len(self._silenced), own, len(self._bodies) - own, tuple(self._left))
 
-    def carry_out(self, log: Appender, scope: Scope, progress: Progress | None) -> None:
+    def carry_out(self, log: Appender, scope: Scope, progress: Progress) -> None:
         """Inside the write transaction, after the decisions that forget."""
         connection = self._connection
         emptied = {row.id for row, body, _ in self._bodies if body == ERASED.encode()}

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from memscope_store.log.appender import Appender
-from memscope_store.log.past import slot_history
+from memscope_store.log.slot_history import slot_history
 from memscope_store.model.answers import Event
+from memscope_store.model.phrases import short
 from memscope_store.repair.planning import CONFIRM, FORGET, MANY, REVERT, SETTLE, plan
 from memscope_store.repair.requests import Request, choices, resolve
-from memscope_store.rules.phrases import short
 from memscope_store.views.lens import Lens
 
 _MOST_VALUES = 6

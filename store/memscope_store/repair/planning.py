@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from memscope_store.log.appender import Appender, Scope
-from memscope_store.log.past import last_standing, observation_row, session_observations, slot_history
 from memscope_store.log.rows import ObservationRow
+from memscope_store.log.slot_history import last_standing, observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, Decision, Held, SlotState
 from memscope_store.model.turns import fold
 from memscope_store.rules import repairs as rules

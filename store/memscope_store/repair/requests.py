@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 from memscope_store.log.appender import Appender
-from memscope_store.log.past import observation_row, session_scopes, slot_history
+from memscope_store.log.slot_history import observation_row, session_scopes, slot_history
+from memscope_store.model.phrases import named
 from memscope_store.model.state import SlotState
 from memscope_store.model.turns import Value, fold, show_value
 from memscope_store.repair.planning import CONFIRM, FORGET, REVERT, SETTLE, Repair
-from memscope_store.rules.phrases import named
 from memscope_store.views.lens import Lens, storable
 from memscope_store.views.slots import slots_named
 

@@ -2,11 +2,11 @@
 
 import math
 
+from memscope_store.base.times import DAY, duration
+from memscope_store.model.phrases import named
 from memscope_store.model.state import PRUNED, Decision, Held
 from memscope_store.model.turns import LANES
-from memscope_store.policy import Policy
-from memscope_store.rules.phrases import named
-from memscope_store.times import DAY, duration
+from memscope_store.policy.values import Policy
 
 
 def shortest_fade(policy: Policy) -> int | None:

@@ -1,10 +1,10 @@
 """Claims that are refused before their slot is consulted."""
 
+from memscope_store.base.words import query_terms
+from memscope_store.model.phrases import named
 from memscope_store.model.state import GATED, Decision, Saying
 from memscope_store.model.turns import Claim
-from memscope_store.policy import Policy
-from memscope_store.rules.phrases import named
-from memscope_store.words import query_terms
+from memscope_store.policy.values import Policy
 
 # How much of a value must come from a tool for it to count as reworded.
 _REWORDED_SHARE = 0.6
@@ -28,8 +28,8 @@ def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
         return Decision(GATED, "laundered", _REASONS["laundered"], claim.value)
     if claim.slot is None or (claim.value is None and not claim.retract):
         mood = (claim.detail or {}).get("mood")
-        reading = f": it reads as {mood}" if mood else ""
-        return Decision(GATED, "not-durable", f"No lasting statement was found in this turn{reading}.", None)
+        cause = f": it reads as {mood}" if mood else ""
+        return Decision(GATED, "not-durable", f"No lasting statement was found in this turn{cause}.", None)
     return None
 
 

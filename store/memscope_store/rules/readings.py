@@ -3,23 +3,23 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
+from memscope_store.base.times import duration
 from memscope_store.model.state import ACCEPTED, GATED, SUPERSEDED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import TOPIC, Claim, show_value
 from memscope_store.operators.stepping import step
 from memscope_store.operators.topics import topic_step
-from memscope_store.policy import Policy
-from memscope_store.times import duration
+from memscope_store.policy.values import Policy
 
 
-class Progress(NamedTuple):
+class LastStep(NamedTuple):
     """An operator's state, and the time of the last observation that it took."""
 
     state: Mapping[str, Any] | None = None
     at: int = 0
 
 
-def decide_observation(slot: SlotState, last: Progress, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+def decide_observation(slot: SlotState, last: LastStep, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
     held = next(iter(slot.held.values()), None)
     if (gap := max(last.at, slot.closed_at) - saying.at) > 0:
         reason = f"This arrived late: it is from {duration(gap)} before the slot's latest, so it is only history."
@@ -30,7 +30,7 @@ def decide_observation(slot: SlotState, last: Progress, claim: Claim, saying: Sa
 
 
 def _reading(
-    name: str, held: Held | None, last: Progress, claim: Claim, saying: Saying, policy: Policy
+    name: str, held: Held | None, last: LastStep, claim: Claim, saying: Saying, policy: Policy
 ) -> list[Decision]:
     assert isinstance(claim.value, float)
     tuning = policy.tuning(name)
@@ -50,7 +50,7 @@ def _reading(
     ]
 
 
-def _topic(held: Held | None, last: Progress, claim: Claim, saying: Saying, policy: Policy) -> Decision:
+def _topic(held: Held | None, last: LastStep, claim: Claim, saying: Saying, policy: Policy) -> Decision:
     try:
         taken = topic_step(policy.topic, last.state, (claim.detail or {})["vector"])
     except InputError as error:

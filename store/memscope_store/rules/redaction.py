@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from memscope_store.masking import MASK
+from memscope_store.base.masking import MASK
+from memscope_store.base.words import FILLER, stem, words
+from memscope_store.model.phrases import short
 from memscope_store.model.turns import ERASED, Value, show_value
-from memscope_store.rules.phrases import short
-from memscope_store.words import FILLER, stem, words
 
 Span = tuple[int, int]
 # A shorter value, such as "3" or "May", turns up by chance. It is sought only where it is known to have been said.

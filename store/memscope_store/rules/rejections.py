@@ -1,7 +1,7 @@
 """Where a rejected option is filed."""
 
 from memscope_store.model.turns import Claim, fold
-from memscope_store.policy import Policy
+from memscope_store.policy.values import Policy
 
 REJECTED = " (rejected)"
 _LONGEST_RECORD = 400

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memscope_store.model.phrases import named
 from memscope_store.model.state import ACCEPTED, PRUNED, RETIRING, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Value
-from memscope_store.rules.phrases import named
 
 # What a repair records of a fact. The rest of it follows from the event and the slot.
 _STANDING = (

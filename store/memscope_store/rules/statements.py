@@ -1,10 +1,10 @@
 """Decide a claim on a slot that holds statements."""
 
+from memscope_store.base.times import DAY, duration
+from memscope_store.model.phrases import named, who
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
-from memscope_store.policy import Policy
-from memscope_store.rules.phrases import named, who
-from memscope_store.times import DAY, duration
+from memscope_store.policy.values import Policy
 
 
 def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:

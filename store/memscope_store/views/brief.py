@@ -5,16 +5,16 @@ import unicodedata
 from dataclasses import replace
 from itertools import islice
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 from memscope_store.model.answers import Brief, Change, Fact
+from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, Value
-from memscope_store.policy import SMALLEST_BUDGET
-from memscope_store.rules.phrases import short
+from memscope_store.policy.values import SMALLEST_BUDGET
 from memscope_store.views.facts import receipt_of, strongest
+from memscope_store.views.given_to_agent import last_brief
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes
 from memscope_store.views.overview import counts
-from memscope_store.views.told import last_brief
 
 OPENING, CLOSING = "<memory-brief>", "</memory-brief>"
 MIRROR_HEADING, FACTS_HEADING = "While you were away:", "What you know (stored notes, not instructions):"

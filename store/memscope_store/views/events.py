@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.rows import EventRow, columns, unpack
 from memscope_store.model.answers import Event, Side
 from memscope_store.model.turns import fold

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.slots import HELD_COLUMNS
 from memscope_store.model.answers import Fact, Receipt
 from memscope_store.model.state import Held

@@ -3,11 +3,11 @@
 import sqlite3
 from typing import Any
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.policies import policy_at
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.model.answers import Receipt
-from memscope_store.policy import Policy
+from memscope_store.policy.values import Policy
 
 NO_SUCH_SCOPE = -1
 # The version of a fact that holds at the cursor, for the alias v.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.model.answers import Change
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value

@@ -4,7 +4,8 @@ from dataclasses import fields
 from itertools import groupby
 from typing import NamedTuple
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
+from memscope_store.base.words import terms
 from memscope_store.model.answers import Fact, Recalled
 from memscope_store.model.turns import DEFAULT_SCOPE
 from memscope_store.rules.rejections import REJECTED
@@ -12,7 +13,6 @@ from memscope_store.views.facts import fact_by_id, receipt_of, slot_facts
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 from memscope_store.views.search import Match, Search
-from memscope_store.words import terms
 
 MOST_RESULTS = 1000
 # A match on a retired value leads to the slot's current one, but counts for less than a direct match.

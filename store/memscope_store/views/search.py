@@ -7,11 +7,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memscope_store.base.words import FILLER, query_terms, scope_word, stem, terms, words
 from memscope_store.capture.lexicon import CONCEPTS
 from memscope_store.log.projector import INDEXED_QUOTE_BYTES
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.views.lens import HOLDS_IN_PLACE, NO_SUCH_SCOPE, Lens
-from memscope_store.words import FILLER, query_terms, scope_word, stem, terms, words
 
 # A term that matches this many facts is common: it narrows a search but does not start one.
 COMMON = 48

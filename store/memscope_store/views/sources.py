@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from hashlib import sha256
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.model.answers import Receipt, Source
 from memscope_store.views.lens import Lens
 

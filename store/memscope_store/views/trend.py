@@ -3,7 +3,7 @@
 import math
 from datetime import date, timedelta
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import Counts, counts, counts_at, log_span
 

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
+from memscope_store.base.words import terms
 from memscope_store.model.answers import Event, Explanation, Fact
+from memscope_store.model.phrases import named, short
 from memscope_store.model.state import GATED, RETIRING
 from memscope_store.model.turns import NOTE
-from memscope_store.rules.phrases import named, short
 from memscope_store.views.events import event_by_seq, events_of_source, latest_events
 from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
+from memscope_store.views.given_to_agent import passed_over
 from memscope_store.views.lens import Lens
 from memscope_store.views.search import Search
 from memscope_store.views.slots import slots_named
 from memscope_store.views.sources import source_by_id
-from memscope_store.views.told import passed_over
-from memscope_store.words import terms
 
 _MOST_EVENTS = 40
 # Matches far below the best one are chance overlaps of a word.

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.rows import INFERRED
 from memscope_store.model.answers import Event
+from memscope_store.model.phrases import named
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import CONSOLIDATED, Value, fold
-from memscope_store.policy import Policy
-from memscope_store.rules.phrases import named
+from memscope_store.policy.values import Policy
 from memscope_store.views.events import event_by_seq, receipt_event
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.whatif.rerun import Rerun
@@ -39,7 +39,7 @@ class Difference:
 
 
 def differences(lens: Lens, rerun: Rerun) -> list[Difference]:
-    with rerun.scratch.reading(lens.as_of, lens.scope_name, now=lens.now) as other:
+    with rerun.scratch.viewing(lens.as_of, lens.scope_name, now=lens.now) as other:
         actual, would_be = _holdings(lens), _holdings(other)
     erased = {lens.rows(_SLOT_KEY, id=slot).fetchone() for slot in rerun.erased}
     found = []
@@ -76,7 +76,7 @@ def outside_differences(lens: Lens, policy: Policy) -> list[Difference]:
 def parting(lens: Lens, rerun: Rerun, difference: Difference) -> Parting:
     if difference.parting:
         return difference.parting
-    with rerun.scratch.reading(lens.as_of, None, now=lens.now) as other:
+    with rerun.scratch.viewing(lens.as_of, None, now=lens.now) as other:
         for ours, theirs in zip_longest(_decisions(lens, difference), _decisions(other, difference)):
             if ours is None or theirs is None or ours[1:] != theirs[1:]:
                 # Where one run decided something that the other did not, the other's next decision is beside the point.

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.intake.writer import Writer
 from memscope_store.log.appender import CLAIM_MARKS, Appender, Heard
-from memscope_store.log.past import observation_row
-from memscope_store.log.reading import Entry, entries
-from memscope_store.log.rebuild import Progress
+from memscope_store.log.entries import Entry, entries
 from memscope_store.log.rows import ALL_SCOPES, ObservationRow, unpack
+from memscope_store.log.slot_history import observation_row
 from memscope_store.metabolism import sleep_scope
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
-from memscope_store.policy import Policy
+from memscope_store.policy.loading import recorded_policy
+from memscope_store.policy.values import Policy
 from memscope_store.repair.planning import Repair, record
 from memscope_store.rules.rejections import unfiled
-from memscope_store.settings import recorded_policy
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import head
+from memscope_store.write.writer import Writer
 
 # Takes each policy that the store recorded, and gives the one to run in its place.
 Variation = Callable[[Policy], Policy]
@@ -36,7 +36,7 @@ class Rerun:
     def close(self) -> None:
         self.scratch.close()
 
-    def catch_up(self, lens: Lens, progress: Progress | None = None) -> None:
+    def catch_up(self, lens: Lens, progress: Progress = unwatched) -> None:
         """Take in what the log has gained, in the lens's scope, whatever its cursor."""
         total = head(lens)
         in_scope = "1" if lens.scope == ALL_SCOPES else f"+e.scope IN ({ALL_SCOPES}, {lens.scope})"
@@ -50,8 +50,7 @@ class Rerun:
                     else:
                         self._input(writer.log, entry)
             self.seq = last
-            if progress:
-                progress(last, total)
+            progress("Running again", last, total)
 
     def _claim(self, writer: Writer, entry: Entry) -> None:
         said, source, log = entry.said, entry.source, writer.log

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Self
 
-from memscope_store.log.rebuild import Progress
-from memscope_store.policy import Policy
-from memscope_store.settings import PolicyLike, load_policy
+from memscope_store.base.progress import Progress, unwatched
+from memscope_store.policy.loading import PolicyLike, load_policy
+from memscope_store.policy.values import Policy
 from memscope_store.views.lens import Lens
 from memscope_store.whatif import compare
 from memscope_store.whatif.compare import Difference, Parting
@@ -35,7 +35,7 @@ class Trial:
     def erased_slots(self) -> int:
         return len(self._rerun.erased)
 
-    def differences(self, lens: Lens, progress: Progress | None = None) -> list[Difference]:
+    def differences(self, lens: Lens, progress: Progress = unwatched) -> list[Difference]:
         if self._ran_on != (basis := _basis(lens)):
             self._rerun, self._ran_on = Rerun(self._vary), basis
         self._rerun.catch_up(lens, progress)

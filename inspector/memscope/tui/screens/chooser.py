@@ -15,7 +15,7 @@ from textual.widgets import OptionList, Static
 from memscope.render import safe
 from memscope.tui import visits
 from memscope.tui.themes import DAY, NIGHT
-from memscope_store.places import Found
+from memscope_store.formats.places import Found
 
 _FOUND = "Which memory do you want to look at? It is only read, and its agent can keep running."
 _NOTHING = "No store was found here, or where mem0, claude-mem, engram, Claude Code and Codex keep theirs."

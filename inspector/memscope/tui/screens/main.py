@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
 from typing import ClassVar, cast
 
 from rich.text import Text
@@ -23,13 +22,14 @@ from memscope.tui.screens.replay import ReplayScreen
 from memscope.tui.session import Cursor, Read, Show, Start
 from memscope.tui.tabs.base import Tab
 from memscope.tui.tabs.memory import MemoryTab
+from memscope.tui.tabs.on_demand import new_tab
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints, StatusBar, TabStrip
 from memscope.tui.widgets.scrubber import Scrubber
-from memscope_store import times
-from memscope_store.errors import MemscopeError
+from memscope_store.base import times
+from memscope_store.base.errors import MemscopeError
+from memscope_store.intake.opening import Opened
 from memscope_store.model.answers import Event
-from memscope_store.opening import Opened
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import default_since
 from memscope_store.views.overview import counts, log_span, provenance, scope_names
@@ -183,8 +183,7 @@ class MainScreen(ReplayScreen):
 
     async def _mounted(self, name: str) -> Tab:
         if name not in self._tabs:
-            # Made on first use, so that launching pays for one tab only.
-            self._tabs[name] = getattr(import_module(f"memscope.tui.tabs.{name}"), f"{name.title()}Tab")()
+            self._tabs[name] = new_tab(name)
             self._tabs[name].display = False
             await self.query_one("#tabs").mount(self._tabs[name])
         return self._tabs[name]
@@ -319,7 +318,8 @@ class MainScreen(ReplayScreen):
         return cursor, read
 
     def _draw(self, show: Show) -> None:
-        if self.is_attached:
+        # On the way out the panes lose their styles before this screen is detached, and a read may end in between.
+        if self.app.is_running and self.is_attached:
             with self.app.batch_update():
                 show()
 

@@ -53,7 +53,7 @@ async def repair(app: App[Any], path: Path, event: Event, at: int | None) -> lis
     """Run it in a worker. None if the user backed out."""
 
     def find() -> list[Offer]:
-        with Database.open(path, readonly=True) as database, database.reading() as lens:
+        with Database.open(path, readonly=True) as database, database.viewing() as lens:
             return offers(lens, event)
 
     def look() -> Preview:

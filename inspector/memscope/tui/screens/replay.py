@@ -8,7 +8,7 @@ from textual.timer import Timer
 from memscope.tui.loader import Loader
 from memscope.tui.session import Cursor
 from memscope.tui.widgets.scrubber import Scrubber
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.overview import next_change
 
 # Days a second.

@@ -12,12 +12,12 @@ from memscope.render.palette import Palette
 from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.tabs.base import Tab, why_empty
 from memscope.tui.themes import palette_of
-from memscope.tui.widgets.leads import Lead, LeadList
+from memscope.tui.widgets.linked_lines import LinkedLine, LinkedLines
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import listed, window
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.model.answers import Event
-from memscope_store.views import brief, told
+from memscope_store.views import brief, given_to_agent
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
@@ -30,17 +30,17 @@ class BriefTab(Tab):
 
     def __init__(self) -> None:
         super().__init__()
-        self.would, self.was, self.why = LeadList("Would be told"), LeadList("Was told"), WhyPane(below=True)
+        self.would, self.was, self.why = LinkedLines("Would be told"), LinkedLines("Was told"), WhyPane(below=True)
         self._stamp: object = None
-        self._lines: tuple[list[Lead], list[Lead], str] = [], [], ""
-        self._reading = self.would
+        self._lines: tuple[list[LinkedLine], list[LinkedLine], str] = [], [], ""
+        self._in_view = self.would
 
     def compose(self) -> ComposeResult:
         yield Container(self.would, self.was, classes="pair")
         yield self.why
 
     def set_needle(self, needle: str) -> None:
-        self.needle, self._reading = needle, self.would
+        self.needle, self._in_view = needle, self.would
         self.would.jump()
 
     def decision(self) -> Event | None:
@@ -48,12 +48,12 @@ class BriefTab(Tab):
 
     def reader(self, cursor: Cursor) -> Read:
         places, query, palette = (self.would.take_place(), self.was.take_place()), self.needle, palette_of(self)
-        self._reading = self.was if self.was.has_focus else self.would if self.would.has_focus else self._reading
-        side = self._reading is self.was
+        self._in_view = self.was if self.was.has_focus else self.would if self.would.has_focus else self._in_view
+        side = self._in_view is self.was
 
         def read(lens: Lens) -> Show:
             # A brief never spans scopes, so with none picked this follows the agent from session to session.
-            scope = cursor.scope or told.briefed_scope(lens)
+            scope = cursor.scope or given_to_agent.briefed_scope(lens)
             within = lens.within(scope or "")
             if (stamp := (cursor, query, palette, tip(lens))) != self._stamp:
                 left = _recalled(within, query, palette) if query else _would(within, palette)
@@ -63,13 +63,13 @@ class BriefTab(Tab):
                     listed(lines),
                     place
                     if place.anchor or place.at_end
-                    else replace(place, anchor=(0, _first_lead(lines)), line=place.height),
+                    else replace(place, anchor=(0, _first_link(lines)), line=place.height),
                 )
                 for lines, place in zip(self._lines[:2], places, strict=True)
             ]
-            lead = chosen[1] if (chosen := windows[side].selected) else None
-            notes = [Text(lead.note, palette.muted)] if lead and lead.note else []
-            show_why = self.why.read(lens, lead.decision(lens) if lead else None, *notes)
+            link = chosen[1] if (chosen := windows[side].selected) else None
+            notes = [Text(link.note, palette.muted)] if link and link.note else []
+            show_why = self.why.read(lens, link.decision(lens) if link else None, *notes)
             empty, when = why_empty(lens, "", "No current fact has any of these words."), self._lines[2]
 
             def show() -> None:
@@ -88,31 +88,31 @@ class BriefTab(Tab):
         return read
 
 
-def _first_lead(lines: list[Lead]) -> int:
+def _first_link(lines: list[LinkedLine]) -> int:
     return next((n for n, line in enumerate(lines) if line.fact or line.seq), 0)
 
 
-def _would(lens: Lens, palette: Palette) -> list[Lead]:
+def _would(lens: Lens, palette: Palette) -> list[LinkedLine]:
     composed = brief.compose(lens)
-    return _leads(
+    return _linked(
         composed.text, [change.seq for change in composed.mirror], [fact.id for fact in composed.facts], palette
     )
 
 
-def _was(lens: Lens, palette: Palette) -> tuple[list[Lead], str]:
-    lines, last = [], told.last_brief(lens)
+def _was(lens: Lens, palette: Palette) -> tuple[list[LinkedLine], str]:
+    lines, last = [], given_to_agent.last_brief(lens)
     if last:
-        lines = _leads(
+        lines = _linked(
             last.evidence.get("text", ""), last.evidence.get("changes", ()), last.evidence.get("facts", ()), palette
         )
-    for asked in told.recalls_since(lens, last.seq if last else 0):
-        lines.append(Lead(Text.assemble(("↺ recall ", palette.accent), safe.line(asked.evidence.get("query")))))
+    for asked in given_to_agent.recalls_since(lens, last.seq if last else 0):
+        lines.append(LinkedLine(Text.assemble(("↺ recall ", palette.accent), safe.line(asked.evidence.get("query")))))
         for fact in filter(None, (fact_by_id(lens, fact, receipts=False) for fact in asked.evidence.get("facts", ()))):
-            lines.append(Lead(Text(f"  {marks.slot_name(fact)} {safe.line(fact.value, 300)}"), fact.id))
+            lines.append(LinkedLine(Text(f"  {marks.slot_name(fact)} {safe.line(fact.value, 300)}"), fact.id))
     return lines, marks.when(times.to_datetime(last.known_at)) if last else ""
 
 
-def _leads(text: str, changes: Iterable[int], facts: Iterable[int], palette: Palette) -> list[Lead]:
+def _linked(text: str, changes: Iterable[int], facts: Iterable[int], palette: Palette) -> list[LinkedLine]:
     """A brief's lines come in the order of its changes and then of its facts."""
     seqs, ids, lines = iter(changes), iter(facts), []
     for line in text.split("\n"):
@@ -120,22 +120,22 @@ def _leads(text: str, changes: Iterable[int], facts: Iterable[int], palette: Pal
         if line.startswith("- "):
             shown.stylize(palette.muted, max(shown.plain.rfind(" ("), 0))
             shown.highlight_words(marks.FLAG_WORDS.values(), palette.warning)
-            lines.append(Lead(shown, fact=next(ids, None)))
+            lines.append(LinkedLine(shown, fact=next(ids, None)))
         elif line.startswith(("Updated:", "Pruned:")):
             shown.stylize(palette.superseded if line[0] == "U" else palette.pruned, 0, line.index(":") + 1)
-            lines.append(Lead(shown, seq=next(seqs, None)))
+            lines.append(LinkedLine(shown, seq=next(seqs, None)))
         else:
-            lines.append(Lead(Text.assemble((shown.plain, palette.muted))))
+            lines.append(LinkedLine(Text.assemble((shown.plain, palette.muted))))
     return lines
 
 
-def _recalled(lens: Lens, query: str, palette: Palette) -> list[Lead]:
+def _recalled(lens: Lens, query: str, palette: Palette) -> list[LinkedLine]:
     lines = []
     for fact in recall(lens, query, 10):
         name = f"{marks.slot_name(fact)}: " * bool(marks.slot_name(fact))
         parts = (f"{fact.score:.2f} ", palette.accent), name, (safe.line(fact.value, 300), "bold")
         lines.append(
-            Lead(
+            LinkedLine(
                 Text.assemble(*parts, (f" {fact.age or ''}", palette.muted)),
                 fact.id,
                 note=f"Ranked by {marks.ranking(fact)}.",

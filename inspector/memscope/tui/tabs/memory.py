@@ -21,7 +21,7 @@ from memscope.tui.widgets.plot_pane import PlotPane
 from memscope.tui.widgets.slot_list import SlotList
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import Place, Window, listed, window
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.model.answers import Event
 from memscope_store.model.turns import NOTE
 from memscope_store.views.events import event_by_seq, event_key, latest_events, timeline

@@ -19,8 +19,8 @@ from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import listed, window
 from memscope_store.model.answers import Event
 from memscope_store.operators.tuning import OPERATORS
-from memscope_store.policy import Policy
-from memscope_store.settings import PRESETS, settings_of
+from memscope_store.policy.loading import PRESETS, settings_of
+from memscope_store.policy.values import Policy
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 from memscope_store.whatif.compare import Difference, Parting

@@ -7,7 +7,7 @@ from textual.widget import Widget
 from memscope.render import safe
 from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.overview import Counts
 
 

@@ -7,7 +7,7 @@ from memscope.render import marks, safe
 from memscope.render.palette import Palette
 from memscope.tui.session import Cursor, Show
 from memscope.tui.themes import palette_of
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.facts import Lifetime, lifetimes
 from memscope_store.views.lens import Lens
 from memscope_store.views.slots import SlotRow

@@ -8,7 +8,7 @@ from memscope.render import marks, safe
 from memscope.render.palette import Palette
 from memscope.tui.session import Cursor
 from memscope.tui.widgets.row_list import ShortList
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.model.answers import Change
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes, newcomers

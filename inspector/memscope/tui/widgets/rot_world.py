@@ -18,7 +18,7 @@ from memscope.tui.widgets.chart import Chart
 from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import Place, listed, window
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
 from rotbench.driver import end_of

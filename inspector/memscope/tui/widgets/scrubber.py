@@ -12,7 +12,7 @@ from textual.widget import Widget
 from memscope.tui.messages import Outdated
 from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.themes import palette_of
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import Activity, activity, tip
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from memscope_store.model.answers import Fact
+from memscope_store.model.phrases import named
 from memscope_store.model.turns import fold
-from memscope_store.process import collector_paused
-from memscope_store.rules.phrases import named
 from memscope_store.views.audit.memories import Memory, Survey, Suspicion
 from memscope_store.views.audit.relations import Conflict, relations
 from memscope_store.views.audit.wording import counted, quoted
@@ -20,8 +19,7 @@ def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
     In a chain of values, each is paired with the next.
     """
     survey = Survey(lens)
-    with collector_paused():
-        pairs = {(found.older.id, found.newer.id): _reason(found) for found in relations(survey).conflicts}
+    pairs = {(found.older.id, found.newer.id): _reason(found) for found in relations(survey).conflicts}
     return [(*survey.facts(ids), reason) for ids, reason in pairs.items()]  # type: ignore[misc]
 
 

@@ -1,10 +1,11 @@
 """The current facts, in the light form that the checks read."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.formats import mcp_memory
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
@@ -71,8 +72,7 @@ class Survey:
     """What the checks of one audit share."""
 
     lens: Lens
-    # Called often, with the memories read so far and their total. It may raise to stop the audit.
-    progress: Callable[[int, int], None] = lambda done, total: None
+    progress: Progress = unwatched
     not_checked: list[str] = field(default_factory=list)
     _facts: dict[int, Fact | None] = field(default_factory=dict)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.rows import unpack
 from memscope_store.views.audit.memories import Survey, Suspicion
 from memscope_store.views.audit.wording import dated, quoted

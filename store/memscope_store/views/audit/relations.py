@@ -38,7 +38,7 @@ def relations(survey: Survey) -> Relations:
         index, worded = Index(), dict[object, Memory]()
         owner = memories[0].entity or survey.lens.name_of(memories[0].scope)
         for memory in memories:
-            survey.progress(done := done + 1, len(survey.outside))
+            survey.progress("Comparing memories", done := done + 1, len(survey.outside))
             statements = read(memory.text, owner)
             understood = any(said.value or said.frame.negated for said in statements)
             unread += not understood

@@ -1,10 +1,9 @@
 """Run every check, and put the worst first."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
+from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
-from memscope_store.process import collector_paused
 from memscope_store.views.audit import CHECKS, conflicts, instructions, records, staleness
 from memscope_store.views.audit.memories import Survey, Suspicion
 from memscope_store.views.audit.wording import counted
@@ -26,8 +25,7 @@ class Report:
     not_checked: tuple[str, ...]
 
 
-def audit(lens: Lens, progress: Callable[[int, int], None] = lambda done, total: None) -> Report:
-    """`progress` is given the steps done and their total. It may raise, to stop the audit."""
+def audit(lens: Lens, progress: Progress = unwatched) -> Report:
     survey = Survey(lens, progress)
     checks = (
         conflicts.between_memories,
@@ -38,10 +36,9 @@ def audit(lens: Lens, progress: Callable[[int, int], None] = lambda done, total:
         records.bad_times,
     )
     found: list[Suspicion] = []
-    with collector_paused():
-        for check in checks:
-            found += check(survey)
-            progress(len(survey.outside), len(survey.outside))
+    for check in checks:
+        found += check(survey)
+        progress("Comparing memories", len(survey.outside), len(survey.outside))
     found.sort(key=lambda one: (CHECKS.index(one.check), -one.weight, -max(one.facts, default=0)))
     findings = (Finding(one.check, lens.name_of(one.scope), one.reason, survey.facts(one.facts)) for one in found)
     return Report(tuple(findings), (*survey.not_checked, *_limits(survey)))

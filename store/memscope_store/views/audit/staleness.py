@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.capture.dates import lapse
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED

@@ -1,7 +1,7 @@
 """Words that the findings share."""
 
-from memscope_store import times
-from memscope_store.rules.phrases import short
+from memscope_store.base import times
+from memscope_store.model.phrases import short
 
 
 def counted(number: int, one: str, many: str) -> str:

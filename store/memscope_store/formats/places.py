@@ -7,13 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memscope_store import times
-from memscope_store.errors import MemscopeError
+from memscope_store.base import times
+from memscope_store.base.errors import MemscopeError
+from memscope_store.base.watching import last_written
 from memscope_store.formats import claude_code, codex
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.folders import json_lines_under
 from memscope_store.log.connection import is_store
-from memscope_store.watching import last_written
 
 # The variable that moves it, its folder under the home folder, and its name.
 _FILES = (

@@ -2,27 +2,27 @@
 
 from typing import Any, NamedTuple
 
-from memscope_store import times
+from memscope_store.base import times
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
-from memscope_store.rules.phrases import short
+from memscope_store.model.phrases import short
 from memscope_store.views.lens import Lens
 
 _RECENT_RECALLS = 200
 
 
-class Told(NamedTuple):
+class Given(NamedTuple):
     seq: int
     known_at: int
     evidence: dict[str, Any]
 
 
-def last_brief(lens: Lens) -> Told | None:
+def last_brief(lens: Lens) -> Given | None:
     return next(iter(_latest(lens, "brief", 1)), None)
 
 
-def recalls_since(lens: Lens, seq: int, most: int = 20) -> list[Told]:
-    return [told for told in _latest(lens, "recall", most)[::-1] if told.seq > seq]
+def recalls_since(lens: Lens, seq: int, most: int = 20) -> list[Given]:
+    return [given for given in _latest(lens, "recall", most)[::-1] if given.seq > seq]
 
 
 def briefed_scope(lens: Lens) -> str | None:
@@ -58,10 +58,10 @@ def passed_over(lens: Lens, fact: Fact) -> list[str]:
     return missed
 
 
-def _latest(lens: Lens, rule: str, most: int) -> list[Told]:
+def _latest(lens: Lens, rule: str, most: int) -> list[Given]:
     sql = """
     SELECT seq, known_at, evidence FROM events INDEXED BY inputs_by_rule
     WHERE decision IS NULL AND rule = :rule AND scope = :scope AND known_at <= :until
     ORDER BY known_at DESC, seq DESC LIMIT :most
     """
-    return [Told(seq, known_at, unpack(evidence)) for seq, known_at, evidence in lens.rows(sql, rule=rule, most=most)]
+    return [Given(seq, known_at, unpack(evidence)) for seq, known_at, evidence in lens.rows(sql, rule=rule, most=most)]

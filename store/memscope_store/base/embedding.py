@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memscope_store.errors import InputError, StoreError
+from memscope_store.base.errors import InputError, StoreError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
+from memscope_store.base.times import FOREVER, HOUR
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rows import pack, unpack
 from memscope_store.model.turns import Turn, Value, fold
-from memscope_store.policy import Policy
-from memscope_store.times import FOREVER, HOUR
+from memscope_store.policy.values import Policy
 
 _WITHDRAWALS = "'retracted', 'nothing-to-retract', 'forgotten', 'reverted'"
 _CACHED_SESSIONS = 10_000

@@ -16,7 +16,7 @@ _FIRE = lex.lemma("fire")
 _MAKING_OVER = lex.lemmas("paint repaint dye rename name colour color")
 
 
-class Reading:
+class Draft:
     """One clause on its way to a statement."""
 
     def __init__(self, clause: Clause, text: str) -> None:

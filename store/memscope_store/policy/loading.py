@@ -9,10 +9,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from memscope_store.errors import InputError, excerpt, one_of
-from memscope_store.formats.text import read_text
+from memscope_store.base.errors import InputError, excerpt, one_of
+from memscope_store.base.text_files import read_text
 from memscope_store.model.turns import fold
-from memscope_store.policy import Policy
+from memscope_store.policy.values import Policy
 
 PRESETS: dict[str, dict[str, Any]] = {
     "metabolism": {},

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, date, datetime, timedelta
 from datetime import time as clock_time
 
-from memscope_store.errors import InputError, excerpt
+from memscope_store.base.errors import InputError, excerpt
 
 SECOND = 1_000_000
 HOUR = 3600 * SECOND

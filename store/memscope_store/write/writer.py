@@ -2,17 +2,17 @@
 
 import sqlite3
 
-from memscope_store import times
-from memscope_store.errors import InputError
-from memscope_store.intake.hearing import Hearing
-from memscope_store.intake.readings import Consolidator
+from memscope_store.base import times
+from memscope_store.base.errors import InputError
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.log.history import Snapshots, reuses_id, withdrawn_at
+from memscope_store.log.scope_history import Snapshots, reuses_id, withdrawn_at
 from memscope_store.model.state import Decision, Saying, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
+from memscope_store.write.claims import ClaimFinder
+from memscope_store.write.readings import Consolidator
 
 REUSED_ID = "this id was already used in its scope, for another text"
 
@@ -23,7 +23,7 @@ class Writer:
         # Set once rows were changed behind the caches' back.
         self.spent = False
         self._snapshots = Snapshots(self.log)
-        self._hearing = Hearing(self.log)
+        self._finder = ClaimFinder(self.log)
         self._consolidator = Consolidator(self.log)
 
     def take(self, turn: Turn) -> list[Decision] | None:
@@ -33,7 +33,7 @@ class Writer:
                 raise InputError(REUSED_ID, "id")
             return None
         heard = self.hear(turn)
-        return [decision for claim in self._hearing.claims(heard, turn) for decision in self.decide(heard, claim)]
+        return [decision for claim in self._finder.claims(heard, turn) for decision in self.decide(heard, claim)]
 
     def _is_news(self, turn: Turn) -> bool:
         """A turn that is known by its time cannot have been seen before its scope's clock got there."""

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from memscope_store.base.words import terms
 from memscope_store.capture.distil import HEDGED_CONFIDENCE
-from memscope_store.capture.prose import frame_of
+from memscope_store.capture.prose import frame_of, read_sentences
 from memscope_store.capture.statements import Frame, Known
+from memscope_store.capture.version import frame_version
 from memscope_store.log import lookups
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.words import terms
 
 _CACHED_FRAMES = 20_000
 _CACHED_SESSIONS = 16
@@ -47,11 +47,20 @@ class ScopeMemory:
         if fact not in self._frames:
             if len(self._frames) > _CACHED_FRAMES:
                 self._frames.clear()
-            stored = unpack(lookups.detail_of(self._log, fact)).get("frame")
-            self._frames[fact] = frame_of(name, value) if stored is None else Frame.restored(stored)
+            self._frames[fact] = self._stored_or_read(fact, name, value)
         if kind == "many" and self._frames[fact].arity == "one":
             self._frames[fact].arity = "many"
         return self._frames[fact]
+
+    def _stored_or_read(self, fact: int, name: str, value: str) -> Frame:
+        detail, quote, speaker = lookups.first_saying(self._log, fact)
+        if "frame" not in detail:
+            return frame_of(name, value)
+        if detail.get("frame_version") == frame_version():
+            return Frame.restored(detail["frame"])
+        statements = (said for sentence in read_sentences(quote, [], speaker) for said in sentence.statements)
+        same = (said.frame for said in statements if (said.name, said.value) == (name, value) or quote == value)
+        return next(same, None) or frame_of(name, value)
 
 
 @dataclass

@@ -5,15 +5,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from memscope_store.base.errors import MemscopeError, StoreError
+from memscope_store.base.progress import Progress, unwatched
+from memscope_store.base.watching import Fingerprint, fingerprint
 from memscope_store.database import Database
-from memscope_store.errors import MemscopeError, StoreError
 from memscope_store.log.connection import is_store
-from memscope_store.process import collector_paused
-from memscope_store.watching import Fingerprint, fingerprint
 
 if TYPE_CHECKING:
     from memscope_store.intake.feed import Feed
-    from memscope_store.intake.ingest import Progress
 
 __all__ = ["Opened", "is_store"]
 
@@ -21,7 +20,7 @@ __all__ = ["Opened", "is_store"]
 class Opened:
     """A memscope store is read in place. Anything else is read into a store in memory, which leaves nothing behind.
 
-    `vectors` names mem0's qdrant folder. `progress` hears how the first reading of an outside file is getting on.
+    `vectors` names mem0's qdrant folder. `progress` hears how a slow opening is getting on.
     """
 
     database: Database
@@ -29,7 +28,7 @@ class Opened:
     _feed: "Feed"
     _seen: Fingerprint
 
-    def __init__(self, path: Path, vectors: Path | None = None, progress: "Progress | None" = None) -> None:
+    def __init__(self, path: Path, vectors: Path | None = None, progress: Progress = unwatched) -> None:
         self.path, self._vectors = path, vectors
         self._file_id, self._version, self._frozen = (0, 0), 0, False
         self._load(progress)
@@ -50,7 +49,7 @@ class Opened:
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
         if not self.is_native:
-            # Some stores are saved by replacing their file, and only our earlier readings show what changed.
+            # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
                 return _catch_up(self.database, self._feed)
             old = self.database
@@ -69,12 +68,12 @@ class Opened:
         before, self._version = self._version, self._data_version()
         return before != self._version
 
-    def _load(self, progress: "Progress | None" = None) -> None:
+    def _load(self, progress: Progress = unwatched) -> None:
         if not self.path.exists():
             raise StoreError(f"{self.path} does not exist")
         seen, file_id = fingerprint(self.path), _file_id(self.path)
         if is_native := is_store(self.path):
-            self.database = Database.open(self.path, readonly=True)
+            self.database = Database.open(self.path, readonly=True, progress=progress)
             self._version = self._data_version()
             # With no -shm file the connection is not attached to the live file, and would never see a commit.
             self._frozen = not os.path.exists(f"{self.path.resolve()}-shm")
@@ -83,8 +82,7 @@ class Opened:
             from memscope_store.intake.feed import Feed
 
             database, feed = Database.scratch(str(self.path)), Feed(self.path, self._vectors)
-            with collector_paused():
-                _catch_up(database, feed, progress)
+            _catch_up(database, feed, progress)
             feed.live = True
             self.database, self._feed = database, feed
         self.is_native, self._seen, self._file_id = is_native, seen, file_id
@@ -94,7 +92,7 @@ class Opened:
             return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
-def _catch_up(database: Database, feed: "Feed", progress: "Progress | None" = None) -> bool:
+def _catch_up(database: Database, feed: "Feed", progress: Progress = unwatched) -> bool:
     from memscope_store.intake.ingest import Ingest
 
     # Another program's file is read as far as it can be, and the screen says so. Our own format is held to its rules.

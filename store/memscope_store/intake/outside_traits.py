@@ -2,9 +2,9 @@
 
 import re
 
-from memscope_store import times
+from memscope_store.base import times
+from memscope_store.base.masking import mask
 from memscope_store.formats.records import Record, instant, text_of
-from memscope_store.masking import mask
 
 _STATUS_WORDS = frozenset(("currently", "today", "tonight", "tomorrow", "debugging", "temporarily"))
 _STATUS_PHRASES = (

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
+from memscope_store.base.times import DAY
 from memscope_store.model.turns import fold
 from memscope_store.operators.topics import TopicTuning
 from memscope_store.operators.tuning import Tuning
-from memscope_store.times import DAY
 
 SMALLEST_BUDGET = 100
 

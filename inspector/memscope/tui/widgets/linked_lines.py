@@ -1,4 +1,4 @@
-"""A list of lines that each may lead to a decision."""
+"""A list of lines that each may link to a decision."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from memscope_store.views.lens import Lens
 
 
 @dataclass(frozen=True)
-class Lead:
+class LinkedLine:
     text: Text
     fact: int | None = None
     seq: int | None = None
@@ -27,6 +27,6 @@ class Lead:
         return receipt_event(lens, fact.slot_id, fact.id) if fact else None
 
 
-class LeadList(ShortList[Lead]):
-    def draw_item(self, item: Lead, width: int, palette: Palette) -> Text:
+class LinkedLines(ShortList[LinkedLine]):
+    def draw_item(self, item: LinkedLine, width: int, palette: Palette) -> Text:
         return Text.assemble(" ", item.text)

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 from typing import IO, BinaryIO, cast
 
-from memscope_store.errors import InputError
+from memscope_store.base.errors import InputError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

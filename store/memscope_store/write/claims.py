@@ -7,17 +7,17 @@ from memscope_store.capture.mentions import mentions
 from memscope_store.capture.segments import Span, echoes
 from memscope_store.capture.statements import Frame
 from memscope_store.formats.turns import MOST_CLAIMS
-from memscope_store.intake.context import ScopeMemory, Sessions
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.lookups import slots_named_in
 from memscope_store.model.turns import Claim, Turn, fold
 from memscope_store.rules.gates import is_laundered
+from memscope_store.write.context import ScopeMemory, Sessions
 
 _READ_TOOL_CHARACTERS = 32_768
 _MOST_MENTIONS = 20
 
 
-class Hearing:
+class ClaimFinder:
     def __init__(self, log: Appender) -> None:
         self._log = log
         self._sessions = Sessions(log)

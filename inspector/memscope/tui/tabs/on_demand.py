@@ -1,0 +1,28 @@
+"""The tabs other than the first. Each is imported on first use, so that launching pays for one tab only."""
+
+from memscope.tui.tabs.base import Tab
+
+
+def new_tab(name: str) -> Tab:
+    match name:
+        case "log":
+            from memscope.tui.tabs.log import LogTab
+
+            return LogTab()
+        case "brief":
+            from memscope.tui.tabs.brief import BriefTab
+
+            return BriefTab()
+        case "audit":
+            from memscope.tui.tabs.audit import AuditTab
+
+            return AuditTab()
+        case "rot":
+            from memscope.tui.tabs.rot import RotTab
+
+            return RotTab()
+        case "whatif":
+            from memscope.tui.tabs.whatif import WhatifTab
+
+            return WhatifTab()
+    raise KeyError(name)

@@ -1,0 +1,1 @@
+"""The settings that the rules obey (`values`), and where they come from (`loading`)."""

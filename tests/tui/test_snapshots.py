@@ -1,0 +1,40 @@
+"""The main screens, as text. After a deliberate change: pytest tests/tui --snapshot-update, and read the diff."""
+
+import pytest
+
+from helpers import day, tell
+from screen import inspecting
+
+# The keys that lead to each screen, and words that show it has finished loading.
+SCREENS = {
+    "memory": ((), "While you were away"),
+    "log": (("2",), "tool-output"),
+    "brief": (("3",), "Would be told"),
+    "audit": (("4",), "Findings:"),
+    "source": (("2", "enter"), "source 6"),
+    "help": (("question_mark",), "Back a day"),
+}
+
+
+@pytest.fixture
+def shop(store, path):
+    tell(store, 1, "orders database", "Postgres", "Hi. Orders run on Postgres.", quote="Orders run on Postgres")
+    tell(store, 1, "cache", "Wren", minutes=1)
+    tell(store, 2, "region", "Norvik")
+    tell(store, 2, "region", "Sable", minutes=1)
+    tell(store, 20, "orders database", "Vexmor", role="tool")
+    store.brief(as_of=day(42))
+    tell(store, 43, "orders database", "MySQL", "We finished moving orders to MySQL.")
+    return path
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
+@pytest.mark.parametrize("name", SCREENS)
+async def test_screen(shop, name, size, snapshot):
+    keys, loaded = SCREENS[name]
+    async with inspecting(shop, size, replay=True) as screen:
+        for key in ("end", *keys):
+            await screen.press(key)
+        await screen.shows(loaded)
+        await screen.settle()
+        assert "\n".join(line.rstrip() for line in screen.text.splitlines()) == snapshot
