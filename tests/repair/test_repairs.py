@@ -7,17 +7,6 @@ from memscope_store.repair import applying
 from memscope_store.repair.requests import Request
 
 
-@pytest.fixture
-def repair(cli, path):
-    def run(action, *args, on=20):
-        events = cli.json(action, path, *args, "--at", day(on).isoformat())
-        assert cli.json("verify", path)["ok"]
-        assert cli.json("whatif", path) == []
-        return [f"{event['decision']}/{event['rule']} {event['value']}" for event in events]
-
-    return run
-
-
 def flagged(store, on=21):
     return {fact.value: fact.flags for fact in store.facts(as_of=day(on))}
 

@@ -25,7 +25,7 @@ FORMATS = ROOT / "fixtures" / "formats"
 CAPTURED = {"capture_output": True, "text": True, "check": True}
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=sorted(int(folder.name) for folder in FORMATS.iterdir()))
 def released(request, path):
     folder = FORMATS / str(request.param)
     shutil.copy(folder / "store.db", path)
@@ -45,6 +45,21 @@ def assert_answers(cli, path, released):
         expected, given = [line["row"] for line in group], cli.json(command, path, *options)
         rows = given if isinstance(given, list) else [given]
         assert [within(*pair) for pair in zip(rows, expected, strict=True)] == expected
+
+
+def test_each_format_has_a_store():
+    assert {folder.name for folder in FORMATS.iterdir()} == {str(n + 1) for n in range(FORMAT_VERSION)}
+
+
+def test_a_writer_raises_the_format_and_leaves_the_log_as_it_was(path, released):
+    def read(query):
+        with closing(sqlite3.connect(path)) as connection:
+            return connection.execute(query).fetchall()
+
+    log = read("SELECT * FROM events")
+    assert read("PRAGMA user_version") == [(int(released.name),)]
+    Store.open(path).close()
+    assert (read("PRAGMA user_version"), read("SELECT * FROM events")) == ([(FORMAT_VERSION,)], log)
 
 
 def test_it_answers_as_it_did_and_looking_leaves_it_alone(cli, path, released):
@@ -123,7 +138,7 @@ def test_captured_facts_outlive_a_change_to_the_lexicon_and_the_index(path, tmp_
     """A later release is made by editing a copy of this one."""
     later = shutil.copytree(ROOT / "store/memscope_store", tmp_path / "later/memscope_store")
     for file, old, new in [
-        ("capture/lexicon.py", "\nphone: phone", "\nteeth: dentist orthodontist\nphone: phone"),
+        ("capture/english/kinds.py", "\ndoctor: doctor", "\nteeth: dentist orthodontist\ndoctor: doctor"),
         ("base/words.py", 'return f"{scope_word(scope)} ', 'return f"{scope_word(scope)} 0more '),
     ]:
         code = (later / file).read_text("utf-8")

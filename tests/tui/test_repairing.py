@@ -1,6 +1,9 @@
 """What-if and repairs, by key."""
 
+import pytest
+
 from helpers import jsonl, on_disk, tell, turn, values
+from links import note
 from screen import inspecting
 
 
@@ -58,3 +61,53 @@ async def test_another_programs_file_cannot_be_repaired(tmp_path):
     async with inspecting(file) as screen:
         await screen.press("r")
         await screen.shows("never changes")
+
+
+def doubted(store, path):
+    tell(store, 1, "database", "Postgres")
+    (old,) = store.facts()
+    note(path, 9, "MySQL went live last night.", doubts=old)
+    return old
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.parametrize(("key", "told", "stays"), [("u", "Retired as outdated", False), ("x", "is dismissed", True)])
+async def test_one_key_accepts_or_dismisses_a_suspicion(store, path, size, key, told, stays):
+    old = doubted(store, path)
+    async with inspecting(path, size) as screen:
+        await screen.press("/", *"is:outdated", "enter")
+        assert "outdated" in screen.pane("SlotList").splitlines()[1]
+        assert "MySQL" not in screen.pane("SlotList")
+        assert "? suspected" in screen.pane("Timeline")
+        assert "u accept as outdated  x dismiss" in screen.pane("KeyHints")
+        await screen.press(key)
+        await screen.shows(told)
+        assert "x dismiss" not in await screen.press()
+    assert [fact.outdated_by for fact in store.facts() if fact.id == old.id] == [None] * stays
+
+
+async def test_the_menu_offers_both_and_the_keys_leave_other_facts_alone(store, path):
+    old = doubted(store, path)
+    moved(store)
+    async with inspecting(path, slot="region") as screen:
+        await screen.press("u")
+        await screen.shows("Select a fact that is possibly outdated")
+    async with inspecting(path, slot=old.slot) as screen:
+        await screen.press("r")
+        assert "Dismiss:" in await screen.shows("Accept:")
+
+
+@pytest.mark.parametrize("keys", [["c"], ["r", *"set the", "enter"]], ids=["key", "menu"])
+async def test_the_right_value_can_be_typed(store, path, keys):
+    moved(store)
+    async with inspecting(path) as screen:
+        await screen.press(keys[0])
+        await screen.shows("Set the right value")
+        await screen.press(*keys[1:])
+        await screen.shows("Type it")
+        await screen.press(*"Tarn", "enter")
+        await screen.shows("Sable was replaced by Tarn")
+        assert values(store.facts()) == ["Sable"]
+        await screen.press("y")
+        await screen.shows("The repair is in the log")
+    assert values(store.facts()) == ["Tarn"]

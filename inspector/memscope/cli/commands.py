@@ -5,6 +5,7 @@ from importlib import import_module
 import typer
 
 from memscope.cli.output import refuse
+from memscope.cli.repeats import StrictCommand
 
 # Each module's commands, in the order of the help.
 _MODULES = {
@@ -12,11 +13,12 @@ _MODULES = {
     "look": ("facts", "log", "why", "mirror", "source"),
     "audit": ("audit",),
     "whatif": ("whatif",),
-    "repair": ("revert", "confirm", "settle", "many", "forget"),
+    "repair": ("revert", "confirm", "settle", "set", "accept", "dismiss", "many", "forget"),
     "agent": ("recall", "brief", "sleep"),
     "doors": ("serve", "mcp"),
     "write": ("ingest", "verify"),
     "rot": ("world", "rotbench"),
+    "talk": ("talk",),
     "frontier": ("frontier",),
 }
 
@@ -31,7 +33,10 @@ def build(command: str | None = None) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_overview)
     for module in [name for name, commands in _MODULES.items() if command in commands] or _MODULES:
-        app.add_typer(import_module(f"memscope.cli.{module}").commands)
+        group = import_module(f"memscope.cli.{module}").commands
+        for registered in group.registered_commands:
+            registered.cls = StrictCommand
+        app.add_typer(group)
     return app
 
 

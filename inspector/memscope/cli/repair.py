@@ -47,6 +47,37 @@ def settle(
     _repair(store, "settle", slot, value, scope, at, yes, dry_run, as_json)
 
 
+@commands.command("set", rich_help_panel=PANEL, epilog="Example: memscope set memory.db --slot region --value Sable")
+def set_value(
+    store: OwnStore, slot: Key,
+    value: Annotated[str, typer.Option("--value", metavar="VALUE", help="The right value.")],
+    replaces: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="In a many-valued slot, the value that gives way.")
+    ] = None,
+    scope: Scope = None, at: At = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """State a slot's right value, as the user's word."""
+    _repair(store, "set", slot, value, scope, at, yes, dry_run, as_json, replaces=replaces)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope accept memory.db --slot database")
+def accept(
+    store: OwnStore, slot: Key, value: Value = None, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Retire a possibly-outdated fact: the later statement does replace it."""
+    _repair(store, "accept", slot, value, scope, at, yes, dry_run, as_json)
+
+
+@commands.command(rich_help_panel=PANEL, epilog="Example: memscope dismiss memory.db --slot database")
+def dismiss(
+    store: OwnStore, slot: Key, value: Value = None, scope: Scope = None, at: At = None,
+    yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Keep a possibly-outdated fact, and clear its flag."""
+    _repair(store, "dismiss", slot, value, scope, at, yes, dry_run, as_json)
+
+
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope many memory.db --slot languages")
 def many(
     store: OwnStore, slot: Key, scope: Scope = None, at: At = None,
@@ -74,12 +105,13 @@ def forget(
 def _repair(
     store: Path, action: str, slot: str | None, value: str | None, scope: str | None, at: str | None,
     yes: bool, dry_run: bool, as_json: bool, *, session: str | None = None, erase: bool = False,
+    replaces: str | None = None,
 ) -> None:  # fmt: skip
     from memscope.render.repairs import preview_lines
     from memscope_store.repair import applying
     from memscope_store.repair.requests import Request
 
-    request = Request(action, slot, value, session, scope, erase, instant(at, "--at"))
+    request = Request(action, slot, value, session, scope, erase, instant(at, "--at"), replaces)
     with own_store(store, readonly=dry_run) as database:
         if not dry_run and applying.finishes_erasure(database, request):
             tables.print_events([], as_json, "An erasure that had been cut short is now complete.")

@@ -8,15 +8,26 @@ from rich.text import Span, Text
 from memscope.render import safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Change, Event, Fact, Recalled
+from memscope_store.model.state import POSSIBLY_OUTDATED, SUSPECTED
 from memscope_store.model.turns import NOTE
 
-SIGNS = {"accepted": "✓", "gated": "⊘", "superseded": "↷", "pruned": "✕", "current": "●", "used": "↺"}
-FLAG_WORDS = {"contested": "contested", "unconfirmed": "unconfirmed", "stale": "may be stale"}
+SIGNS = {"accepted": "✓", "gated": "⊘", "superseded": "↷", "pruned": "✕", "current": "●", "used": "↺", SUSPECTED: "?"}
+FLAG_WORDS = {
+    POSSIBLY_OUTDATED: "possibly outdated",
+    "contested": "contested",
+    "unconfirmed": "unconfirmed",
+    "stale": "may be stale",
+}
 _CHANGE_DECISIONS = {"updated": "superseded", "pruned": "pruned", "new": "accepted"}
 
 
 def decision(name: str, palette: Palette) -> Text:
     return Text.assemble((f"{SIGNS.get(name, '·')} {name}", palette.of(name)))
+
+
+def outcome(decided: str, rule: str) -> str:
+    """A suspicion is logged as gated, but nothing was refused, so it has a word and a sign of its own."""
+    return SUSPECTED if rule == SUSPECTED else decided
 
 
 def flags(fact: Fact) -> str:

@@ -23,6 +23,7 @@ class Palette:
             "gated": self.gated,
             "superseded": self.superseded,
             "pruned": self.pruned,
+            "suspected": self.warning,
         }.get(decision, self.muted)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-MASK = "*"
+from memscope_store.base.private import MASK, hide_private, starred, stars
 
 _NAMES = (
     r"pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?"
@@ -46,14 +46,15 @@ def find_secrets(text: str) -> list[str]:
 
 
 def mask(text: str, known: Collection[str] = ()) -> str:
-    """Hide the credentials in the text, wherever they recur in it, and those `known` from elsewhere."""
+    """Hide private parts, the credentials wherever they recur in the text, and those `known` from elsewhere."""
+    text = hide_private(text)
     if not (spans := _spans(text)) and not known:
         return text
     found = dict.fromkeys([*known, *(text[start:end] for start, end in spans)])
-    text = _mask_spans(text, spans)
+    text = starred(text, spans)
     # Bounded, so that a dump of thousands of tokens is not searched thousands of times.
     for secret in sorted(list(found)[:_MOST_RECURRING], key=len, reverse=True):
-        text = text.replace(secret, _stars(secret))
+        text = text.replace(secret, stars(secret))
     return text
 
 
@@ -90,18 +91,3 @@ def _assigned(match: re.Match[str]) -> tuple[int, int] | None:
     if not password and (len(value) < 8 or (value.isdigit() and len(value) < 12)):
         return None
     return match.start(group), match.start(group) + len(value)
-
-
-def _mask_spans(text: str, spans: list[tuple[int, int]]) -> str:
-    pieces: list[str] = []
-    position = 0
-    for start, end in spans:
-        if end > position:
-            start = max(start, position)
-            pieces += text[position:start], _stars(text[start:end])
-            position = end
-    return "".join([*pieces, text[position:]])
-
-
-def _stars(secret: str) -> str:
-    return MASK * len(secret.encode(errors="replace"))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
+from memscope_store.base.private import hide_private
 from memscope_store.formats.records import fields_of, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, MOST_TURN_BYTES, identity_of, parse_turn
 from memscope_store.model.turns import Turn
@@ -85,7 +86,8 @@ class Conversation:
             yield Part(role, "\n".join(texts), speaker)
             return
         added, typed = [], []
-        for text in texts:
+        # Before the split, which could part private words from their tags.
+        for text in map(hide_private, texts):
             # Text beside a tool's result was put there by the program that ran the tool.
             if results or _INJECTED.match(text):
                 added.append(text)

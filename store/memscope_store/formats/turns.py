@@ -9,6 +9,8 @@ from typing import Any
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt, one_of
 from memscope_store.base.masking import find_secrets, mask
+from memscope_store.base.private import hide_private
+from memscope_store.formats.private_claims import without_private
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import (
     DEFAULT_SCOPE,
@@ -78,16 +80,25 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
 
 
 def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
-    """Credentials go here, at the door, so that not even a temporary file ever holds one."""
-    stated = "\n".join([f"{claim.slot}: {claim.value}" for claim in claims]) if claims else ""
+    """Credentials and private text go here, at the door, so that not even a temporary file ever holds them."""
+    hidden = hide_private(text)
+    stated = _stated(claims)
+    if claims and ("<" in stated or "<" in text):
+        stated = _stated(claims := without_private(claims, text, hidden))
+    if hidden is not text:
+        text, body = hidden, hidden.encode()
     if not (secrets := find_secrets(text) + find_secrets(stated)):
         return body, claims
     safe = []
     for claim in claims or ():
         value = mask(claim.value, secrets) if isinstance(claim.value, str) else claim.value
         gate = "secret" if value != claim.value else claim.gate
-        safe.append(claim._replace(slot=mask(claim.slot or "", secrets), value=value, gate=gate))
+        safe.append(claim._replace(slot=claim.slot and mask(claim.slot, secrets), value=value, gate=gate))
     return mask(text, secrets).encode(), claims and tuple(safe)
+
+
+def _stated(claims: tuple[Claim, ...] | None) -> str:
+    return "\n".join([f"{claim.slot}: {claim.value}" for claim in claims]) if claims else ""
 
 
 def identity_of(*parts: object) -> bytes:

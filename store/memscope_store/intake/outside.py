@@ -9,6 +9,7 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.masking import find_secrets, mask
+from memscope_store.base.private import hide_private
 from memscope_store.formats.records import DELETE, REPLACE, WRITE, Contents, Origin, Record, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
@@ -165,6 +166,7 @@ class Importer:
 
 def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     """The record as it may be stored, and the detail that goes with it."""
+    record = _without_private(record)
     text, origin = (record.text or "").strip(), record.origin
     own = f"{record.name}: {text}\n{record.words}" if record.name or record.words else text
     detail: dict[str, Any] = {}
@@ -189,6 +191,16 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     if record.expires_at:
         detail["expires_at"] = record.expires_at
     return record, detail
+
+
+def _without_private(record: Record) -> Record:
+    for field in ("text", "name", "words", "reason", "succession"):
+        if (text := getattr(record, field)) and "<" in text:
+            hidden: dict[str, Any] = {field: hide_private(text)}
+            record = record._replace(**hidden)
+    if record.origin and "<" in record.origin.text:
+        record = record._replace(origin=record.origin._replace(text=hide_private(record.origin.text)))
+    return record
 
 
 @lru_cache(maxsize=4096)

@@ -50,6 +50,8 @@ class Heard:
     source_digest: bytes
     said: ObservationRow | None = None
     said_digest: bytes = b""
+    # The fact that its latest statement made or confirmed.
+    stated: int | None = None
 
 
 class Appender:
@@ -210,9 +212,9 @@ class Appender:
 def claim_detail(claim: Claim) -> dict[str, Any]:
     """The parts of a claim that have no column of their own."""
     detail = dict(claim.detail) if claim.detail else {}
-    if claim.retract or claim.correction or claim.replaces or claim.rejected or claim.gate:
+    if claim.retract or claim.correction or claim.replaces or claim.rejected or claim.gate or claim.suspects:
         detail |= {name: getattr(claim, name) for name in CLAIM_MARKS if getattr(claim, name)}
     return detail
 
 
-CLAIM_MARKS = ("retract", "correction", "replaces", "rejected", "gate")
+CLAIM_MARKS = ("retract", "correction", "replaces", "rejected", "gate", "suspects")

@@ -4,14 +4,14 @@ import sqlite3
 import zlib
 from functools import cache
 
-from memscope_store.base.words import index_text
+from memscope_store.base.words import STEMMER_VERSION, index_text
 
 # Raise this when the same log would be projected differently. tests/store/test_released_formats.py notices.
-_REVISION = 2
+_REVISION = 3
 # Where projections are kept: in the file or, for a reader of outdated ones, beside it in the connection.
 IN_FILE, PRIVATE = "main", "temp"
 
-_WORD_INDEX = "fts5 (words, content='', columnsize=0, detail=none, tokenize='porter ascii')"
+_WORD_INDEX = "fts5 (words, content='', columnsize=0, detail=none, tokenize='ascii')"
 _TABLES = """
 CREATE TABLE {0}.slots (
     id INTEGER PRIMARY KEY, scope INTEGER NOT NULL, key TEXT NOT NULL, variant TEXT NOT NULL, name TEXT NOT NULL,
@@ -26,10 +26,11 @@ CREATE TABLE {0}.versions (
     fact INTEGER NOT NULL, from_seq INTEGER NOT NULL, known_from INTEGER NOT NULL, observation INTEGER NOT NULL,
     value, kind TEXT NOT NULL, lane TEXT NOT NULL, confidence REAL NOT NULL,
     since INTEGER, confirmed_at INTEGER, stale_at INTEGER, snapshot INTEGER NOT NULL,
-    vouched INTEGER NOT NULL, rivalled INTEGER NOT NULL, disputed_by INTEGER,
+    vouched INTEGER NOT NULL, rivalled INTEGER NOT NULL, disputed_by INTEGER, doubted_by INTEGER,
     PRIMARY KEY (slot, fact, from_seq)
 ) WITHOUT ROWID;
 CREATE INDEX {0}.versions_by_end ON versions (slot, known_to, known_from);
+CREATE INDEX {0}.doubts ON versions (doubted_by) WHERE doubted_by IS NOT NULL;
 CREATE INDEX {0}.every_value ON versions (from_seq, value, observation, kind)
     WHERE fact = observation OR kind IN ('reading', 'topic');
 
@@ -60,7 +61,7 @@ _SAMPLE_TEXTS = ("We've moved the orders' databases to MySQL 8.4.", "Zoë démé
 def current_version() -> str:
     """The tables and the way that text is indexed are part of it, so that a change to either cannot be forgotten."""
     indexed = [index_text(1, text) for text in _SAMPLE_TEXTS]
-    return f"{_REVISION}-{zlib.crc32(ascii((_TABLES, _WORD_INDEX, indexed)).encode()):08x}"
+    return f"{_REVISION}-{zlib.crc32(ascii((_TABLES, _WORD_INDEX, STEMMER_VERSION, indexed)).encode()):08x}"
 
 
 def are_current(connection: sqlite3.Connection, place: str = IN_FILE) -> bool:

@@ -2,13 +2,14 @@
 
 import sqlite3
 
-from memscope_store.base.words import index_text
+from memscope_store.base.words import index_text, role_word
 from memscope_store.log import tallies
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
 from memscope_store.log.slots import Slots
-from memscope_store.model.state import ACCEPTED, GATED, PRUNED, Held, SlotState
-from memscope_store.model.turns import CONSOLIDATED
+from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUSPECTED, Held, SlotState
+from memscope_store.model.turns import CONSOLIDATED, NOTE
 from memscope_store.policy.values import Policy
+from memscope_store.rules.repairs import TAKEN_BACK
 
 # A claim's quote defaults to its whole turn, which may be megabytes.
 INDEXED_QUOTE_BYTES = 2000
@@ -32,8 +33,8 @@ class Projector:
         counts = self._tallies.at(event.scope, event.known_at)
         counts[tallies.DECISIONS] += 1
         counts[tallies.GATED] += event.decision == GATED
-        if said and body and said.source > self._last_source and self.indexes_words:
-            self._index_source(event, said, body)
+        if said and source and body and said.source > self._last_source and self.indexes_words:
+            self._index_source(event, said, source, body)
         if event.slot is None:
             return
         slot = self._slot(event, event.slot, said)
@@ -47,6 +48,8 @@ class Projector:
         elif event.decision == GATED:
             if held and event.rule == "weaker-source":
                 self._revise(event, slot, held._replace(disputed_by=event.observation))
+            elif held and event.rule == SUSPECTED:
+                self._revise(event, slot, held._replace(doubted_by=unpack(event.evidence)["newer"]))
         elif held and event.decision != ACCEPTED:
             counts[tallies.CHANGES] += 1
             self._retire(event, slot, held)
@@ -166,15 +169,22 @@ class Projector:
         quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
         text = f"{slot.name} {said.value} {quote.decode(errors='ignore')}"
         if said.detail:
-            text += f" {unpack(said.detail).get('words', '')}"
+            detail = unpack(said.detail)
+            text += f" {detail.get('words', '') if said.variant else detail.get('asked', '')}"
         self._fact_words.append((said.id, index_text(event.scope, text)))
 
     def _retire(self, event: EventRow, slot: SlotState, held: Held) -> None:
         self.slots.retire(slot, held, event.seq, event.known_at, event.decision or "")
-        if event.decision == PRUNED and event.rule != "corrected":
+        # What took over in another slot is not here to hold off older words that arrive late.
+        if (event.decision == PRUNED and event.rule != "corrected") or "newer" in unpack(event.evidence):
             self._close_slot(slot, held.confirmed_at if event.rule == "faded" else event.at)
         if held.rivalled and sum(other.rivalled for other in slot.held.values()) == 1:
             self._end_rivalry(event, slot)
+        # A statement that is taken back no longer casts doubt. One that is replaced in its turn still does.
+        for slot_id, fact in self.slots.doubted_by(held.fact) if event.rule in TAKEN_BACK else ():
+            doubted = self.slots.get(slot_id)
+            earlier = self.slots.earlier_doubt(slot_id, fact)
+            self._revise(event, doubted, doubted.held[fact]._replace(doubted_by=earlier))
 
     def _begin_rivalry(self, event: EventRow, slot: SlotState) -> None:
         for rival in [rival for rival in slot.held.values() if not rival.rivalled]:
@@ -192,11 +202,13 @@ class Projector:
     def _revise(self, event: EventRow, slot: SlotState, held: Held) -> None:
         self.slots.open(slot, held._replace(from_seq=event.seq, known_from=event.known_at))
 
-    def _index_source(self, event: EventRow, said: ObservationRow, body: bytes) -> None:
+    def _index_source(self, event: EventRow, said: ObservationRow, source: SourceRow, body: bytes) -> None:
         self._last_source = said.source
-        in_fact_index = event.fact == said.id and said.end - said.start == len(body) <= INDEXED_QUOTE_BYTES
-        if not in_fact_index:
-            self._source_words.append((said.source, index_text(event.scope, body.decode(errors="ignore"))))
+        # A turn that came with one claim on all of it is found through that fact.
+        given = said.kind != NOTE and not said.detail and said.end - said.start == len(body) <= INDEXED_QUOTE_BYTES
+        if not (given and event.fact == said.id):
+            text = f"{source.speaker or ''} {body.decode(errors='ignore')}"
+            self._source_words.append((said.source, f"{role_word(source.role)} {index_text(event.scope, text)}"))
 
 
 def _confirmed(held: Held, event: EventRow, said: ObservationRow, source: SourceRow, policy: Policy) -> Held:
@@ -213,5 +225,5 @@ def _confirmed(held: Held, event: EventRow, said: ObservationRow, source: Source
     return Held(
         held.fact, event.seq, event.known_at, said.id, held.value, held.kind, lane, confidence, held.since, event.at,
         stale_at, source.snapshot if leads else held.snapshot, held.vouched or by_user,
-        held.rivalled, None if by_user else held.disputed_by,
+        held.rivalled, None if by_user else held.disputed_by, None if by_user else held.doubted_by,
     )  # fmt: skip

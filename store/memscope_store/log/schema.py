@@ -5,7 +5,7 @@ import sqlite3
 from memscope_store.log import format_1
 
 APPLICATION_ID = int.from_bytes(b"MScp")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def migrate(connection: sqlite3.Connection) -> None:
@@ -18,6 +18,10 @@ def migrate(connection: sqlite3.Connection) -> None:
     @migrations(name="format_1")
     def first(db: sqlite_utils.Database) -> None:
         db.executescript(format_1.SCHEMA)
+
+    @migrations(name="format_2")
+    def second(db: sqlite_utils.Database) -> None:
+        """The tables stay. The number keeps out older releases, which would mis-project suspicions."""
 
     migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

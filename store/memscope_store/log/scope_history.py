@@ -59,7 +59,10 @@ def _continues(neighbour: tuple[int, int, int], at: int, policy: Policy) -> bool
 def withdrawn_at(log: Appender, slot: int, value: Value | None, after: int) -> int:
     """When this value, or the whole slot, was last withdrawn, if that was after `after`."""
     log.flush()
-    sql = f"SELECT at, value FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2 AND rule IN ({_WITHDRAWALS})"
+    sql = f"""
+    SELECT at, value FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2
+    AND (rule IN ({_WITHDRAWALS}) OR (decision = 'superseded' AND json_extract(evidence, '$.newer')))
+    """
     rows = log.connection.execute(sql, (slot, after))
     return max((at for at, gone in rows if gone is None or fold(str(gone)) == fold(str(value))), default=0)
 

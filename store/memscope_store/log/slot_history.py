@@ -19,10 +19,15 @@ def observation_row(connection: sqlite3.Connection, observation: int) -> Observa
 
 def slot_history(connection: sqlite3.Connection, slot: int) -> list[Past]:
     sql = """
-    SELECT seq, decision, rule, fact, observation, value, (SELECT role FROM sources WHERE id = source) FROM events
-    WHERE slot = ? ORDER BY seq
+    SELECT seq, decision, rule, fact, observation, value, (SELECT role FROM sources WHERE id = source),
+           json_extract(evidence, '$.newer')
+    FROM events WHERE slot = ? ORDER BY seq
     """
     return list(map(Past._make, connection.execute(sql, (slot,))))
+
+
+def slot_variant(connection: sqlite3.Connection, slot: int) -> str:
+    return str(connection.execute("SELECT variant FROM slots WHERE id = ?", (slot,)).fetchone()[0])
 
 
 def last_standing(connection: sqlite3.Connection, slot: int, fact: int, without: Collection[int] = ()) -> Held | None:

@@ -1,6 +1,7 @@
 """The writer's view of slots and their facts: a bounded cache over buffered writes."""
 
 import sqlite3
+from itertools import takewhile
 from typing import Any
 
 from memscope_store.base.times import FOREVER
@@ -81,6 +82,21 @@ class Slots:
         return [
             row[0] for row in self._connection.execute("SELECT id FROM slots WHERE scope = ? ORDER BY id", (scope,))
         ]
+
+    def doubted_by(self, fact: int) -> list[tuple[int, int]]:
+        """The (slot, fact) of the current facts on which this one casts doubt."""
+        self.flush()
+        sql = "SELECT slot, fact FROM versions INDEXED BY doubts WHERE doubted_by = ? AND known_to = ? ORDER BY fact"
+        return self._connection.execute(sql, (fact, FOREVER)).fetchall()
+
+    def earlier_doubt(self, slot: int, fact: int) -> int | None:
+        """The latest current fact that has cast doubt on this one since it was last free of doubt."""
+        self.flush()
+        sql = "SELECT doubted_by FROM versions WHERE slot = ? AND fact = ? ORDER BY from_seq DESC"
+        doubts = [newer for (newer,) in self._connection.execute(sql, (slot, fact))]
+        is_current = f"SELECT 1 FROM versions WHERE fact = ? AND known_to = {FOREVER}"
+        earlier = (newer for newer in takewhile(bool, doubts) if newer != doubts[0])
+        return next((newer for newer in earlier if self._connection.execute(is_current, (newer,)).fetchone()), None)
 
     def flush(self) -> None:
         write = self._connection.executemany

@@ -1,5 +1,6 @@
 """Preview a request, and carry it out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memscope_store.base.errors import InputError
@@ -11,6 +12,7 @@ from memscope_store.model.answers import Event
 from memscope_store.repair import erasing, planning
 from memscope_store.repair.planning import Repair, Step
 from memscope_store.repair.requests import NothingNamedError, Request, resolve
+from memscope_store.repair.setting import Setting
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens
 
@@ -18,6 +20,8 @@ _NOTHING_TO_DO = {
     planning.REVERT: "there is nothing to revert: no supersession or prune of this slot is still in force",
     planning.CONFIRM: "there is nothing to confirm: that is not a current fact",
     planning.SETTLE: "there is nothing to settle: the slot is not contested, or not by that value",
+    planning.ACCEPT: "there is nothing to accept: that is not a current fact flagged possibly-outdated",
+    planning.DISMISS: "there is nothing to dismiss: that is not a current fact flagged possibly-outdated",
     planning.MANY: "only a slot that holds one stated value can be marked as many-valued",
     planning.FORGET: "there is nothing to forget: no current fact rests on that. --erase removes its history too",
 }
@@ -52,7 +56,10 @@ def apply(
         scope = log.scope(shown.scope)
         at = moment(scope, request.at)
         for repair in repairs:
-            planning.record(log, scope, repair, at)
+            if isinstance(repair, Setting):
+                repair.record(scope, at)
+            else:
+                planning.record(log, scope, repair, at)
         log.flush()
         if erasure:
             writer.spent = True
@@ -74,7 +81,11 @@ def finishes_erasure(database: Database, request: Request) -> bool:
     return False
 
 
-def _prepare(log: Appender, request: Request) -> tuple[Preview, list[Repair], erasing.Erasure | None]:
+def _prepare(log: Appender, request: Request) -> tuple[Preview, Sequence[Repair | Setting], erasing.Erasure | None]:
+    if request.action == planning.SET:
+        setting = Setting(log, request)
+        scope = log.scope(setting.scope)
+        return Preview(scope.name, setting.steps(scope, moment(scope, request.at)), None), [setting], None
     name, repairs = resolve(log, request)
     scope = log.scope(name)
     at = moment(scope, request.at)

@@ -17,6 +17,7 @@ from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, pack, u
 from memscope_store.log.slot_history import observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, GATED
 from memscope_store.model.turns import CONSOLIDATED, ERASED, Value, fold
+from memscope_store.repair.erasing_links import is_link, proposal, reply_after
 from memscope_store.repair.planning import Repair
 from memscope_store.rules.redaction import Redactor, blanked, brief_without
 from memscope_store.rules.repairs import tainted
@@ -46,6 +47,7 @@ class Erasure:
         for repair in repairs:
             self._mark(repair)
         of_slots = rewriting.observations_of(connection, self._slots)
+        self._mark_links(of_slots)
         self._nameless = self._slots - {row.slot for row in of_slots if row.id not in self._gone}
         still_stated = {fold(str(row.value)) for row in of_slots if row.id not in self._gone}
         values = [value for row in of_slots if row.id in self._gone for value in _stated(row)]
@@ -63,10 +65,11 @@ class Erasure:
         connection = self._connection
         emptied = {row.id for row, body, _ in self._bodies if body == ERASED.encode()}
         own = {row.id for row, _, own in self._bodies if own}
+        bodies = {row.id: body for row, body, _ in self._bodies}
         observations = [
             new
             for row in rewriting.observations_in(connection, self._scope)
-            if (new := self._observation(row, row.source in emptied, row.source in own)) != row
+            if (new := self._observation(row, row.source in emptied, row.source in own, bodies)) != row
         ]
         rewriter = rewriting.Rewriter(connection)
         for event in list(self._new_events()):
@@ -101,32 +104,50 @@ class Erasure:
                     self._gone.add(row.id)
             self._slots.add(named.slot)
 
+    def _mark_links(self, of_slots: list[ObservationRow]) -> None:
+        """A link has an older fact's value and a later statement's words. It loses each with its owner."""
+        stated = {(row.slot, fold(str(row.value))) for row in of_slots if row.id not in self._gone and not is_link(row)}
+        orphans = {row.id for row in of_slots if is_link(row) and (row.slot, fold(str(row.value))) not in stated}
+        spans = {(row.source, row.start, row.end) for row in of_slots if row.id in self._silenced and not is_link(row)}
+        self._gone |= orphans
+        self._silenced |= orphans | {
+            row.id
+            for row in rewriting.observations_in(self._connection, self._scope)
+            if (row.source, row.start, row.end) in spans and is_link(row)
+        }
+
     def _new_bodies(self) -> Iterator[tuple[SourceRow, bytes, bool]]:
         """Each source that changes, its new bytes, and whether an erased observation came from it."""
         mentioning = {
             row.id for row, body in rewriting.sources_in(self._connection, self._scope) if self._anywhere.spans(body)
         }
         silenced: defaultdict[int, list[ObservationRow]] = defaultdict(list)
+        proposed: defaultdict[int, list[ObservationRow]] = defaultdict(list)
         for observation in self._silenced:
             if row := observation_row(self._connection, observation):
                 silenced[row.source].append(row)
+                if agreed := proposal(row):
+                    proposed[agreed.source].append(agreed)
         kept: defaultdict[int, list[ObservationRow]] = defaultdict(list)
         for row in rewriting.observations_in(self._connection, self._scope):
             if row.id in self._silenced or row.slot is None:
                 continue
             if self._anywhere.finds(row.value) or self._anywhere.finds(row.name):
                 self._left[row.name or ""] = None
-            if row.source in silenced or row.source in mentioning:
-                kept[row.source].append(row)
+            for part in filter(None, (row, proposal(row))):
+                if part.source in silenced or part.source in proposed or part.source in mentioning:
+                    kept[part.source].append(part)
         for source, body in rewriting.sources_in(self._connection, self._scope):
             own, others = silenced.get(source.id, []), kept.get(source.id, [])
             if own and not others:
                 yield source, ERASED.encode(), True
-            elif (own or source.id in mentioning) and (new := self._blanked(body, own, others)) != body:
+                continue
+            own = own + proposed.get(source.id, [])
+            if (own or source.id in mentioning) and (new := self._blanked(body, own, others)) != body:
                 yield source, new, bool(own)
 
     def _blanked(self, body: bytes, own: list[ObservationRow], others: list[ObservationRow]) -> bytes:
-        their_values = Redactor([value for row in others for value in _stated(row)], shortest=1)
+        their_values = Redactor([value for row in others if not is_link(row) for value in _stated(row)], shortest=1)
         layers = [
             ([(row.start, row.end) for row in own], True),
             ([(row.start, row.end) for row in others], False),
@@ -135,7 +156,9 @@ class Erasure:
         ]
         return blanked(body, layers)
 
-    def _observation(self, row: ObservationRow, emptied: bool, shares_source: bool) -> ObservationRow:
+    def _observation(
+        self, row: ObservationRow, emptied: bool, shares_source: bool, bodies: dict[int, bytes]
+    ) -> ObservationRow:
         if emptied:
             row = row._replace(start=0, end=len(ERASED))
         if row.id in self._gone:
@@ -143,11 +166,14 @@ class Erasure:
             return row._replace(name=name, value=None if row.value is None else ERASED, detail=pack({"erased": True}))
         if not row.detail:
             return row
-        detail = unpack(row.detail)
+        detail = reply_after(unpack(row.detail), bodies)
+        if row.id in self._silenced and is_link(row):
+            detail["link"] = ERASED
         near = shares_source or row.slot in self._slots or self._anywhere.finds(row.detail)
         if near and terms(row.detail) & (self._where_said.stems - terms(f"{row.name} {row.value}")):
-            # These are kept as stems. Capture reads a fact's frame from its key and value when it has none.
-            detail = {key: item for key, item in detail.items() if key not in ("frame", "words", "link")}
+            # These are kept as stems. Format 1 stored the first two.
+            detail = {key: item for key, item in detail.items() if key not in ("frame", "words")}
+            detail |= {"link": ERASED} if "link" in detail else {}
         scrubbed = (self._where_said if row.slot in self._slots else self._anywhere).data(detail)
         return row if scrubbed == unpack(row.detail) else row._replace(detail=pack(scrubbed))
 
@@ -172,7 +198,7 @@ class Erasure:
         # An operator's state holds the last few readings.
         evidence.pop("state", None)
         if about in self._gone:
-            standing: dict[str, Any] = {key: evidence[key] for key in ("held", "adopted") if key in evidence}
+            standing: dict[str, Any] = {key: evidence[key] for key in ("held", "adopted", "newer") if key in evidence}
             sound_fact = row.fact and row.fact not in self._gone
             standing |= {"estimate": evidence["estimate"]} if sound_fact and "estimate" in evidence else {}
             value = None if row.value is None else ERASED

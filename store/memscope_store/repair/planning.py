@@ -7,10 +7,13 @@ from memscope_store.log.rows import ObservationRow
 from memscope_store.log.slot_history import last_standing, observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, Decision, Held, SlotState
 from memscope_store.model.turns import fold
+from memscope_store.repair.doubts import with_causes, with_standing_doubt
 from memscope_store.rules import repairs as rules
 from memscope_store.rules.repairs import Past
 
-ACTIONS = REVERT, CONFIRM, SETTLE, MANY, FORGET = "revert", "confirm", "settle", "many", "forget"
+REVERT, CONFIRM, SETTLE, MANY, FORGET = "revert", "confirm", "settle", "many", "forget"
+ACCEPT, DISMISS, SET = "accept", "dismiss", "set"
+ACTIONS = REVERT, CONFIRM, SETTLE, MANY, FORGET, ACCEPT, DISMISS, SET
 
 
 class Repair(NamedTuple):
@@ -18,6 +21,7 @@ class Repair(NamedTuple):
 
     action: str
     # Any observation of the slot or, with `one_value`, one that states the value meant.
+    # `set` names none: its decisions are those of the turn that follows it.
     observation: int | None = None
     one_value: bool = False
     session: str | None = None
@@ -38,7 +42,8 @@ def plan(log: Appender, scope: Scope, repair: Repair, at: int) -> list[Step]:
     if not (said := observation_row(log.connection, repair.observation or 0)) or said.slot is None:
         return []
     slot = log.slots.get(said.slot)
-    return [Step(slot.id, slot.name, decision) for decision in _decisions(log, slot, said, repair, at)]
+    steps = [Step(slot.id, slot.name, decision) for decision in _decisions(log, slot, said, repair, at)]
+    return _undoubted(log, slot, said, repair) + steps if repair.action == FORGET else steps
 
 
 def record(log: Appender, scope: Scope, repair: Repair, at: int) -> None:
@@ -55,10 +60,26 @@ def _decisions(log: Appender, slot: SlotState, said: ObservationRow, repair: Rep
         return _revert(log, slot, said)
     if repair.action == CONFIRM:
         return rules.confirm(facts, at)
+    if repair.action == ACCEPT:
+        return rules.accept(facts)
+    if repair.action == DISMISS:
+        return rules.dismiss(facts)
     if repair.action == SETTLE:
         winner = named or _assistants_claim(slot, said, at)
         return rules.settle(slot, winner, at) if winner else []
     return rules.many(slot) if repair.action == MANY else rules.forget(facts)
+
+
+def _undoubted(log: Appender, slot: SlotState, said: ObservationRow, repair: Repair) -> list[Step]:
+    """End the doubts cast by the slot's retired values. Those of a current one end as it is forgotten."""
+    retired = {
+        past.fact
+        for past in slot_history(log.connection, slot.id)
+        if past.retires and (not repair.one_value or fold(str(past.value)) == fold(str(said.value)))
+    }
+    doubted = [pair for fact in sorted(filter(None, retired - set(slot.held))) for pair in log.slots.doubted_by(fact)]
+    others = [(log.slots.get(other), fact) for other, fact in doubted if repair.one_value or other != slot.id]
+    return [Step(other.id, other.name, rules.undoubt(other.held[fact])) for other, fact in others]
 
 
 def _assistants_claim(slot: SlotState, said: ObservationRow, at: int) -> Held | None:
@@ -70,6 +91,8 @@ def _assistants_claim(slot: SlotState, said: ObservationRow, at: int) -> Held | 
 
 def _revert(log: Appender, slot: SlotState, said: ObservationRow) -> list[Decision]:
     history = slot_history(log.connection, slot.id)
+    if rules.last_filling(history) == said.id:
+        return rules.unset(slot.held[said.id])
     retirements = [past for past in reversed(history) if past.retires]
     same_value = (past for past in retirements if fold(str(past.value)) == fold(str(said.value)))
     if not (last := next((past for past in retirements if past.fact == said.id), None) or next(same_value, None)):
@@ -81,7 +104,8 @@ def _revert(log: Appender, slot: SlotState, said: ObservationRow) -> list[Decisi
         for past in together
         if past.fact and past.decision == ACCEPTED and (past.fact == past.observation or past.rule == "restored")
     ]
-    return rules.revert(slot, list(filter(None, retired)), newcomers)
+    returning = [with_standing_doubt(log, history, held) for held in retired if held]
+    return rules.revert(slot, returning, newcomers, was_set=last.rule == "stated")
 
 
 def _decided_with(history: list[Past], one: Past) -> list[Past]:
@@ -98,18 +122,21 @@ def _decided_with(history: list[Past], one: Past) -> list[Past]:
 
 
 def _without(log: Appender, slot: SlotState, session: set[int]) -> list[Decision]:
-    history = slot_history(log.connection, slot.id)
+    history = with_causes(slot_history(log.connection, slot.id))
     unsound = rules.tainted(history, session)
 
     def before(fact: int) -> Held | None:
-        return last_standing(log.connection, slot.id, fact, session)
+        held = last_standing(log.connection, slot.id, fact, session)
+        return held and with_standing_doubt(log, history, held, session)
+
+    def is_touched(held: Held) -> bool:
+        doubted = with_standing_doubt(log, history, held, session).doubted_by != held.doubted_by
+        return doubted or bool({held.observation, held.disputed_by} & session)
 
     returning = [held for fact in rules.displaced(slot, history, session, unsound) if (held := before(fact))]
     rewound = [
         earlier._replace(rivalled=held.rivalled)
         for held in slot.held.values()
-        if held.fact not in unsound
-        and {held.observation, held.disputed_by} & session
-        and (earlier := before(held.fact))
+        if held.fact not in unsound and is_touched(held) and (earlier := before(held.fact))
     ]
     return rules.forget_session(slot, unsound, returning, rewound)

@@ -9,6 +9,7 @@ from memscope_store.model.phrases import named
 from memscope_store.model.state import SlotState
 from memscope_store.model.turns import Value, fold, show_value
 from memscope_store.repair.planning import CONFIRM, FORGET, REVERT, SETTLE, Repair
+from memscope_store.rules.repairs import last_filling
 from memscope_store.views.lens import Lens, storable
 from memscope_store.views.slots import slots_named
 
@@ -23,6 +24,8 @@ class Request:
     scope: str | None = None
     erase: bool = False
     at: int | None = None
+    # For `set` on a many-valued slot: the value that gives way.
+    replaces: str | None = None
 
 
 class NothingNamedError(InputError):
@@ -39,15 +42,20 @@ def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
         session = storable(request.session)
         scopes = [name for name in session_scopes(log.connection, session) if request.scope in (None, name)]
         return _sole(scopes, f"session {excerpt(session)}", request), [Repair(FORGET, session=session)]
-    if isinstance(request.slot, int):
-        slots = [log.slots.get(request.slot)]
-    else:
-        slots = list(map(log.slots.get, slots_named(Lens(log.connection, scope=request.scope), request.slot or "")))
-    scope = _sole([log.scope_of(slot.scope).name for slot in slots], f"slot {excerpt(request.slot)}", request)
+    scope, slots = named_slots(log, request)
     repairs = [repair for slot in slots if (repair := _of_slot(log, slot, request))]
     if request.value is not None and not repairs:
         raise NothingNamedError(f"{named(slots[0].name)} has no such value as {named(request.value)}", "value")
     return scope, repairs
+
+
+def named_slots(log: Appender, request: Request) -> tuple[str, list[SlotState]]:
+    """The scope, and each slot in it that has the key."""
+    if isinstance(request.slot, int):
+        slots = [log.slots.get(request.slot)]
+    else:
+        slots = list(map(log.slots.get, slots_named(Lens(log.connection, scope=request.scope), request.slot or "")))
+    return _sole([log.scope_of(slot.scope).name for slot in slots], f"slot {excerpt(request.slot)}", request), slots
 
 
 def choices(log: Appender, slot: SlotState) -> list[Value]:
@@ -74,6 +82,7 @@ def _of_slot(log: Appender, slot: SlotState, request: Request) -> Repair | None:
 
     if action == REVERT:
         fact = next((past.fact for past in reversed(history) if past.retires and meant(past.value)), None)
+        fact = (last_filling(history) if wanted is None else None) or fact
         return Repair(action, fact, True) if fact else None
     contested = [held for held in slot.held.values() if held.contested]
     if wanted is None and contested and action in (CONFIRM, SETTLE):

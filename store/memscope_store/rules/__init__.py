@@ -1,12 +1,12 @@
 """(slot state, claim, policy) -> decisions. Nothing here reads a clock, a file or a random number."""
 
 # Recorded with each policy. Raise it when the same inputs would be decided differently.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
-    *("nothing-to-retract", "keep-everything", "protected", "faded"),
-    *("tool-output", "weaker-source", "not-durable", "echo", "laundered", "secret", "not-verbatim"),
+    *("nothing-to-retract", "suspected", "keep-everything", "protected", "faded"),
+    *("tool-output", "weaker-source", "not-durable", "echo", "laundered", "secret", "private", "not-verbatim"),
     *("reading", "outlier", "new-level", "topic", "wrong-size"),
-    *("restored", "reverted", "confirmed", "settled", "many-valued", "forgotten"),
+    *("restored", "reverted", "confirmed", "settled", "many-valued", "forgotten", "outdated", "dismissed", "stated"),
 )

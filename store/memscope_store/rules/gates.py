@@ -1,24 +1,22 @@
 """Claims that are refused before their slot is consulted."""
 
-from memscope_store.base.words import query_terms
 from memscope_store.model.phrases import named
 from memscope_store.model.state import GATED, Decision, Saying
 from memscope_store.model.turns import Claim
 from memscope_store.policy.values import Policy
 
-# How much of a value must come from a tool for it to count as reworded.
-_REWORDED_SHARE = 0.6
 _REASONS = {
     "echo": "This is the store's own brief coming back, so it confirms nothing and resets no age.",
     "secret": "This holds a credential. It was masked before anything was written.",
+    "private": "This was marked private. It was hidden before anything was written.",
     "not-verbatim": "The extractor's quote does not occur in the turn, so the claim has no receipt.",
-    "laundered": "The assistant repeated what a tool said in this session and the user did not.",
+    "laundered": "The assistant repeated what came from a tool or from pasted text, and the user never said it.",
 }
 
 
 def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
     trust = policy.trust
-    if claim.gate in ("secret", "not-verbatim") or (claim.gate == "echo" and trust.gate_echo):
+    if claim.gate in ("secret", "private", "not-verbatim") or (claim.gate == "echo" and trust.gate_echo):
         return Decision(GATED, claim.gate or "", _REASONS[claim.gate or ""], claim.value)
     if saying.role in ("tool", "system") and trust.gate_tool_output:
         origin = "Tool output" if saying.role == "tool" else "System or injected text"
@@ -31,9 +29,3 @@ def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
         cause = f": it reads as {mood}" if mood else ""
         return Decision(GATED, "not-durable", f"No lasting statement was found in this turn{cause}.", None)
     return None
-
-
-def is_laundered(claim: Claim, tool_terms: set[str], user_terms: set[str]) -> bool:
-    """Whether what is new in an assistant's value, beyond the user's own words, came from a tool."""
-    unsaid = query_terms(str(claim.value)).keys() - user_terms
-    return bool(unsaid) and len(unsaid & tool_terms) >= _REWORDED_SHARE * len(unsaid)

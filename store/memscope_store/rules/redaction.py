@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from memscope_store.base.masking import MASK
+from memscope_store.base.private import MASK
 from memscope_store.base.words import FILLER, stem, words
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import ERASED, Value, show_value

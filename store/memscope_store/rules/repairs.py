@@ -18,7 +18,10 @@ _STANDING = (
     "vouched",
     "rivalled",
     "disputed_by",
+    "doubted_by",
 )
+# The rules by which a statement turns out never to have counted.
+TAKEN_BACK = ("forgotten", "reverted", "corrected")
 
 
 class Past(NamedTuple):
@@ -31,17 +34,19 @@ class Past(NamedTuple):
     observation: int | None
     value: Value | None
     role: str | None
+    # The fact in another slot that replaced this one, or may have.
+    newer: int | None
 
     @property
     def retires(self) -> bool:
         return self.decision in RETIRING and self.rule != "backfill"
 
 
-def revert(slot: SlotState, retired: Sequence[Held], successors: Iterable[int]) -> list[Decision]:
-    """Bring facts back, and take away those that replaced them unless the slot has room for both."""
+def revert(slot: SlotState, retired: Sequence[Held], successors: Iterable[int], *, was_set: bool) -> list[Decision]:
+    """Bring facts back, and take away those that replaced them unless talk did and the slot has room for both."""
     if not (returning := [held for held in retired if not _is_held(slot, held)]):
         return []
-    leaving = [slot.held[fact] for fact in successors if fact in slot.held and slot.kind != "many"]
+    leaving = [slot.held[fact] for fact in successors if fact in slot.held and (was_set or slot.kind != "many")]
     if slot.kind in CONSOLIDATED:
         leaving = list(slot.held.values())
     back = named(returning[0].value)
@@ -49,6 +54,20 @@ def revert(slot: SlotState, retired: Sequence[Held], successors: Iterable[int]) 
         *(_taken(PRUNED, "reverted", held, f"was taken back by a repair, in favour of {back}") for held in leaving),
         *_restored(slot, returning, len(leaving), "a repair undid its retirement"),
     ]
+
+
+def last_filling(history: Sequence[Past]) -> int | None:
+    """The fact that `set` put in the slot, if nothing has been retired with it or since."""
+    for past in reversed(history):
+        if past.retires:
+            return None
+        if past.rule == "stated" and past.fact == past.observation:
+            return past.fact
+    return None
+
+
+def unset(held: Held) -> list[Decision]:
+    return [_taken(PRUNED, "reverted", held, "was taken back by a repair")]
 
 
 def confirm(facts: Iterable[Held], at: int) -> list[Decision]:
@@ -70,6 +89,25 @@ def settle(slot: SlotState, winner: Held, at: int) -> list[Decision]:
     ]
 
 
+def accept(facts: Iterable[Held]) -> list[Decision]:
+    """The reason leaves out the newer words, so that they can be erased without it."""
+    deed = "is outdated: a repair accepted that a later statement replaces it"
+    return [
+        _taken(SUPERSEDED, "outdated", held, deed)._replace(evidence={"newer": held.doubted_by})
+        for held in facts
+        if held.doubted_by
+    ]
+
+
+def dismiss(facts: Iterable[Held]) -> list[Decision]:
+    deed = "is not outdated: a repair dismissed the suspicion. Its age stands"
+    return [_stands("dismissed", held._replace(doubted_by=None), deed) for held in facts if held.doubted_by]
+
+
+def undoubt(held: Held) -> Decision:
+    return _stands("restored", held._replace(doubted_by=None), "is no longer in doubt: the later words were forgotten")
+
+
 def many(slot: SlotState) -> list[Decision]:
     reason = "A repair marked this slot as many-valued: from now on its values stand side by side."
     return [Decision(ACCEPTED, "many-valued", reason, None)] if slot.kind == "one" else []
@@ -82,7 +120,7 @@ def forget(facts: Iterable[Held], cause: str = "") -> list[Decision]:
 def tainted(history: Sequence[Past], session: set[int]) -> set[int]:
     """Facts that rest on a session's observations alone. The assistant repeating one later is no support."""
     stated = {past.fact for past in history if past.fact in session}
-    accepted = (past for past in history if past.decision == ACCEPTED and past.rule != "restored")
+    accepted = (past for past in history if past.decision == ACCEPTED and past.rule not in ("restored", "dismissed"))
     supported = {past.fact for past in accepted if past.observation not in session and past.role != "assistant"}
     return {fact for fact in stated - supported if fact}
 
@@ -105,7 +143,7 @@ def displaced(slot: SlotState, history: Sequence[Past], session: set[int], unsou
 def forget_session(
     slot: SlotState, unsound: set[int], returning: Sequence[Held], rewound: Sequence[Held]
 ) -> list[Decision]:
-    """`rewound` are current facts as they stood before the session confirmed or disputed them."""
+    """`rewound` are current facts as they stood before the session confirmed, disputed or doubted them."""
     leaving = forget(
         (held for held in slot.held.values() if held.fact in unsound), ", with the session that it came from"
     )
@@ -130,8 +168,8 @@ def _restored(slot: SlotState, returning: Sequence[Held], leaving: int, cause: s
 
 
 def _vouched(rule: str, held: Held, at: int, deed: str) -> Decision:
-    confirmed = held._replace(confidence=1.0, since=held.since or at, confirmed_at=at, vouched=True, disputed_by=None)
-    return _stands(rule, confirmed, deed)
+    confirmed = held._replace(confidence=1.0, since=held.since or at, confirmed_at=at, vouched=True)
+    return _stands(rule, confirmed._replace(disputed_by=None, doubted_by=None), deed)
 
 
 def _stands(rule: str, held: Held, deed: str) -> Decision:

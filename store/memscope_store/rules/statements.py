@@ -2,16 +2,26 @@
 
 from memscope_store.base.times import DAY, duration
 from memscope_store.model.phrases import named, who
-from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, Saying, SlotState
+from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, SUSPECTED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
 from memscope_store.policy.values import Policy
 
+# In the detail of a claim that a person made with the repair `set`.
+BY_REPAIR = "set"
+
 
 def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
+    if claim.detail and claim.detail.get(BY_REPAIR):
+        return _stated(slot, claim, saying)
+    if claim.suspects:
+        return [_suspicion(slot, claim, saying, policy)]
     if claim.retract:
         return _retraction(slot, claim, saying, policy)
     same = slot.holding(claim.value)
     rivals = _rivals(slot, claim, same) if policy.supersession.enabled else []
+    if same and same.vouched and saying.role == "assistant" and policy.trust.gate_echo:
+        reason = f"The assistant repeated {named(same.value)}. Only a user confirms a user's word, so its age stands."
+        return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
     if same:
         return _corroboration(same, rivals, claim, saying, policy)
     if policy.supersession.enabled and (late := _backfill(slot, rivals, claim, saying, policy)):
@@ -25,6 +35,19 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
         reason = f"{place} for this slot: {who(saying)} said {named(claim.value)}."
         return [Decision(ACCEPTED, "new", reason, claim.value, saying.observation)]
     return _replacement(rivals, claim, saying, policy)
+
+
+def _stated(slot: SlotState, claim: Claim, saying: Saying) -> list[Decision]:
+    """A person's repair holds under every policy."""
+    same, new = slot.holding(claim.value), named(claim.value)
+    rivals = _rivals(slot, claim, same)
+    prior = next((held.observation for held in (*rivals, same) if held), None)
+    reason = f"{new} was stated by a repair, as the user's word."
+    decisions = [Decision(ACCEPTED, "stated", reason, claim.value, same.fact if same else saying.observation, prior)]
+    for rival in rivals:
+        reason = f"{named(rival.value)} was replaced by {new} in a repair."
+        decisions.append(Decision(SUPERSEDED, "stated", reason, rival.value, rival.fact, rival.observation))
+    return decisions
 
 
 def _rivals(slot: SlotState, claim: Claim, same: Held | None) -> list[Held]:
@@ -139,5 +162,27 @@ def _retract(target: Held, claim: Claim, saying: Saying, policy: Policy) -> Deci
         return Decision(SUPERSEDED, "backfill", reason, target.value, None, target.observation)
     if _stronger([target], saying, policy):
         return _outranked(target, claim, "said that it no longer holds")
+    if newer := (claim.detail or {}).get("newer"):
+        reason = f"{value} was replaced by a later statement: {who(saying)} said so {_later(target, saying)}."
+        return Decision(
+            SUPERSEDED, "newer-statement", reason, target.value, target.fact, target.observation, {"newer": newer}
+        )
     reason = f"{value} no longer holds: {who(saying)} said so {_later(target, saying)}."
     return Decision(PRUNED, "retracted", reason, target.value, target.fact, target.observation)
+
+
+def _suspicion(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> Decision:
+    """The claim names the fact that a statement may have replaced."""
+    held, newer = slot.holding(claim.value), (claim.detail or {}).get("newer")
+    if not policy.supersession.enabled:
+        return Decision(GATED, "keep-everything", "This policy never doubts a fact.", claim.value)
+    if not held or not newer or saying.at < (held.confirmed_at or 0) or _stronger([held], saying, policy):
+        reason = (
+            f"This casts no doubt on {named(claim.value)}: only a later word of as much weight can, on a current fact."
+        )
+        return Decision(GATED, "nothing-to-retract", reason, None)
+    reason = (
+        f"{named(held.value)} may be outdated by what {who(saying)} said {_later(held, saying)}. "
+        "The ground is not sure, so nothing was retired."
+    )
+    return Decision(GATED, SUSPECTED, reason, held.value, held.fact, held.observation, {"newer": newer})

@@ -16,6 +16,8 @@ _MARKS = {
     "is:current": "1",
     "is:stale": "v.stale_at <= :now",
     "is:contested": "(v.rivalled OR v.disputed_by)",
+    "is:outdated": "v.doubted_by",
+    "is:possibly-outdated": "v.doubted_by",
     "is:unconfirmed": "(NOT v.vouched OR v.confidence < :unconfirmed)",
 }
 _SHOWN_VALUES = 6

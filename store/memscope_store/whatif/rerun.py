@@ -9,6 +9,7 @@ from memscope_store.log.entries import Entry, entries
 from memscope_store.log.rows import ALL_SCOPES, ObservationRow, unpack
 from memscope_store.log.slot_history import observation_row
 from memscope_store.metabolism import sleep_scope
+from memscope_store.model.state import ACCEPTED
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
 from memscope_store.policy.loading import recorded_policy
 from memscope_store.policy.values import Policy
@@ -68,6 +69,9 @@ class Rerun:
             return
         if (claim := _as_it_came(said)).detail and "erased" in claim.detail:
             self.erased.add(said.slot)
+            # Its links to other slots were not erased, and are run again.
+            if entry.event.decision == ACCEPTED:
+                self._heard.stated = entry.event.fact
         else:
             log.last_observation = said.id - 1
             writer.decide(self._heard, claim)

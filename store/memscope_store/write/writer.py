@@ -4,9 +4,10 @@ import sqlite3
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
+from memscope_store.base.private import private_spans
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.scope_history import Snapshots, reuses_id, withdrawn_at
-from memscope_store.model.state import Decision, Saying, SlotState
+from memscope_store.model.state import ACCEPTED, Decision, Saying, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
@@ -51,6 +52,11 @@ class Writer:
     def decide(self, heard: Heard, claim: Claim) -> list[Decision]:
         log, scope, source = self.log, heard.scope, heard.source
         at = source.at or scope.clock
+        if claim.detail and "newer" in claim.detail:
+            # Which fact that is depends on how the statement before it was decided, in a what-if run too.
+            claim = claim._replace(detail={**claim.detail, "newer": heard.stated})
+        if claim.gate == "secret" and claim.slot is None and _is_private(heard, claim):
+            claim = claim._replace(gate="private")
         if claim.rejected:
             claim = filed(claim, heard.body or b"", scope.policy)
         claim = self._consolidator.with_kind(scope.id, claim, source.role)
@@ -72,4 +78,11 @@ class Writer:
             decisions = decide_statement(slot, claim._replace(value=None) if variant else claim, saying, scope.policy)
         for decision in decisions:
             log.decided(heard, decision)
+        if not (claim.retract or claim.suspects):
+            heard.stated = decisions[0].fact if decisions[0].decision == ACCEPTED else None
         return decisions
+
+
+def _is_private(heard: Heard, claim: Claim) -> bool:
+    """Capture sees only stars, and takes them all for a credential."""
+    return bool(private_spans((heard.body or b"")[claim.start : claim.end].decode(errors="ignore")))

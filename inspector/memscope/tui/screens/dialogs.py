@@ -72,13 +72,13 @@ class Picker(ModalScreen[int]):
 class Prompt(ModalScreen[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
-    def __init__(self, title: str, placeholder: str) -> None:
+    def __init__(self, title: str, placeholder: str, draft: str = "") -> None:
         super().__init__()
-        self._title, self._placeholder = title, placeholder
+        self._title, self._placeholder, self._draft = title, placeholder, draft
 
     def compose(self) -> ComposeResult:
         with Dialog(self._title):
-            yield Input(placeholder=self._placeholder)
+            yield Input(self._draft, placeholder=self._placeholder, select_on_focus=False)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self.is_active:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, cast
 
 from rich.text import Text
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
@@ -18,7 +17,7 @@ from memscope.tui import visits
 from memscope.tui.keys import LIST_KEYS, OTHER_KEYS, SCREEN_KEYS
 from memscope.tui.loader import Loader
 from memscope.tui.messages import DecisionChosen
-from memscope.tui.screens.replay import ReplayScreen
+from memscope.tui.screens.repairing import RepairingScreen
 from memscope.tui.session import Cursor, Read, Show, Start
 from memscope.tui.tabs.base import Tab
 from memscope.tui.tabs.memory import MemoryTab
@@ -29,7 +28,6 @@ from memscope.tui.widgets.scrubber import Scrubber
 from memscope_store.base import times
 from memscope_store.base.errors import MemscopeError
 from memscope_store.intake.opening import Opened
-from memscope_store.model.answers import Event
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import default_since
 from memscope_store.views.overview import counts, log_span, provenance, scope_names
@@ -39,7 +37,7 @@ TABS = ["memory", "log", "brief", "audit", "rot"]
 _AGE_REFRESH_SECONDS = 60
 
 
-class MainScreen(ReplayScreen):
+class MainScreen(RepairingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding(key.keys, key.action) for key in SCREEN_KEYS]
     AUTO_FOCUS = "SlotList"
     ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, KeyHints"
@@ -96,12 +94,15 @@ class MainScreen(ReplayScreen):
     on_outdated = reload
 
     async def on_main_screen_file_changed(self, event: FileChanged) -> None:
-        self._trouble = event.trouble
+        await self.catch_up(event.trouble)
+
+    async def catch_up(self, trouble: str | None = None) -> None:
+        self._trouble = trouble
         try:
             span = await self.loader.ask(replace(self.cursor, scope=None), log_span)
             self.cursor = replace(self.cursor, span=span)
         except MemscopeError as error:
-            self._trouble = event.trouble or str(error)
+            self._trouble = trouble or str(error)
         self.reload()
 
     def cursor_moved(self) -> None:
@@ -148,38 +149,6 @@ class MainScreen(ReplayScreen):
         muted = palette_of(self).muted
         lines = [Text.assemble(f"{choice.label:<14}", (choice.meaning, muted)) for choice in offered]
         self.pick("What if the policy had been…", lines, lambda n: self.call_later(show, n))
-
-    @work(group="repair")
-    async def action_repair(self) -> None:
-        from memscope.tui.screens.repair import repair
-
-        self.pause()
-        await self.loader.settled()
-        opened, event = self.loader.opened, self.tab.decision()
-        if not opened.is_native:
-            self.notify("memscope never changes another program's file. `memscope ingest` makes a copy to repair.")
-        elif not event:
-            self.notify("Select a slot or a decision to repair.")
-        elif self.is_active:
-            # A repair applies to the memory as it stands, so that is what must be on screen.
-            self.move_to(replace(self.cursor, as_of=None))
-            if event.slot_id:
-                self.memory.go_to(event.slot_id, event.seq)
-            # A world's time is not today's, so its repairs happen where its log ends.
-            at = self.cursor.span[1] if self._start.replay and self.cursor.span else None
-            try:
-                events = await repair(self.app, opened.path, event, at)
-            except MemscopeError as error:
-                self.notify(safe.line(str(error)), severity="error", markup=False, timeout=10)
-                return
-            if events is not None:
-                await self._show_repaired(events)
-
-    async def _show_repaired(self, events: list[Event]) -> None:
-        await self.on_main_screen_file_changed(self.FileChanged(None))
-        if events and events[-1].slot_id:
-            self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
-        self.notify("The repair is in the log.", timeout=3)
 
     async def _mounted(self, name: str) -> Tab:
         if name not in self._tabs:
@@ -305,17 +274,22 @@ class MainScreen(ReplayScreen):
                 for other in self._tabs.values():
                     if other.display != (other is tab):
                         other.display = other is tab
-                play = "space pause" if self.playing else "space play"
-                hints = [*tab.HINTS[:2], "w what if", "r repair", *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
-                self._hints.show("←→ day", play, "e next change", *hints, "? help", "q quit")
                 welcome = self._start.replay and cursor.day == cursor.first_day and tab is self.memory
                 self._set_notice(self._trouble or limits or _WELCOME * welcome)
                 for pane in shows:
                     pane()
+                self._show_hints(tab)
 
             return show
 
         return cursor, read
+
+    def _show_hints(self, tab: Tab) -> None:
+        play = "space pause" if self.playing else "space play"
+        hints = [*tab.HINTS[:2], "w what if", "r repair", *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
+        # First, because a narrow terminal drops the later ones.
+        judging = ["u accept as outdated", "x dismiss"] if self.loader.opened.is_native and tab.doubted() else []
+        self._hints.show(*judging, "←→ day", play, "e next change", *hints, "? help", "q quit")
 
     def _draw(self, show: Show) -> None:
         # On the way out the panes lose their styles before this screen is detached, and a read may end in between.

@@ -1,9 +1,10 @@
 """Pick a repair, see what it would do, and confirm it. Nothing else in the inspector writes."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from rich.console import Group
 from rich.text import Text
@@ -15,13 +16,18 @@ from textual.widgets import Static
 
 from memscope.render import safe
 from memscope.render.repairs import preview_lines
-from memscope.tui.screens.dialogs import Dialog, Picker
+from memscope.tui.screens.dialogs import Dialog, Picker, Prompt
 from memscope.tui.themes import palette_of
 from memscope_store.database import Database
 from memscope_store.model.answers import Event
 from memscope_store.repair import applying
 from memscope_store.repair.applying import Preview
-from memscope_store.repair.offers import Offer, offers
+from memscope_store.repair.offers import Offer, offers, setting_offer
+from memscope_store.repair.requests import Request
+from memscope_store.views.lens import Lens
+
+T = TypeVar("T")
+_LONGEST_DRAFT = 4000
 
 
 class Confirmation(ModalScreen[bool]):
@@ -49,31 +55,51 @@ class Confirmation(ModalScreen[bool]):
             self.dismiss(True)
 
 
-async def repair(app: App[Any], path: Path, event: Event, at: int | None) -> list[Event] | None:
-    """Run it in a worker. None if the user backed out."""
+class Repairer:
+    """Run each method in a worker. It gives the decisions that were logged, or None if the user backed out."""
 
-    def find() -> list[Offer]:
-        with Database.open(path, readonly=True) as database, database.viewing() as lens:
-            return offers(lens, event)
+    def __init__(self, app: App[Any], path: Path, at: int | None) -> None:
+        self._app, self._path, self._at = app, path, at
 
-    def look() -> Preview:
-        with Database.open(path, readonly=True) as database:
+    async def from_menu(self, event: Event) -> list[Event] | None:
+        if not (found := await asyncio.to_thread(self._read, lambda lens: offers(lens, event))):
+            self._app.notify("There is nothing to repair here: this turn has no slot and no session.")
+            return None
+        title = f"Repair: {safe.line(event.slot, 50)}" if event.slot else "Repair"
+        position = await self._app.push_screen_wait(Picker(title, [offer.label for offer in found]))
+        return None if position is None else await self._confirmed(found[position])
+
+    async def set_value(self, event: Event) -> list[Event] | None:
+        if not (offer := await asyncio.to_thread(self._read, lambda lens: setting_offer(lens, event))):
+            self._app.notify("Only a slot that holds stated values can be set.")
+            return None
+        return await self._confirmed(offer)
+
+    async def at_once(self, request: Request) -> list[Event]:
+        return await asyncio.to_thread(self._write, replace(request, at=self._at), None)
+
+    async def _confirmed(self, offer: Offer) -> list[Event] | None:
+        request = replace(offer.request, at=self._at)
+        if offer.draft is not None:
+            prompt = Prompt(safe.line(offer.label), "Type it, then press enter", safe.line(offer.draft, _LONGEST_DRAFT))
+            if not (value := await self._app.push_screen_wait(prompt)):
+                return None
+            request = replace(request, value=value)
+        preview = await asyncio.to_thread(self._preview, request)
+        if not await self._app.push_screen_wait(Confirmation(offer.label, preview)):
+            return None
+        if request.erase:
+            self._app.notify("Erasing. The whole file is written afresh, which takes a while if it is large.")
+        return await asyncio.to_thread(self._write, request, preview)
+
+    def _read(self, ask: Callable[[Lens], T]) -> T:
+        with Database.open(self._path, readonly=True) as database, database.viewing() as lens:
+            return ask(lens)
+
+    def _preview(self, request: Request) -> Preview:
+        with Database.open(self._path, readonly=True) as database:
             return applying.preview(database, request)
 
-    def write() -> list[Event]:
-        with Database.open(path) as database:
-            return applying.apply(database, request, preview)
-
-    if not (found := await asyncio.to_thread(find)):
-        app.notify("There is nothing to repair here: this turn has no slot and no session.")
-        return None
-    title = f"Repair: {safe.line(event.slot, 50)}" if event.slot else "Repair"
-    if (position := await app.push_screen_wait(Picker(title, [offer.label for offer in found]))) is None:
-        return None
-    request = replace(found[position].request, at=at)
-    preview = await asyncio.to_thread(look)
-    if not await app.push_screen_wait(Confirmation(found[position].label, preview)):
-        return None
-    if request.erase:
-        app.notify("Erasing. The whole file is written afresh, which takes a while if it is large.")
-    return await asyncio.to_thread(write)
+    def _write(self, request: Request, agreed: Preview | None) -> list[Event]:
+        with Database.open(self._path) as database:
+            return applying.apply(database, request, agreed)

@@ -9,6 +9,7 @@ from memscope.tui.loader import Loader
 from memscope.tui.screens.replay import ReplayScreen
 from memscope.tui.session import Cursor, Read
 from memscope_store.model.answers import Event
+from memscope_store.model.turns import Value
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import log_span
 
@@ -39,6 +40,10 @@ class Tab(Vertical):
 
     def decision(self) -> Event | None:
         """The decision whose source Enter opens."""
+        return None
+
+    def doubted(self) -> tuple[int, Value] | None:
+        """The slot and value of the selected fact, if it is possibly outdated."""
         return None
 
     def follow_link(self) -> bool:

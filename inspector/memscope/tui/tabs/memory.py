@@ -23,7 +23,7 @@ from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import Place, Window, listed, window
 from memscope_store.base import times
 from memscope_store.model.answers import Event
-from memscope_store.model.turns import NOTE
+from memscope_store.model.turns import NOTE, Value
 from memscope_store.views.events import event_by_seq, event_key, latest_events, timeline
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
@@ -32,8 +32,8 @@ from memscope_store.views.slots import ORDERS, SlotRow, slot_key, slot_page
 
 class MemoryTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("v", "overlay")]
-    HINTS = ("enter source", "/ filter", "y copy", "s scope", "o sort", "d date", "tab pane")
-    PROMPT = "Filter slots by key or value, or is:stale, is:contested, is:unconfirmed; !word leaves out"
+    HINTS = ("enter source", "/ filter", "y copy", "s scope", "o sort", "d date", "c correct", "tab pane")
+    PROMPT = "Filter slots by key or value, or is:outdated, is:stale, is:contested; !word leaves out"
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,7 +98,7 @@ class MemoryTab(Tab):
         self._follows_changes = playing and not self.slots.steered
 
     def filter_choices(self) -> list[str]:
-        return ["is:current", "is:stale", "is:contested", "is:unconfirmed", "!is:current"]
+        return ["is:current", "is:possibly-outdated", "is:stale", "is:contested", "is:unconfirmed", "!is:current"]
 
     def set_needle(self, needle: str) -> None:
         self.needle = needle
@@ -107,6 +107,12 @@ class MemoryTab(Tab):
 
     def decision(self) -> Event | None:
         return self.why.event
+
+    def doubted(self) -> tuple[int, Value] | None:
+        row, event = self.slots.selected, self.why.event
+        flagged = [fact for fact in row.facts if fact.outdated_by] if row else []
+        chosen = [fact for fact in flagged if event and fact.id == event.fact] or flagged
+        return (chosen[0].slot_id, chosen[0].value) if chosen else None
 
     def follow_link(self) -> bool:
         if self.mirror.has_focus and (change := self.mirror.item):
@@ -140,7 +146,7 @@ class MemoryTab(Tab):
             shows = [
                 plot,
                 self._make_room_for_plot,
-                self.why.read(lens, events.selected, *_standing(row, palette), *trust),
+                self.why.read(lens, events.selected, *_standing(lens, row, events.selected, palette), *trust),
                 self.history.read(lens, cursor, row),
             ]
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
@@ -191,13 +197,17 @@ def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
     return replace(place, anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
 
 
-def _standing(row: SlotRow | None, palette: Palette) -> list[Text]:
+def _standing(lens: Lens, row: SlotRow | None, shown: Event | None, palette: Palette) -> list[Text]:
     """What the list had no room to say of the selected slot."""
     notes = []
     for fact in row.facts if row else ():
         age = f"confirmed {fact.age} · {fact.lane} · strength {fact.strength:.0%}" if fact.age else "age unknown"
         parts = [(f" · {age}", palette.muted), (f" · {marks.flags(fact)}" * bool(fact.flags), palette.warning)]
         notes.append(Text.assemble(("● ", palette.accepted), safe.line(fact.value, 2000), *parts))
+        told = shown and shown.evidence.get("newer") == fact.outdated_by
+        if not told and (newer := lens.receipt(fact.outdated_by)):
+            later = f"? On {marks.when(newer.at, '%b %d')}: "
+            notes.append(Text.assemble((later, palette.warning), f"“{safe.line(newer.quote, 300)}”"))
     return notes
 
 

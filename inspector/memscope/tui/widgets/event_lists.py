@@ -27,7 +27,7 @@ class Timeline(EventList):
         return [
             marks.columns(
                 (marks.when(event.known_at, " %b %d"), 7, palette.muted),
-                (marks.decision(event.decision, palette), _DECISION, ""),
+                (marks.decision(marks.outcome(event.decision, event.rule), palette), _DECISION, ""),
                 (marks.event_value(event), value, palette.muted if event.decision == "used" else ""),
                 (event.receipt.role if event.receipt else "", role, palette.muted),
                 (_rule(event), rule, palette.muted),
@@ -47,7 +47,7 @@ class LogList(EventList):
             drawn.append(
                 marks.columns(
                     (marks.when(event.known_at, " %Y-%m-%d %H:%M" if wide else " %b %d"), when, palette.muted),
-                    (marks.decision(event.decision, palette), _DECISION, ""),
+                    (marks.decision(marks.outcome(event.decision, event.rule), palette), _DECISION, ""),
                     (_rule(event), _RULE, palette.muted),
                     (safe.line(event.scope), scope, palette.muted),
                     (event.receipt.role if event.receipt else "", role, palette.muted),

@@ -6,6 +6,8 @@ from rich.text import Text
 from memscope.render import marks, safe
 from memscope.render.palette import Palette
 from memscope.tui.widgets.row_list import RowList
+from memscope_store.model.answers import Fact
+from memscope_store.model.state import POSSIBLY_OUTDATED
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.paging import Key
@@ -28,9 +30,8 @@ class SlotList(RowList[SlotRow]):
         return [self._draw_row(row, width, palette) for row in rows]
 
     def _draw_row(self, row: SlotRow, width: int, palette: Palette) -> Text:
-        fact, flag = row.facts[0] if row.facts else None, _flag(row)
-        values = [fact.value for fact in row.facts] or [row.last_value or ""]
-        value = (", " if row.kind == "many" else " / ").join(safe.line(value, 300) for value in values)
+        fact, flag = next(iter(_doubted_first(row)), None), _flag(row, width)
+        value = (", " if row.kind == "many" else " / ").join(_values(row))
         scope, strength = _SCOPE * (self.shows_scopes and width >= 64), _STRENGTH * (width >= 70)
         free = width - sum(cell + 1 for cell in (1, scope, _AGE, strength) if cell)
         # A note or a rejection is a sentence, which has its subject in it.
@@ -42,10 +43,11 @@ class SlotList(RowList[SlotRow]):
         name = name and max(min(name, free - min(cell_len(value), 10) - 1), 1)
         today = row.decided_at >= self.day_start
         quiet = palette.muted if record or not fact else ""
-        tone = palette.of(row.decision) if today else quiet
+        outcome = marks.outcome(row.decision, row.rule)
+        tone = palette.of(outcome) if today else quiet
         weight = "strike" if not fact else "bold" if name else ""
         return marks.columns(
-            (marks.SIGNS[row.decision] if today else "", 1, tone),
+            (marks.SIGNS[outcome] if today else "", 1, tone),
             (safe.line(row.name), name, "bold" if today else quiet),
             (value, free - name - bool(name), f"{tone} {weight}"),
             (flag, len(flag), palette.warning if fact else palette.of(row.decision)),
@@ -55,8 +57,21 @@ class SlotList(RowList[SlotRow]):
         )
 
 
-def _flag(row: SlotRow) -> str:
+def _doubted_first(row: SlotRow) -> list[Fact]:
+    return sorted(row.facts, key=lambda fact: not fact.outdated_by)
+
+
+def _values(row: SlotRow) -> list[str]:
+    """Among several, those in doubt are marked, so that the flag is not read as the others'."""
+    facts = _doubted_first(row)
+    marked = [safe.line(fact.value, 300) + "?" * bool(fact.outdated_by and facts[1:]) for fact in facts]
+    return marked or [safe.line(row.last_value or "", 300)]
+
+
+def _flag(row: SlotRow, width: int) -> str:
     if not row.facts:
         return row.decision
     flags = {flag for fact in row.facts for flag in fact.flags}
+    if POSSIBLY_OUTDATED in flags and width < 90:
+        return "outdated?"
     return next((words for flag, words in marks.FLAG_WORDS.items() if flag in flags), "")

@@ -1,0 +1,91 @@
+"""The keys that repair: what each acts on, and where the cursor goes afterwards."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual import work
+
+from memscope.render import safe
+from memscope.tui.messages import DecisionChosen
+from memscope.tui.screens.replay import ReplayScreen
+from memscope.tui.session import Start
+from memscope.tui.tabs.base import Tab
+from memscope.tui.tabs.memory import MemoryTab
+from memscope_store.base.errors import MemscopeError
+from memscope_store.model.answers import Event
+
+if TYPE_CHECKING:
+    from memscope.tui.screens.repair import Repairer
+
+_DONE = {
+    "accept": "Retired as outdated. To undo that, press r and revert.",
+    "dismiss": "The doubt is dismissed.",
+}
+
+
+class RepairingScreen(ReplayScreen):
+    tab: Tab
+    memory: MemoryTab
+    _start: Start
+
+    async def catch_up(self, trouble: str | None = None) -> None:
+        """Take in what the file has gained."""
+        raise NotImplementedError
+
+    @work(group="repair")
+    async def action_repair(self) -> None:
+        if event := await self._selected():
+            await self._carry_out(event, lambda repairer: repairer.from_menu(event))
+
+    @work(group="repair")
+    async def action_set_value(self) -> None:
+        if event := await self._selected():
+            await self._carry_out(event, lambda repairer: repairer.set_value(event))
+
+    @work(group="repair")
+    async def action_judge(self, action: str) -> None:
+        from memscope_store.repair.requests import Request
+
+        if not (event := await self._selected()):
+            return
+        if doubted := self.tab.doubted():
+            await self._carry_out(event, lambda repairer: repairer.at_once(Request(action, *doubted)), _DONE[action])
+        else:
+            self.notify("Select a fact that is possibly outdated. The filter is:outdated lists them.")
+
+    async def _selected(self) -> Event | None:
+        self.pause()
+        await self.loader.settled()
+        if not self.loader.opened.is_native:
+            self.notify("memscope never changes another program's file. `memscope ingest` makes a copy to repair.")
+            return None
+        if not (event := self.tab.decision()):
+            self.notify("Select a slot or a decision to repair.")
+        return event if self.is_active else None
+
+    async def _carry_out(
+        self,
+        event: Event,
+        repair: Callable[["Repairer"], Awaitable[list[Event] | None]],
+        done: str = "The repair is in the log.",
+    ) -> None:
+        from memscope.tui.screens.repair import Repairer
+
+        # A repair applies to the memory as it stands, so that is what must be on screen.
+        self.move_to(replace(self.cursor, as_of=None))
+        if event.slot_id:
+            self.memory.go_to(event.slot_id, event.seq)
+        # A world's time is not today's, so its repairs happen where its log ends.
+        at = self.cursor.span[1] if self._start.replay and self.cursor.span else None
+        try:
+            events = await repair(Repairer(self.app, self.loader.opened.path, at))
+        except MemscopeError as error:
+            self.notify(safe.line(str(error)), severity="error", markup=False, timeout=10)
+            return
+        if events is None:
+            return
+        await self.catch_up()
+        if events and events[-1].slot_id:
+            self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
+        self.notify(done, timeout=3)
