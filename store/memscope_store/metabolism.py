@@ -15,19 +15,27 @@ from memscope_store.views import recall as recalls
 from memscope_store.views.brief import compose
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens, storable
+from memscope_store.views.passages import PASSAGE
 
 # A recorded recall also notes the next few, so that `why` can tell what was outranked.
 _RUNNERS_UP = 5
 
 
 def recall(
-    database: Database, query: str, scope: str | None, k: int, as_of: int | None, *, record: bool
+    database: Database,
+    query: str,
+    scope: str | None,
+    k: int,
+    as_of: int | None,
+    *,
+    record: bool,
+    passages: bool = False,
 ) -> list[Recalled]:
     if not isinstance(query, str):
         raise InputError("query must be a string", "query")
     if not record:
         with database.viewing(as_of, scope) as lens:
-            return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k)
+            return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k, passages=passages)
     # An agent recalls before each reply, and a note of use is not worth a wait for the disk.
     with database.writing(waits_for_disk=False) as writer:
         log = writer.log
@@ -36,9 +44,13 @@ def recall(
             return recalls.recall(Lens(log.connection, scope=name), query, k)
         at = moment(target := log.scope(name), as_of, "as_of")
         lens = Lens(log.connection, scope=name, now=at)
-        found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP)
+        found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP, passages=passages)
         asked = mask(storable(query[:10_000]))[:2000]
-        evidence = {"query": asked, **_given(found, used=True), "outranked": outranked}
+        facts = [fact for fact in found if fact.kind != PASSAGE]
+        evidence = {"query": asked, **_given(facts, used=True), "outranked": outranked}
+        # By place and not by text, so that erasing a turn leaves no copy here.
+        if said := [fact.receipt for fact in found if fact.kind == PASSAGE and fact.receipt]:
+            evidence["passages"] = [[receipt.source, receipt.start, receipt.end] for receipt in said]
         log.input(target, "recall", at, f"The agent asked “{short(asked)}”, and was given this.", evidence)
         return found
 

@@ -88,11 +88,22 @@ class Store:
             return events.events_between(Lens(writer.log.connection), before, writer.log.seq)
 
     def recall(
-        self, query: str, *, scope: str | None = None, k: int = 5, as_of: When | None = None, record: bool = True
+        self,
+        query: str,
+        *,
+        scope: str | None = None,
+        k: int = 5,
+        as_of: When | None = None,
+        record: bool = True,
+        passages: bool = False,
     ) -> list[Recalled]:
-        """The best current facts of one scope. Recording the use strengthens them; a read-only store never does."""
+        """The best current facts of one scope. Recording the use strengthens them; a read-only store never does.
+
+        With `passages`, the user's own sentences are ranked among them, so what capture passed over is found too.
+        """
+        record = record and not self._database.readonly
         return metabolism.recall(
-            self._database, query, scope_name(scope), k, _cursor(as_of), record=record and not self._database.readonly
+            self._database, query, scope_name(scope), k, _cursor(as_of), record=record, passages=passages
         )
 
     def brief(

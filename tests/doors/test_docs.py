@@ -32,9 +32,9 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-def test_the_agent_loop_is_ten_lines_and_remembers():
+def test_the_agent_loop_is_eleven_lines_and_remembers():
     loop, names, prompts = examples("python")[0], {}, []
-    assert len([line for line in loop.splitlines() if line]) == 10
+    assert len([line for line in loop.splitlines() if line]) == 11
     exec(loop, names)
 
     def parrot(prompt, message):

@@ -16,6 +16,7 @@ from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
 from memscope_store.database import Database
 from memscope_store.model.answers import Recalled
+from memscope_store.views.passages import PASSAGE
 
 commands = typer.Typer()
 PANEL = "Serve an agent"
@@ -33,6 +34,7 @@ def recall(
     store: AnyStore,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Any text.")],
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many facts at most.")] = 5,
+    passages: Annotated[bool, typer.Option("--passages", help="Also rank the user's own sentences.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each row ranked where it did.")] = False,
     record: Record = False,
     scope: Scope = None,
@@ -46,19 +48,20 @@ def recall(
         flags, ranking = Text(marks.flags(fact), TERMINAL.warning), Text(marks.ranking(fact) * explain, TERMINAL.muted)
         return [
             f"{fact.score:.2f}",
-            marks.slot_name(fact),
-            Text(safe.line(fact.value), "bold"),
+            Text(PASSAGE, TERMINAL.muted) if fact.kind == PASSAGE else marks.slot_name(fact),
+            Text(safe.line(fact.value), "" if fact.kind == PASSAGE else "bold"),
             fact.age or "",
             flags,
             ranking,
         ]
 
     with _database(store, record, vectors) as database:
-        found = metabolism.recall(database, query, scope, k, instant(as_of), record=record)
+        found = metabolism.recall(database, query, scope, k, instant(as_of), record=record, passages=passages)
     if as_json:
         print_json_list(found)
     else:
-        empty = "No current fact has any of these words. `memscope why` tells whether one ever did."
+        sought = "current fact or passage" if passages else "current fact"
+        empty = f"No {sought} has any of these words. `memscope why` tells whether one ever did."
         headings = "Score", "Slot", "Value", "Confirmed", "Flags", "Ranked by"
         print_table(headings, map(row, found), empty, wraps=("Slot", "Value", "Ranked by"))
 

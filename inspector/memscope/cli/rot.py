@@ -50,8 +50,8 @@ def rotbench(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="warehouse, metabolism, unguarded, overcautious, mem0, inspeximus, a policy's .toml file, or "
-            "module:Class. Repeat for more. Default: warehouse and metabolism.",
+            help="warehouse, metabolism, passages, unguarded, overcautious, mem0, inspeximus, a policy's .toml file, "
+            "or module:Class. Repeat for more. Default: warehouse and metabolism.",
         ),
     ] = None,
     seed: Annotated[

@@ -9,6 +9,7 @@ from rich.text import Text
 from memscope.render import marks, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Event, Receipt, Side
+from memscope_store.model.state import SUSPECTED
 from memscope_store.views.lens import Lens
 from memscope_store.views.sources import Excerpt, excerpt
 
@@ -24,6 +25,8 @@ def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
     """The statements that met in a decision, the earlier first."""
     if event.rule == "backfill":
         sides = [("late", event.said), ("kept", event.prior)]
+    elif event.rule == SUSPECTED:
+        sides = [("had", event.prior), ("then", event.said)]
     elif event.decision == "gated":
         sides = [("kept", event.prior), ("said", event.said)]
     elif not event.said:
@@ -32,7 +35,15 @@ def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
         sides = [("had", event.prior), ("said", event.said)]
     else:
         sides = [("was", event.prior), ("now" if event.prior else "said", event.said)]
-    return [Witness(label, s, excerpt(lens, s.receipt, context) if s.receipt else None) for label, s in sides if s]
+    return [witness for label, side in sides if side for witness in exchange(lens, label, side, context)]
+
+
+def exchange(lens: Lens, label: str, side: Side, context: int) -> list[Witness]:
+    """A statement and, after it, the proposal or the question that it replies to."""
+    found = [Witness(label, side, excerpt(lens, side.receipt, context) if side.receipt else None)]
+    if side.receipt and (earlier := side.receipt.replies_to):
+        found.append(Witness("re", Side(earlier.quote, earlier), excerpt(lens, earlier, context)))
+    return found
 
 
 def heading(event: Event, palette: Palette) -> Text:

@@ -56,6 +56,7 @@ class RecallBody(_Body):
     k: int = Field(5, description="How many facts at most.", json_schema_extra={"minimum": 1, "maximum": MOST_RESULTS})
     as_of: AsOf = None
     record: bool = Field(True, description="Log the use, which strengthens the facts.")
+    passages: bool = Field(False, description="Also rank the user's own sentences. Their `kind` is `passage`.")
 
 
 class BriefBody(_Body):

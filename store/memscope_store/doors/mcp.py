@@ -56,9 +56,12 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
         query: Annotated[str, Field(description="A question or a few words.")],
         k: Annotated[int, Field(description="How many facts at most.")] = 5,
     ) -> dict[str, Any]:
-        """Find the current facts that best answer a query. Check those flagged stale, unconfirmed or contested."""
+        """Find the current facts, and the user's own sentences (kind: passage), that best answer a query.
+
+        Check those flagged stale, unconfirmed or contested. One flagged possibly-outdated follows its newer statement.
+        """
         with _told_why():
-            return {"facts": [_fact(fact) for fact in store.recall(query, scope=scope, k=k)]}
+            return {"facts": [_fact(fact) for fact in store.recall(query, scope=scope, k=k, passages=True)]}
 
     @door.tool(annotations=_LOGS, structured_output=False)
     def brief() -> str:
@@ -101,4 +104,6 @@ def _decision(event: Event) -> dict[str, Any]:
 
 def _fact(fact: Fact) -> dict[str, Any]:
     said = {"role": fact.receipt.role, "quote": fact.receipt.quote[:_MOST_QUOTED]} if fact.receipt else {}
-    return _fields(fact, "slot", "value", "age", "flags", "disputed_by") | said
+    if fact.receipt and fact.receipt.speaker:
+        said["speaker"] = fact.receipt.speaker
+    return _fields(fact, "kind", "slot", "value", "age", "flags", "disputed_by") | said

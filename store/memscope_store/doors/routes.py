@@ -47,7 +47,7 @@ def _routes(store: Store, grant: Grant) -> APIRouter:
 
     @routes.post("/recall", response_model=list[Recalled])
     def recall(body: RecallBody) -> Response:
-        """The current facts of one scope that best answer a query."""
+        """The current facts of one scope, and with `passages` the user's own sentences, that best answer a query."""
         return _answer(store.recall(**arguments(body)))
 
     @routes.post("/brief", response_model=Brief)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from memscope_store.base import times
 from memscope_store.log.slots import HELD_COLUMNS
 from memscope_store.model.answers import Fact, Receipt
-from memscope_store.model.state import Held
+from memscope_store.model.state import POSSIBLY_OUTDATED, Held
 from memscope_store.model.turns import LANES, Value, fold
 from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
@@ -86,6 +86,7 @@ def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
         "stale": held.stale_at is not None and held.stale_at <= lens.now,
         "unconfirmed": held.confidence < policy.trust.unconfirmed_below or not held.vouched,
         "contested": held.contested,
+        POSSIBLY_OUTDATED: held.doubted_by is not None,
     }
     dated = held.since is not None and held.confirmed_at is not None
     return Fact(
@@ -106,6 +107,7 @@ def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
         disputed_by=held.disputed_by
         and lens.scalar("SELECT value FROM observations WHERE id = :id", id=held.disputed_by),
         receipt=lens.receipt(held.observation) if receipts else None,
+        outdated_by=held.doubted_by if status == CURRENT else None,
     )
 
 

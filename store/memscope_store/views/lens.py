@@ -1,12 +1,15 @@
 """A read of the store through one time cursor and, if wanted, one scope."""
 
+import json
 import sqlite3
+from dataclasses import replace
 from typing import Any
 
 from memscope_store.base import times
 from memscope_store.log.policies import policy_at
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.model.answers import Receipt
+from memscope_store.model.turns import ERASED
 from memscope_store.policy.values import Policy
 
 NO_SUCH_SCOPE = -1
@@ -16,11 +19,12 @@ HOLDS = "v.known_from <= :until AND v.known_to > :until"
 HOLDS_IN_PLACE = "v.known_from <= :until AND +v.known_to > :until"
 
 _SMALL_BODY = 65536
-_RECEIPT = f"""
-SELECT s.id, s.session, s.role, s.speaker, s.at, o.start, o.end, s.basis, length(s.body) > {_SMALL_BODY},
-       iif(length(s.body) > {_SMALL_BODY}, NULL, substr(CAST(s.body AS BLOB), o.start + 1, o.end - o.start))
-FROM observations o JOIN sources s ON s.id = o.source WHERE o.id = ? AND length(s.body) IS NOT NULL
+_SPAN = f"""
+SELECT session, role, speaker, at, basis, length(body),
+       iif(length(body) > {_SMALL_BODY}, NULL, substr(CAST(body AS BLOB), :start + 1, :end - :start))
+FROM sources WHERE id = :source AND length(body) IS NOT NULL
 """
+_OBSERVED = "SELECT source, start, end, json_extract(detail, '$.replies_to') FROM observations WHERE id = ?"
 
 
 class Lens:
@@ -72,10 +76,23 @@ class Lens:
         return self._policies[scope]
 
     def receipt(self, observation: int | None) -> Receipt | None:
-        if observation is None or not (row := self.connection.execute(_RECEIPT, (observation,)).fetchone()):
+        if observation is None or not (row := self.connection.execute(_OBSERVED, (observation,)).fetchone()):
             return None
-        source, session, role, speaker, at, start, end, basis, large, quote = row
-        if large:
+        source, start, end, replies_to = row
+        own = self.span(source, start, end)
+        earlier = self.surviving_span(*json.loads(replies_to)) if replies_to else None
+        return replace(own, replies_to=earlier) if own and earlier else own
+
+    def surviving_span(self, source: int, start: int, end: int) -> Receipt | None:
+        """For offsets that an erasure does not update. None once the turn has been erased whole."""
+        sql = "SELECT 1 FROM sources WHERE id = :id AND length(body) = length(:mark) AND CAST(body AS BLOB) = :mark"
+        return None if self.scalar(sql, id=source, mark=ERASED.encode()) else self.span(source, start, end)
+
+    def span(self, source: int, start: int, end: int) -> Receipt | None:
+        if not (row := self.connection.execute(_SPAN, {"source": source, "start": start, "end": end}).fetchone()):
+            return None
+        session, role, speaker, at, basis, size, quote = row
+        if size > _SMALL_BODY:
             with self.connection.blobopen("sources", "body", source, readonly=True) as blob:
                 quote = blob[start:end]
         text = (quote or b"").decode(errors="replace")

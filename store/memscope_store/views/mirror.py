@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memscope_store.base import times
-from memscope_store.model.answers import Change
+from memscope_store.model.answers import Change, Fact
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
+from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens
 from memscope_store.views.overview import log_span
+from memscope_store.views.successors import successor
 
 DEFAULT_SPAN = 7 * times.DAY
 _LISTED_VALUES = 5
@@ -22,6 +24,8 @@ class _Retirement(NamedTuple):
     rule: str
     known_at: int
     fact: int
+    # The statement that replaced it, where that is in another slot.
+    newer: int | None
 
 
 def default_since(lens: Lens) -> int:
@@ -39,7 +43,8 @@ def changes(lens: Lens, since: int, *, after_seq: int | None = None) -> Iterator
             "v.known_to >= :since AND v.from_seq <= :seq AND v.to_seq > :seq",
         )
     sql = f"""
-    SELECT e.seq, e.slot, e.scope, e.decision, e.rule, e.known_at, e.fact FROM events e
+    SELECT e.seq, e.slot, e.scope, e.decision, e.rule, e.known_at, e.fact, json_extract(e.evidence, '$.newer')
+    FROM events e
     WHERE {lens.in_scope("e")} AND {start} AND e.known_at <= :until
       AND e.decision IN ('superseded', 'pruned') AND (SELECT known_from FROM slots WHERE id = e.slot) <= :since
     ORDER BY e.known_at DESC, e.seq DESC
@@ -93,7 +98,11 @@ def _change(
         replaced = last.decision == SUPERSEDED or last.rule in ("corrected", "reverted")
         successors = [value for key, value in after.items() if key not in before and replaced]
     was, now = _listed(gone), _listed(successors) if successors else None
-    if now is None:
+    if now is None and last.newer and (newer := successor(lens, fact_by_id(lens, last.newer, receipts=False))):
+        now = newer.value
+        subject = "" if kind == NOTE else f"{name} — "
+        line = f"Updated: {subject}now {_stated(newer)}, was {f'“{was}”.' if kind == NOTE else _sentence(was)}"
+    elif now is None:
         cause = _cause(lens, last, confirmed_at)
         line = f"Pruned: “{was}” — {cause}." if kind == NOTE else f"Pruned: {name} — was {show_value(was)}, {cause}."
     elif kind == NOTE:
@@ -107,7 +116,7 @@ def _change(
 
 def _cause(lens: Lens, last: _Retirement, confirmed_at: int | None) -> str:
     if last.rule != "faded":
-        return {"gone": "gone from the file"}.get(last.rule, last.rule)
+        return {"gone": "gone from the file", "newer-statement": "replaced"}.get(last.rule, last.rule)
     sql = "SELECT max(known_at) FROM uses WHERE slot = :slot AND fact = :fact AND seq < :seq"
     used_at = lens.scalar(sql, slot=last.slot, fact=last.fact, seq=last.seq)
     return f"unused for {times.span(last.known_at - max(confirmed_at or 0, used_at or 0))}"
@@ -118,6 +127,10 @@ def _listed(values: list[Value]) -> Value:
         return values[0]
     more = f" and {len(values) - _LISTED_VALUES} more" if len(values) > _LISTED_VALUES else ""
     return " / ".join(map(show_value, values[:_LISTED_VALUES])) + more
+
+
+def _stated(fact: Fact) -> str:
+    return f"“{fact.value}”" if fact.kind == NOTE else f"{show_value(fact.value)} ({fact.slot})"
 
 
 def _sentence(value: Value) -> str:

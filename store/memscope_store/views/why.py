@@ -5,7 +5,7 @@ from typing import NamedTuple
 from memscope_store.base.words import terms
 from memscope_store.model.answers import Event, Explanation, Fact
 from memscope_store.model.phrases import named, short
-from memscope_store.model.state import GATED, RETIRING
+from memscope_store.model.state import GATED, RETIRING, SUSPECTED
 from memscope_store.model.turns import NOTE
 from memscope_store.views.events import event_by_seq, events_of_source, latest_events
 from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
@@ -14,6 +14,7 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.search import Search
 from memscope_store.views.slots import slots_named
 from memscope_store.views.sources import source_by_id
+from memscope_store.views.successors import newer_facts, successor
 
 _MOST_EVENTS = 40
 # Matches far below the best one are chance overlaps of a word.
@@ -64,7 +65,8 @@ def _unkept(lens: Lens, search: Search) -> list[_Lead]:
         quoted: set[str] = set()
         for event in events:
             quoted |= (heard := terms(event.receipt.quote[:100_000]) if event.receipt else set())
-            if event.decision == GATED:
+            # A suspicion carries the old fact's value, and that fact is found by itself.
+            if event.decision == GATED and event.rule != SUSPECTED:
                 value = terms(str(event.value or ""))
                 boost = 1.4 if value and value <= search.terms.keys() else 0.6
                 leads.append(_Lead(boost * search.share(heard | terms(event.slot or "")), event.slot_id, refusal=event))
@@ -87,10 +89,13 @@ def _explain(lens: Lens, lead: _Lead) -> Explanation:
         events.insert(0, cause)
     if focus and not lead.refusal and focus.status == CURRENT:
         missed = passed_over(lens.within(focus.scope), focus)
-        verdict, summary = "outranked" if missed else CURRENT, " ".join([_believed(focus, current), *missed])
+        told = [_believed(focus, current), *_doubts(lens, focus), *missed]
+        verdict, summary = "outranked" if missed else CURRENT, " ".join(told)
     else:
         assert cause
         verdict, summary = cause.decision, f"{_decided(cause)} {_standing(current)}"
+        if focus and not current and (newer := successor(lens, focus)):
+            summary = f"{_decided(cause)} In its place is {_dated(newer)}."
     return Explanation(events[0].scope, events[0].slot, verdict, summary, tuple(facts), tuple(events))
 
 
@@ -115,10 +120,9 @@ def _last_decision(lens: Lens, fact: Fact) -> Event | None:
 
 
 def _believed(fact: Fact, current: list[Fact]) -> str:
-    what = named(fact.value) if fact.kind == NOTE else f"{short(fact.slot)}: {named(fact.value)}"
     since = f" since {fact.since.astimezone():%Y-%m-%d}" if fact.since else ""
     teller = f" by the {fact.receipt.role}" if fact.receipt and fact.receipt.basis == "recorded" else ""
-    sentences = [f"{what} is current{since}" + (f", last confirmed {fact.age}{teller}." if fact.age else ".")]
+    sentences = [f"{_what(fact)} is current{since}" + (f", last confirmed {fact.age}{teller}." if fact.age else ".")]
     if "stale" in fact.flags:
         sentences.append("It may be stale.")
     if "unconfirmed" in fact.flags:
@@ -127,6 +131,21 @@ def _believed(fact: Fact, current: list[Fact]) -> str:
         rivals = " and ".join(named(other.value) for other in current[:4] if other.id != fact.id)
         sentences.append(f"It is contested by {rivals or 'the assistant'}.")
     return " ".join(sentences)
+
+
+def _doubts(lens: Lens, fact: Fact) -> list[str]:
+    if not fact.outdated_by:
+        return []
+    newer = next(iter(newer_facts(lens, fact)), None) or fact_by_id(lens, fact.outdated_by, receipts=False)
+    return [f"It is possibly outdated by {_dated(newer) if newer else 'a later statement'}, but nothing was retired."]
+
+
+def _what(fact: Fact) -> str:
+    return named(fact.value) if fact.kind == NOTE else f"{short(fact.slot)}: {named(fact.value)}"
+
+
+def _dated(fact: Fact) -> str:
+    return _what(fact) + (f", said on {fact.since.astimezone():%Y-%m-%d}" if fact.since else "")
 
 
 def _decided(event: Event) -> str:

@@ -1,7 +1,7 @@
 """What the agent would be told at the cursor, what it was in fact told, and a recall to try."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,12 +16,19 @@ from memscope.tui.widgets.linked_lines import LinkedLine, LinkedLines
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import listed, window
 from memscope_store.base import times
-from memscope_store.model.answers import Event
+from memscope_store.model.answers import Event, Receipt
+from memscope_store.model.state import POSSIBLY_OUTDATED
 from memscope_store.views import brief, given_to_agent
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
+from memscope_store.views.passages import PASSAGE
 from memscope_store.views.recall import recall
+
+
+@dataclass(frozen=True)
+class _PassageLine(LinkedLine):
+    receipt: Receipt | None = None
 
 
 class BriefTab(Tab):
@@ -69,8 +76,11 @@ class BriefTab(Tab):
             ]
             link = chosen[1] if (chosen := windows[side].selected) else None
             notes = [Text(link.note, palette.muted)] if link and link.note else []
-            show_why = self.why.read(lens, link.decision(lens) if link else None, *notes)
-            empty, when = why_empty(lens, "", "No current fact has any of these words."), self._lines[2]
+            if isinstance(link, _PassageLine) and link.receipt:
+                show_why = self.why.read_passage(lens, link.receipt, *notes)
+            else:
+                show_why = self.why.read(lens, link.decision(lens) if link else None, *notes)
+            empty, when = why_empty(lens, "", "No current fact or passage has any of these words."), self._lines[2]
 
             def show() -> None:
                 self.would.show(windows[0], empty)
@@ -89,7 +99,7 @@ class BriefTab(Tab):
 
 
 def _first_link(lines: list[LinkedLine]) -> int:
-    return next((n for n, line in enumerate(lines) if line.fact or line.seq), 0)
+    return next((n for n, line in enumerate(lines) if line.fact or line.seq or isinstance(line, _PassageLine)), 0)
 
 
 def _would(lens: Lens, palette: Palette) -> list[LinkedLine]:
@@ -109,6 +119,8 @@ def _was(lens: Lens, palette: Palette) -> tuple[list[LinkedLine], str]:
         lines.append(LinkedLine(Text.assemble(("↺ recall ", palette.accent), safe.line(asked.evidence.get("query")))))
         for fact in filter(None, (fact_by_id(lens, fact, receipts=False) for fact in asked.evidence.get("facts", ()))):
             lines.append(LinkedLine(Text(f"  {marks.slot_name(fact)} {safe.line(fact.value, 300)}"), fact.id))
+        for passage in filter(None, (lens.surviving_span(*span) for span in asked.evidence.get("passages", ()))):
+            lines.append(_PassageLine(Text(f"  “{safe.line(passage.quote, 300)}”"), receipt=passage))
     return lines, marks.when(times.to_datetime(last.known_at)) if last else ""
 
 
@@ -130,15 +142,17 @@ def _linked(text: str, changes: Iterable[int], facts: Iterable[int], palette: Pa
 
 
 def _recalled(lens: Lens, query: str, palette: Palette) -> list[LinkedLine]:
-    lines = []
-    for fact in recall(lens, query, 10):
-        name = f"{marks.slot_name(fact)}: " * bool(marks.slot_name(fact))
-        parts = (f"{fact.score:.2f} ", palette.accent), name, (safe.line(fact.value, 300), "bold")
-        lines.append(
-            LinkedLine(
-                Text.assemble(*parts, (f" {fact.age or ''}", palette.muted)),
-                fact.id,
-                note=f"Ranked by {marks.ranking(fact)}.",
-            )
+    lines: list[LinkedLine] = []
+    for fact in recall(lens, query, 10, passages=True):
+        value, note = safe.line(fact.value, 300), f"Ranked by {marks.ranking(fact)}."
+        score = f"{fact.score:.2f} ", palette.accent
+        tail = (
+            (f" {fact.age or ''}", palette.muted),
+            (" possibly outdated" * (POSSIBLY_OUTDATED in fact.flags), palette.warning),
         )
+        if fact.kind == PASSAGE:
+            lines.append(_PassageLine(Text.assemble(score, f"“{value}”", *tail), note=note, receipt=fact.receipt))
+        else:
+            name = f"{marks.slot_name(fact)}: " * bool(marks.slot_name(fact))
+            lines.append(LinkedLine(Text.assemble(score, name, (value, "bold"), *tail), fact.id, note=note))
     return lines

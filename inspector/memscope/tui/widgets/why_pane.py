@@ -1,13 +1,18 @@
 """The recorded reason for one decision, with its receipts."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from memscope.render import receipts
 from memscope.tui.session import Show
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.text_pane import TextPane
-from memscope_store.model.answers import Event
+from memscope_store.model.answers import Event, Receipt, Side
+from memscope_store.views.events import events_of_source
 from memscope_store.views.lens import Lens
+
+_PASSAGE = "These are the user's own words. They were not kept as a fact."
 
 
 class WhyPane(TextPane):
@@ -37,5 +42,23 @@ class WhyPane(TextPane):
             testimony = receipts.testimony(witnesses, palette, spaced=self._roomy)
             spacing = [Text()] * bool(notes and self._roomy)
             self.write(event.seq, receipts.reason(event, palette), testimony, *spacing, *notes)
+
+        return show
+
+    def read_passage(self, lens: Lens, passage: Receipt, *notes: Text) -> Show:
+        """A passage has words and no decision of its own. Opening the source goes by a decision on its turn."""
+        witnesses = receipts.exchange(lens, "said", Side(passage.quote, passage), 160 if self._roomy else 30)
+        on_its_turn = next(iter(events_of_source(lens, passage.source, 1)), None)
+        event = on_its_turn and replace(on_its_turn, receipt=passage, said=witnesses[0].side, prior=None)
+        # The turn's other words may have a slot, which a repair key must not reach from here.
+        event = event and replace(event, slot=None, slot_id=None, fact=None, value=None)
+
+        def show() -> None:
+            self.event, palette = event, palette_of(self)
+            if (shown := (passage, witnesses, notes, palette, self._roomy)) == self._shown:
+                return
+            self._shown = shown
+            self.border_subtitle = Text("passage", palette.muted)
+            self.write(None, Text(_PASSAGE), receipts.testimony(witnesses, palette, spaced=self._roomy), *notes)
 
         return show

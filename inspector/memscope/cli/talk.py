@@ -1,0 +1,34 @@
+"""The command that scores the store on labelled conversations."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memscope.cli.options import Json
+from memscope.cli.output import print_json_list, print_table, progress
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel="Measure", epilog="Example: memscope talk conversations.json")
+def talk(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE.json...", help="Conversations, with their labels.")],
+    as_json: Json = False,
+) -> None:
+    """Measure capture and recall on labelled conversations, beside plain search."""
+    from rotbench.talk.conversations import read_conversations
+    from rotbench.talk.measures import measure
+
+    conversations = [conversation for file in files for conversation in read_conversations(file)]
+    with progress() as report:
+        found = measure(conversations, report)
+    if as_json:
+        print_json_list(found)
+    else:
+        rows = ([m.kind, m.measure, _percent(m.share), f"{m.count:,} of {m.of:,}", _percent(m.baseline)] for m in found)
+        print_table(("Kind", "Measure", "memscope", "Count", "Plain search"), rows, "", wraps=("Measure",))
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
