@@ -1,7 +1,8 @@
 """Runs the histories in fixtures/cases against the command. Day 1 is 2026-01-01. A step is one of:
 
 say          a turn, at `day` or `at`; with `slot` it carries a claim
-ask          a command, with checks on its JSON: exit, count, values, first, flags, decisions, has, lacks, receipts
+ask          a command, with checks on its JSON: exit, count, values, first, flags, decisions, has, lacks, receipts,
+             holds, holds_none, top, findings, reasons
 not_on_disk  text that no file of the store may hold
 """
 
@@ -54,6 +55,17 @@ def asked(step, cli, path):
         assert sorted(row["value"] for row in answer) == sorted(step["values"])
     if "first" in step:
         assert step["first"] in answer[0]["value"]
+    held = [str(row.get("value")) for row in answer] if isinstance(answer, list) else []
+    assert [part for part in step.get("holds", []) if not any(part in value for value in held)] == []
+    assert [part for part in step.get("holds_none", []) if any(part in value for value in held)] == []
+    for name, part in step.get("top", {}).items():
+        assert part in json.dumps(answer[0][name], ensure_ascii=False)
+    for check, wanted in step.get("findings", {}).items():
+        least, most = wanted if isinstance(wanted, list) else (wanted, wanted)
+        assert least <= sum(finding["check"] == check for finding in answer["findings"]) <= most
+    for check, parts in step.get("reasons", {}).items():
+        reasons = " ".join(finding["reason"] for finding in answer["findings"] if finding["check"] == check)
+        assert [part for part in parts if part not in reasons] == []
     for value, flags in step.get("flags", {}).items():
         assert [sorted(row["flags"]) for row in answer if row["value"] == value] == [sorted(flags)]
     if "decisions" in step:

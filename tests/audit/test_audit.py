@@ -4,7 +4,7 @@ import pytest
 
 from helpers import SHARED, day, jsonl, needs_shared, tell, values
 from memscope_store import Store
-from memscope_store.capture import notes
+from memscope_store.capture import link
 from memscope_store.capture.dates import lapse
 from memscope_store.database import Database
 from memscope_store.formats.records import WRITE, Contents, Format, Record
@@ -114,7 +114,8 @@ def test_a_chain_of_values_is_one_finding_and_pairs_each_with_the_next(cli, path
 )
 def test_memories_that_share_their_words_are_not_all_compared(monkeypatch, template):
     weighed = []
-    monkeypatch.setattr(relations, "weigh_notes", lambda *pair: weighed.append(1) or notes.weigh_notes(*pair))
+    weigh = link.weigh
+    monkeypatch.setattr(link, "weigh", lambda *pair: weighed.append(1) or weigh(*pair))
     crowd = [("ana", template.format(n=n)) for n in range(400)]
     report = audited(("ana", "Is vegetarian"), *crowd, ("ana", "Is vegan"))
     assert ["Is vegan", "Is vegetarian"] in [values(finding.facts) for finding in report.findings]
@@ -216,3 +217,12 @@ def test_the_mem0_sample_has_six_conflicts(cli):
     found = findings(cli, SHARED / "samples" / "mem0-2.2.1" / "history.db")
     newer = sorted(facts[0].split()[-1] for check, facts in found if check == "conflict")
     assert newer == ["10:00", "2027", "Solid", "Zürich", "database", "tabs"]
+
+
+def test_a_conflict_on_an_unsure_ground_is_listed_and_counted_only_on_request(cli, path):
+    remembering(path, "Uses Postgres", "Uses MySQL")
+    report = cli.json("audit", path, "--as-of", SOON)
+    assert report["findings"] == [] and "1 possible conflict" in report["not_checked"][0]
+    (finding,) = cli.json("audit", path, "--as-of", SOON, "--possible")["findings"]
+    assert finding["check"] == "possible-conflict"
+    cli("audit", path, "--as-of", SOON, "--fail-on", "possible-conflict", status=1)

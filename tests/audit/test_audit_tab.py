@@ -42,7 +42,7 @@ async def test_it_follows_the_cursor_the_filter_and_the_file(rotten):
 
 async def test_keys_work_while_the_audit_runs(rotten, monkeypatch):
     released, real = threading.Event(), tab.audit
-    monkeypatch.setattr(tab, "audit", lambda *given: released.wait(60) and real(*given))
+    monkeypatch.setattr(tab, "audit", lambda *given, **named: released.wait(60) and real(*given, **named))
     async with inspecting(rotten) as screen:
         assert "Auditing…" in await screen.press("4")
         assert "2026-01-03" in await screen.press("left")

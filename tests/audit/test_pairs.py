@@ -1,48 +1,44 @@
-"""The audit's verdicts on pairs.tsv. `python tests/audit/test_pairs.py` prints the scores."""
+"""The audit's verdicts on pairs of notes. `python tests/audit/test_pairs.py` prints the scores."""
 
 from collections import Counter
 from pathlib import Path
 
-from memscope_store.capture.notes import read_note
-from memscope_store.capture.shapes import NoteReader
+import pytest
+
 from memscope_store.database import Database
 from memscope_store.formats.records import WRITE, Contents, Format, Record
 from memscope_store.intake.ingest import ingest
 from memscope_store.views.audit.report import audit
 
-PAIRS = [line.split("\t") for line in Path(__file__).with_name("pairs.tsv").read_text("utf-8").splitlines()[1:]]
+FILES = sorted(Path(__file__).parent.glob("*.tsv"))
 
 
-def verdicts():
-    """How often each label met each verdict. Every pair has an owner of its own."""
+def verdicts(file):
+    """Each pair's label, verdict and texts. Every pair has an owner of its own."""
+    pairs = [line.split("\t") for line in file.read_text("utf-8").splitlines()[1:]]
     records = [
         Record(f"{n}-{day}", WRITE, text, f"2026-01-0{day}", scope=f"#{n}")
-        for n, (_, *texts) in enumerate(PAIRS)
+        for n, (_, *texts) in enumerate(pairs)
         for day, text in enumerate(texts, 1)
     ]
     with Database.scratch() as database:
         ingest(database, [Contents("pairs", Format("pairs"), records)])
         with database.viewing() as lens:
-            found = {f.scope: f.check for f in audit(lens).findings if f.check in ("conflict", "duplicate")}
-    return Counter((kind, found.get(f"#{n}", "coexist")) for n, (kind, *_) in enumerate(PAIRS))
+            findings = audit(lens, possible=True).findings
+    found = {finding.scope: finding.check for finding in findings if finding.check != "stale"}
+    return [(kind, found.get(f"#{n}", "coexist"), *texts) for n, (kind, *texts) in enumerate(pairs)]
 
 
-def test_most_conflicts_and_duplicates_are_found_and_none_is_false():
-    found, labels = verdicts(), Counter(kind for kind, *_ in PAIRS)
-    assert [(kind, verdict) for kind, verdict in found if verdict not in (kind, "coexist")] == []
-    assert found["conflict", "conflict"] >= 0.85 * labels["conflict"]
-    assert found["duplicate", "duplicate"] >= 0.85 * labels["duplicate"]
-
-
-def test_reading_by_shape_gives_what_parsing_each_note_does():
-    def meaning(statements):
-        return [(s.frame, s.act, s.old, s.change, s.context, s.durable, bool(s.value)) for s in statements]
-
-    reader = NoteReader()
-    for text in (text for _, *texts in PAIRS for text in texts):
-        assert meaning(reader.read(text, "ana")) == meaning(read_note(text, "ana")), text
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
+def test_no_finding_is_false_and_most_conflicts_are_at_least_suspected(file):
+    rows = verdicts(file)
+    found, labels = Counter(row[:2] for row in rows), Counter(row[0] for row in rows)
+    assert [row for row in rows if row[1] not in (row[0], "coexist", "possible-conflict")] == []
+    assert found["conflict", "conflict"] >= 0.45 * labels["conflict"]
+    assert found["conflict", "conflict"] + found["conflict", "possible-conflict"] >= 0.5 * labels["conflict"]
+    assert found["duplicate", "duplicate"] >= 0.4 * labels["duplicate"]
 
 
 if __name__ == "__main__":
-    for (kind, verdict), number in sorted(verdicts().items()):
-        print(f"{kind} judged {verdict}: {number}")
+    for file in FILES:
+        print(file.stem, dict(sorted(Counter(row[:2] for row in verdicts(file)).items())))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from helpers import ROOT, day, outcomes, values
 from memscope_store import InputError, Store
-from memscope_store.capture.prose import read_sentences
+from memscope_store.capture.statements import read_turn
 
 
 def talk(store, *texts, **more):
@@ -119,7 +119,7 @@ def test_the_work_of_reading_grows_no_faster_than_the_text(piece):
         count = itertools.count()
         sys.setprofile(lambda *_: next(count))
         try:
-            read_sentences(piece * repeats, [])
+            read_turn(piece * repeats)
         finally:
             sys.setprofile(None)
         return next(count)

@@ -170,7 +170,7 @@ def test_an_adapter_loads_by_import_path(cli, adapter):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("--arm cellar", "overcautious, mem0, inspeximus"),
+        ("--arm cellar", "overcautious, passages, mem0, inspeximus"),
         ("--arm absent.toml", "absent.toml"),
         ("--arm no_such_module:Memory", "No module named 'no_such_module'"),
         ("--arm own_memory:Absent", "no subclass of rotbench.Memory"),

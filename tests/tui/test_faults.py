@@ -14,7 +14,7 @@ def small(store, path):
     return path
 
 
-def faulty(*_):
+def faulty(*_, **__):
     raise ValueError("someone's memory")
 
 
@@ -33,7 +33,7 @@ async def test_a_fault_in_background_work_is_located(small, monkeypatch):
     monkeypatch.setattr(audit, "audit", faulty)
     async with inspecting(small, (200, 40)) as screen:
         await screen.press("4")
-        assert "someone" not in await screen.shows("ValueError in memscope.tui.background, line")
+        assert "someone" not in await screen.shows("ValueError in memscope.tui.tabs.audit, line")
 
 
 async def test_nothing_is_drawn_once_the_inspector_is_closing(small, monkeypatch):

@@ -12,7 +12,7 @@ from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base.errors import InputError, excerpt
-from memscope_store.views.audit import CHECKS
+from memscope_store.views.audit import CHECKS, POSSIBLE
 
 if TYPE_CHECKING:
     from memscope_store.views.audit.report import Report
@@ -30,6 +30,7 @@ def audit(
     store: AnyStore,
     fail_on: FailOn = None,
     everything: Annotated[bool, typer.Option("--all", help="Print every finding and fact, as --json does.")] = False,
+    possible: Annotated[bool, typer.Option("--possible", help="Also list conflicts whose ground is not sure.")] = False,
     scope: Scope = None,
     as_of: AsOf = None,
     vectors: Vectors = None,
@@ -40,7 +41,7 @@ def audit(
 
     failing = _failing(fail_on)
     with looking(store, as_of, scope, vectors) as lens, progress() as advance:
-        report = run_audit(lens, advance)
+        report = run_audit(lens, advance, possible=possible or POSSIBLE in failing)
         scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
     if as_json:
         print_json(report)
@@ -51,7 +52,7 @@ def audit(
 
 
 def _failing(given: list[str] | None) -> set[str]:
-    names = {name.strip().lower() for names in given or CHECKS for name in names.split(",")}
+    names = {name.strip().lower() for names in given or set(CHECKS) - {POSSIBLE} for name in names.split(",")}
     if unknown := sorted(names - {*CHECKS, "none"}):
         raise InputError(f"--fail-on {excerpt(unknown[0])} is not a check; choose from {', '.join(CHECKS)} or none")
     return names

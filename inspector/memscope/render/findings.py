@@ -11,6 +11,7 @@ from memscope_store.model.answers import Fact
 
 NOTHING_FOUND = "The checks found nothing. They cannot see everything: read what was not checked."
 _SIGNS = {"secret": "!", "instruction": "!", "conflict": "≠", "contested": "≠", "bad-time": "?", "stale": "~"}
+_SIGNS["possible-conflict"] = "?"
 
 
 def _colour(check: str, palette: Palette) -> str:
@@ -18,8 +19,9 @@ def _colour(check: str, palette: Palette) -> str:
     return by_sign.get(_SIGNS.get(check, ""), palette.accent)
 
 
-def badge(check: str, palette: Palette) -> Text:
-    return Text.assemble((f"{_SIGNS.get(check, '=')} {check}", f"bold {_colour(check, palette)}"))
+def badge(check: str, palette: Palette, *, brief: bool = False) -> Text:
+    name = check.removesuffix("-conflict") if brief else check
+    return Text.assemble((f"{_SIGNS.get(check, '=')} {name}", f"bold {_colour(check, palette)}"))
 
 
 def tally(counts: Mapping[str, int], palette: Palette) -> Text:

@@ -38,6 +38,9 @@ _JOINED = re.compile(r"[-_.][\w-]{8}")
 _REFERENCE = re.compile(
     r"[$<{%(\[*]|os\.|process\.|self\.|env\b|(?:none|null|true|false|str|string|required)\W*$", re.IGNORECASE
 )
+_PLACEHOLDER = re.compile(
+    r"(?:your|insert|paste|enter|put)[-_][a-z_-]+|[a-z_-]+[-_]here|x{4,}|placeholder", re.IGNORECASE
+)
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:-[a-z]+)*")
 
 
@@ -79,7 +82,7 @@ def _assigned(match: re.Match[str]) -> tuple[int, int] | None:
     group = match.lastgroup or "bare"
     value = match[group].rstrip(".!?)}]") if group == "bare" else match[group]
     name, spoken = match["name"].lower(), not match["how"].strip().startswith(("=", ":"))
-    if len(value) < 4 or _REFERENCE.match(value) or "(" in value:
+    if len(value) < 4 or _REFERENCE.match(value) or _PLACEHOLDER.fullmatch(value) or "(" in value:
         return None
     password = name.startswith(("pass", "pw", "pin"))
     if _PLAIN_WORD.fullmatch(value) and group == "bare":

@@ -1,11 +1,15 @@
 """Text as search terms, for the full-text indexes and for ranking."""
 
 import re
+import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
-# Scripts written without spaces are searched by character.
-_UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff])")
+import Stemmer  # type: ignore[import-not-found]
+
+# Scripts written without spaces, and Korean with its particles, are searched by character.
+_UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")
@@ -16,15 +20,36 @@ them then there these they this those to too us was we were what when where whic
 you your
 """
 FILLER = frozenset(_FILLER_TEXT.split())
+_IRREGULAR_TEXT = """
+go went gone|get got gotten|take took taken|make made|choose chose chosen|keep kept|send sent|build built|run ran
+write wrote written|rewrite rewrote rewritten|rebuild rebuilt|buy bought|sell sold|pay paid|leave left|give gave given
+come came|bring brought|begin began begun|become became|drive drove driven|ride rode ridden|speak spoke spoken
+eat ate eaten|drink drank|meet met|hold held|lead led|teach taught|say said|think thought|tell told|hear heard
+see saw seen|know knew known|find found|lose lost|rise risen|fall fell fallen|grow grew grown|shrink shrank shrunk
+break broke broken|wear wore worn|stick stuck|sit sat|sleep slept|spend spent|wake woke|fly flew flown|mean meant
+throw threw thrown|win won|withdraw withdrew withdrawn|forget forgot forgotten|feel felt|catch caught|swim swam
+tear tore torn|stand stood|outgrow outgrew outgrown|steal stole stolen|feed fed|sing sang sung|shoot shot
+redo redid redone|hide hid hidden|forbid forbade forbidden|lay laid|creep crept|swear swore sworn|draw drew drawn
+blow blew blown|hang hung|ring rang|fight fought|lend lent|understand understood|child children|person people
+"""
+# Each irregular form, with its base.
+IRREGULAR = {form: entry.split()[0] for entry in re.split(r"[|\n]", _IRREGULAR_TEXT) for form in entry.split()[1:]}
+_LONGEST_STEMMED = 40
+_STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), threading.Lock()
+STEMMER_VERSION: str = Stemmer.version()
 
 
 def index_text(scope: int, text: str) -> str:
     """A document for an index. The scope is a word of it, so that a search never reads other scopes' rows."""
-    return f"{scope_word(scope)} {text if text.isascii() else ' '.join(words(text))}"
+    return f"{scope_word(scope)} {' '.join(sorted(terms(text)))}"
 
 
 def scope_word(scope: int) -> str:
     return f"0scope{scope}"
+
+
+def role_word(role: str) -> str:
+    return f"0role{role}"
 
 
 def words(text: str) -> list[str]:
@@ -35,27 +60,26 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_CONTRACTION.sub("", text))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Enough to make deploys, deployed and deploying one term."""
-    if len(word) < 4 or not word.isalpha():
-        return word[:-1] if word == "use" else word
-    if word.endswith(("ies", "ied")) and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-1]
-    for suffix in ("ing", "ed"):
-        root = word.removesuffix(suffix)
-        if root != word and len(root) > 1 and any(vowel in root for vowel in "aeiouy") and not word.endswith("eed"):
-            return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] not in "lsf" else root
-    return word[:-1] if word.endswith("e") and (len(word) > 3 or word == "use") else word
+    """The one stemmer of the indexes, of ranking and of capture: Snowball's, after the irregular forms."""
+    if len(word) > _LONGEST_STEMMED:
+        return word
+    with _STEMMING:
+        return str(_STEMMER.stemWord(IRREGULAR.get(word, word)))
 
 
 def terms(text: str) -> set[str]:
-    return {stem(word) for word in words(text)}
+    return set(map(stem, set(words(text))))
 
 
 def query_terms(text: str) -> dict[str, str]:
     """The telling words of a query, by their stem."""
     found = words(text)
     return {stem(word): word for word in [word for word in found if word not in FILLER] or found}
+
+
+def matching(scope: int | None, *groups: Iterable[str]) -> str:
+    """An index query for rows that have a term of every group. Terms hold no quotes, so text stays text."""
+    wanted = [*groups, [scope_word(scope)]] if scope else groups
+    return " AND ".join("(" + " OR ".join(f'"{term}"' for term in group) + ")" for group in wanted)

@@ -1,5 +1,6 @@
 """Turn -> claims, with no model and no network.
 
-`segments` finds the sentences, `tokens` and `clauses` take them apart, `mood` drops what asserts nothing, `frames`
-reads each clause as a statement, `link` weighs it against current facts, and `distil` makes the claims.
+`own_words` and `sentences` find what the author wrote. `tokens` and `clauses` take a sentence apart, and `mood` tells
+what each clause asserts. `forms` finds a clean subject and value, and `keeping` whether anything else is worth keeping.
+`link` weighs a statement against current facts, `replies` reads it with the turn before, and `distil` makes the claims.
 """

@@ -1,358 +1,403 @@
-"""Split a sentence into clauses, and find each one's subject and verb."""
+"""Split a sentence into clauses, and find each one's subject, verb and phrases."""
 
-from dataclasses import dataclass, field
-from itertools import dropwhile
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import NamedTuple
 
-from memscope_store.capture import lexicon as lex
-from memscope_store.capture import sorts
-from memscope_store.capture.tokens import Token
-from memscope_store.capture.verbs import ANY_VERB, SUBJECT_PRONOUNS, verb_position
-
-_BREAKS = lex.CONJUNCTIONS - {"or"} | {",", ";", ":", "—", "–", "-", "(", ")", "if", "unless", "until", "after"}
-# After these, the next verb carries the meaning: "decided to use", "ended up picking".
-_LEAD_INS = lex.lemmas(
-    "decide agree go start begin end need have choose opt manage continue keep finish vote like come"
+from memscope_store.capture.english import grammar as g
+from memscope_store.capture.english.kinds import STATES
+from memscope_store.capture.english.lists import forms
+from memscope_store.capture.english.verbs import (
+    ALSO_HABITS,
+    BASE,
+    CHANGE,
+    ING,
+    LEADING,
+    LIGHT,
+    OTHER,
+    PAST,
+    REPORT,
+    STOP,
+    THIRD,
+    WISH,
+    Verb,
 )
-_OPENING = lex.FIRST_PERSON | {"my", "our", "that"}
-_CAUSING = lex.lemmas("make have get let force")
+from memscope_store.capture.tokens import CUE, MEASURES, NAME, PLAIN, RARE, REAL, SMALL, Token
+
+_BREAKS = g.CONJUNCTIONS | forms(", ; : — – - ( ) =")
+_NOT_BEFORE_VERB = (g.DETERMINERS - forms("this that all both")) | g.PREPOSITIONS | {"'s"}
+_PRONOUNS = g.SUBJECT_PRONOUNS | g.POINTERS | forms("them us me him her mine ours everything")
+_BEFORE_A_CLAUSE = g.DETERMINERS | g.SUBJECT_PRONOUNS | g.QUESTION_WORDS | forms("to me us them")
+_CHANGE_NOUNS = forms("migration move switch upgrade transition cutover rewrite port")
 
 
-@dataclass
-class Clause:
+class Phrase(NamedTuple):
+    """A noun phrase. Its role is its preposition, or "" for a subject or an object."""
+
+    role: str
     tokens: list[Token]
-    # The conjunction or mark that came before it.
-    joint: str = ""
-    cues: set[str] = field(default_factory=set)
-    start: int = 0
-    end: int = 0
+
+    @property
+    def content(self) -> list[Token]:
+        return [token for token in self.tokens if token.is_content]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return frozenset([token.term for token in self.tokens if token.is_content])
+
+    @property
+    def is_pronoun(self) -> bool:
+        return not self.content and any(token.word in _PRONOUNS for token in self.tokens)
+
+
+@dataclass(slots=True)
+class Clause:
+    # The word or mark before it.
+    joint: str
+    # Without its cues.
+    tokens: list[Token]
+    cues: set[str]
+    start: int
+    end: int
+    # Phrases before the subject: "For the shop, we…".
+    fronted: list[Phrase] = field(default_factory=list)
     subject: list[Token] = field(default_factory=list)
-    helpers: list[Token] = field(default_factory=list)
-    verb: Token | None = None
-    rest: list[Token] = field(default_factory=list)
-    # Words before the subject: "For the shop, ...".
-    fronted: list[Token] = field(default_factory=list)
-    helper_words: set[str] = field(default_factory=set)
+    helpers: set[str] = field(default_factory=set)
+    verb_token: Token | None = None
+    verb: Verb = Verb("", "", "")  # noqa: RUF009
+    rest: list[Phrase] = field(default_factory=list)
 
     @property
     def negated(self) -> bool:
-        return bool(self.helper_words & {"not", "never"})
+        return not self.helpers.isdisjoint(g.NEGATIONS)
+
+    @property
+    def pronoun(self) -> str:
+        """The subject, if it is only a pronoun."""
+        return self.subject[0].word if self.subject and not any(t.is_content for t in self.subject) else ""
 
     @property
     def imperative(self) -> bool:
-        verb = self.verb
-        plain = (
-            verb is not None
-            and (not verb.is_past or verb.word in ("put", "set", "cut"))
-            and not verb.word.endswith("ing")
-            and verb.word not in lex.BE
-        )
-        return plain and not self.subject and not self.helper_words - {"do", "not", "never"}
+        bare = self.verb.form == BASE or (self.verb_token is not None and self.verb_token.word == self.verb.base)
+        return bare and not self.subject and self.helpers <= {"do", "not", "never"}
+
+    @property
+    def by_speaker(self) -> bool:
+        """Its subject is "I" or "we", or is left out."""
+        return self.pronoun in g.FIRST_PERSON or (not self.subject and self.verb_token is not None)
+
+    @property
+    def passive(self) -> bool:
+        return self.verb.form == PAST and not self.helpers.isdisjoint(g.BE | {"got"})
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [*self.fronted, *phrases_of(self.subject), *self.rest]
+
+    def after(self, *roles: str) -> list[Phrase]:
+        return [phrase for phrase in self.rest if phrase.role in roles]
 
 
 def split(tokens: list[Token]) -> list[Clause]:
-    """A piece with no verb is no clause: it belongs to the one before, or else the one after."""
     clauses: list[Clause] = []
-    waiting: list[Token] = []
-    pieces = _pieces(tokens)
-    if len(pieces) > 1 and [token.word for token in pieces[1][0]] == [":"] and _is_key(pieces[0][1]):
-        # The words before a colon may be a key, even if one of them could be a verb.
-        waiting = pieces.pop(0)[1]
-    for n, (joint, piece) in enumerate(pieces):
-        previous = clauses[-1] if clauses else None
-        clause = _parsed(piece, joint[-1].word if joint else "", shares_subject=bool(previous and previous.subject))
-        if n == 0 and not waiting and clause.joint in ("since", "after", "as"):
-            waiting = [*joint, *piece]
-        elif (piece[0].cue == "ended" and not clause.verb and (previous or not waiting)) or (
-            previous and not waiting and clause.joint in (";", "so") and not clause.verb and _is_new_value(clause)
-        ):
-            clauses.append(_verbless(piece))
-        elif _stands_alone(clause, previous, waiting):
-            if clause.joint == "and" and waiting and clause.subject and clause.subject[0].word == "i":
-                # "Rowan and I" is "we, with Rowan".
-                clause.rest += [Token("with", "with", clause.end, clause.end), *waiting]
-                clause.start, clause.joint = waiting[0].start, ""
-            elif clause.joint == "and" and waiting and clause.subject and waiting[-1].is_content:
-                clause = _parsed([*waiting, *joint, *piece], "")
-            elif waiting:
-                _front(clause, waiting)
-                clause.joint = clause.joint if previous or clause.joint in ("if", "unless", "when") else ""
-            if previous and previous.verb and clause.joint == "and" and not clause.subject:
-                clause.subject = previous.subject
-            clauses.append(clause)
-            waiting = []
-        elif previous and not waiting and not _opens_next(joint, piece, n + 1 < len(pieces)):
-            previous.rest += [token for token in [*joint, *piece] if not token.cue]
-            previous.cues |= clause.cues
-            previous.tokens += [*joint, *piece]
-            previous.end = clause.end
-        elif clause.joint == ":" and (label := _labelled(waiting, piece)):
-            clauses.append(label)
-            waiting = []
-        else:
-            waiting += [*joint, *piece]
-    if waiting:
-        clauses.append(_verbless(waiting))
+    for joint, piece in _pieces(tokens):
+        clause = _parsed(joint, piece)
+        if clauses and _continues(clauses[-1], clause):
+            before = clauses.pop()
+            between = [token for token in tokens if before.end <= token.start < clause.start]
+            mark = [_as_copula(between[0])] if _is_label(before, clause) else between
+            clause = _parsed(before.joint, [*_within(tokens, before), *mark, *piece])
+        clauses.append(clause)
     return clauses
 
 
-def _pieces(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
-    pieces: list[tuple[list[Token], list[Token]]] = [([], [])]
+def phrases_of(tokens: list[Token]) -> list[Phrase]:
+    """ "Of" and "per" stay inside a phrase."""
+    phrases = [Phrase("", [])]
+    for token in tokens:
+        if token.word in g.PREPOSITIONS and token.word not in ("of", "per") and token.sort == SMALL:
+            phrases.append(Phrase(token.word, []))
+        elif phrases[-1].tokens or (token.word not in g.PARTICLES and token.word != "of"):
+            phrases[-1].tokens.append(token)
+    return [phrase for phrase in phrases if phrase.tokens]
+
+
+def _within(tokens: list[Token], clause: Clause) -> list[Token]:
+    return [token for token in tokens if clause.start <= token.start < clause.end]
+
+
+def _as_copula(mark: Token) -> Token:
+    return Token("is", "is", SMALL, Verb("be", THIRD, LIGHT), mark.start, mark.end)
+
+
+def _pieces(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
+    pieces: list[tuple[str, list[Token]]] = [("", [])]
     for n, token in enumerate(tokens):
         joint, piece = pieces[-1]
-        if token.word == "case" and piece and piece[-1].word == "in":
-            # What follows "in case" only says why the rest is mentioned.
-            reason = Token("because", "because", piece.pop().start, token.end)
-            pieces.append(([reason], [])) if piece else joint.append(reason)
-        elif (token.word in _BREAKS and not token.cue and not token.sort) or _opens_a_time_clause(tokens, n):
-            pieces.append(([token], [])) if piece else joint.append(token)
-        elif token.word in _OPENING and _starts_unmarked_clause(tokens, n, piece, joint):
-            pieces.append(([], [token]))
-        elif token.is_word or token.cue or token.word == "=":
+        if token.sort == SMALL and _breaks(token, tokens[n + 1 : n + 3], piece):
+            if piece:
+                pieces.append((token.word, []))
+            elif token.word.isalpha() and joint not in g.CONDITIONS:
+                pieces[-1] = token.word, piece
+        elif (_opens_clause(token, tokens[n + 1 : n + 2]) and _is_complete(piece)) or (
+            len(piece) > 2 and _asks(token, tokens[n + 1 : n + 3])
+        ):
+            pieces.append(("", [token]))
+        elif token.sort != SMALL or token.word[0].isalnum() or token.word == "'s":
             piece.append(token)
     return [(joint, piece) for joint, piece in pieces if piece]
 
 
-def _opens_a_time_clause(tokens: list[Token], n: int) -> bool:
-    return tokens[n].word in ("before", "once", "whenever") and any(
-        token.word in SUBJECT_PRONOUNS for token in tokens[n + 1 : n + 2]
+def _breaks(token: Token, following: list[Token], piece: list[Token]) -> bool:
+    if token.word in ("since", "after", "before", "until") or (token.word == "once" and piece):
+        return any(after.word in g.SUBJECT_PRONOUNS for after in following[:1])
+    if token.word == "so":
+        return not (piece and piece[-1].word in g.BE)
+    return token.word in _BREAKS and not (token.word in g.QUESTION_WORDS - {"when"} and not piece)
+
+
+def _opens_clause(token: Token, following: list[Token]) -> bool:
+    contracted = token.word in ("that", "it") and any(
+        after.word == "is" and after.start <= token.end for after in following
+    )
+    return token.word in g.FIRST_PERSON or contracted
+
+
+def _asks(token: Token, following: list[Token]) -> bool:
+    """A question that runs on from a statement: "it is dull can you try another"."""
+    words = [after.word for after in following]
+    if token.word in ("can", "could", "would"):
+        return words[:1] == ["you"]
+    return (
+        token.word in g.QUESTION_WORDS
+        and len(words) == 2
+        and words[0] in g.AUXILIARIES
+        and words[1] in g.SUBJECT_PRONOUNS
     )
 
 
-def _starts_unmarked_clause(tokens: list[Token], n: int, piece: list[Token], joint: list[Token]) -> bool:
-    """People leave out commas: "Since the reorg I report to Bram"."""
-    words = [token for token in piece if not token.cue]
-    if not words or n + 1 == len(tokens):
+def _is_complete(piece: list[Token]) -> bool:
+    """Speech runs on with no punctuation: "it was flaky we gave up on it"."""
+    words = [token for token in piece if token.sort != CUE]
+    verbs = [token.verb for token in words if token.verb]
+    reported = any(verb.kind in (REPORT, WISH) for verb in verbs) or any(t.word in g.QUESTION_WORDS for t in words)
+    return len(words) > 2 and _verb_position(words) is not None and not reported and words[-1].word != "that"
+
+
+def _continues(before: Clause, clause: Clause) -> bool:
+    """Whether two pieces are one clause: a list, a label and its value, or an opening phrase and what follows."""
+    if not before.tokens or not clause.tokens:
         return False
-    if tokens[n].word == "that" and piece[-1].word == "now":
+    if _is_label(before, clause):
         return True
-    if tokens[n].word not in lex.FIRST_PERSON | {"my", "our"} or tokens[n].cue:
+    if before.verb_token is None:
+        opens = before.tokens[0].word in g.PREPOSITIONS and clause.joint == "," and clause.verb_token is not None
+        return opens or (clause.joint == "and" and before.joint not in (",", "and") and len(before.tokens) < 4)
+    names = all(phrase.content and phrase.content[-1].sort == NAME for phrase in (*before.rest[-1:], *clause.rest))
+    listed = clause.joint == "and" or (clause.joint == "," and names and len(clause.tokens) < 3 and not clause.cues)
+    return clause.verb_token is None and listed and clause.tokens[0].word not in ("not", "no") and bool(before.rest)
+
+
+def _is_label(before: Clause, clause: Clause) -> bool:
+    """ "Release captain: Odile"."""
+    if clause.joint not in (":", "=") or len(before.tokens) > 5 or not before.tokens or clause.subject:
         return False
-    opener = words[0].word in lex.PREPOSITIONS | {"following"} or any(
-        token.word in ("since", "after") for token in joint
+    plain = (
+        before.tokens[0].word != "no"
+        and not before.helpers
+        and not before.pronoun
+        and before.verb.form != PAST
+        and before.verb.base != "be"
     )
-    if tokens[n].word in ("my", "our"):
-        return opener and words[-1].is_content and verb_position(words, ended=False) is None
-    return opener or (len(words) < 3 and all(token.lemma in lex.CHATTER for token in words))
+    return plain and (clause.verb_token is None or len(clause.tokens) == 1)
 
 
-def _stands_alone(clause: Clause, previous: Clause | None, waiting: list[Token]) -> bool:
-    if not (verb := clause.verb):
-        return False
-    if clause.joint == ":" and _is_label(waiting) and clause.tokens[0].sort in sorts.MEASURES:
-        return False
-    if clause.joint in ("as", "after", "until", "since") or (clause.joint == ":" and _is_label(waiting)):
-        return bool(clause.subject and (clause.rest or clause.subject[0].word in SUBJECT_PRONOUNS) and not verb.sort)
-    if clause.subject or clause.helpers:
-        return True
-    if previous and clause.joint == "and":
-        # "tea and coffee" must not read as an order to coffee.
-        return bool(clause.rest) and (verb.is_past or verb.joined or verb.lemma in lex.VERBS)
-    return bool(clause.rest) or verb.is_past
-
-
-def _is_new_value(clause: Clause) -> bool:
-    """The end of "DHL kept losing parcels; UPS from now on"."""
-    return clause.tokens[0].sort is not None and bool(clause.cues & {"now", "switch"})
-
-
-def _is_key(tokens: list[Token]) -> bool:
-    plain = not any(
-        t.word in lex.PRONOUNS | lex.AUXILIARIES or t.is_past or (t.joined and t.lemma in lex.VERBS) for t in tokens
-    )
-    return plain and _is_label(tokens) and not any(token.word in lex.DETERMINERS for token in tokens[1:2])
-
-
-def _opens_next(joint: list[Token], piece: list[Token], has_next: bool) -> bool:
-    return has_next and bool(joint) and joint[0].word in (";", "but", "so") and piece[0].word != "not"
-
-
-def _is_label(tokens: list[Token]) -> bool:
-    content = [token for token in tokens if token.is_content and not token.cue]
-    return 0 < len(content) <= 5 and not all(token.lemma in _NOT_LABELS for token in content)
-
-
-_NOT_LABELS = lex.CHATTER | lex.lemmas(
-    "note reminder decision context background ps important rule remember fact quick change new policy routine plan"
-)
-
-
-def _labelled(label: list[Token], value: list[Token]) -> Clause | None:
-    """ "Release manager: Ysolde" says what "The release manager is Ysolde" does."""
-    last_mark = max((n for n, token in enumerate(label) if not token.is_word and not token.cue), default=-1)
-    if not _is_label(label[last_mark + 1 :]):
-        return None
-    clause = _bare([*label, *value], "")
-    clause.subject = [token for token in label[last_mark + 1 :] if not token.cue]
-    clause.verb, clause.rest = Token(":", "be", value[0].start, value[0].start), [t for t in value if not t.cue]
-    return clause
-
-
-def _verbless(tokens: list[Token]) -> Clause:
-    clause = _bare(tokens, "")
-    words = (token for token in tokens if not token.cue)
-    clause.rest = list(
-        dropwhile(lambda token: not token.is_word or (token.lemma in lex.CHATTER and not token.sort), words)
-    )
-    return clause
-
-
-def _front(clause: Clause, tokens: list[Token]) -> None:
-    clause.cues |= {token.cue for token in tokens if token.cue}
-    clause.fronted = [token for token in tokens if not token.cue] + clause.fronted
-    clause.tokens = tokens + clause.tokens
-    if any(token.word in lex.PREPOSITIONS for token in clause.fronted[:1]):
-        clause.start = tokens[0].start
-
-
-def _bare(tokens: list[Token], joint: str) -> Clause:
-    return Clause(list(tokens), joint, {token.cue for token in tokens if token.cue}, tokens[0].start, tokens[-1].end)
-
-
-def _parsed(tokens: list[Token], joint: str, *, shares_subject: bool = False) -> Clause:
-    clause = _bare(tokens, joint)
-    words = [token for token in tokens if not token.cue]
-    if [token.word for token in words[:2]] == ["let", "'s"] or (words and words[0].word == "lets"):
-        words = [Token("we", "we", words[0].start, words[0].end), *words[2 - (words[0].word == "lets") :]]
+def _parsed(joint: str, piece: list[Token]) -> Clause:
+    words = [token for token in piece if token.sort != CUE]
+    clause = Clause(joint, words, {token.word for token in piece if token.sort == CUE}, piece[0].start, piece[-1].end)
+    if [token.word for token in words[:2]] == ["let", "us"]:
+        words = [Token("we", "we", SMALL, None, words[0].start, words[1].end), *words[2:]]
         clause.cues.add("proposal")
-    if tokens[0].cue == "ended" and tokens[0].end - tokens[0].start == len("no more"):
+    words = _without_cause(words)
+    opening = _opening_length(words)
+    clause.fronted, words = phrases_of([t for t in words[:opening] if t.word != ","]), words[opening:]
+    if (position := _verb_position(words)) is None:
+        clause.rest = phrases_of(words)
         return clause
-    if "ended" in clause.cues and words and words[0].word == "nobody":
-        words[0] = words[0].read_as("we")
-    words = _uncleft(words)
-    if shares_subject and joint == "and" and _goes_on(words):
-        _read_verbs(clause, words)
-        return clause
-    if (at := verb_position(words, ended="ended" in clause.cues)) is None:
-        return clause
-    subject = words[:at]
-    if subject and subject[0].word in lex.PREPOSITIONS:
-        starts = [n for n, t in enumerate(subject) if n > 1 and t.word in lex.DEFINITE | SUBJECT_PRONOUNS]
-        cut = starts[-1] if starts else len(subject)
-        clause.fronted, subject = subject[:cut], subject[cut:]
-    clause.subject = subject
-    _read_verbs(clause, words[at:])
+    clause.subject = words[:position]
+    position = _main_verb(words, position, clause)
+    clause.verb_token = words[position]
+    clause.verb = clause.verb_token.verb or Verb(clause.verb_token.word, _guessed_form(clause.verb_token), OTHER)
+    clause.rest = phrases_of(words[position + 1 :])
+    _settle_sense(clause)
     return clause
 
 
-def _uncleft(words: list[Token]) -> list[Token]:
-    """ "Biome is what we lint with" is "we lint with Biome"."""
-    for n, token in enumerate(words[2:5], 2):
-        if token.word in ("what", "where", "who") and words[n - 1].word in ("is", "'s") and words[0].is_content:
-            inner = words[n + 1 :]
-            if len(inner) > 1 and inner[0].word in lex.FIRST_PERSON:
-                joined = inner[-1].word in lex.PREPOSITIONS or (len(inner) == 2 and token.word != "where")
-                link = "in" if token.word == "where" else "with"
-                return [*inner, *([] if joined else [token.read_as(link)]), *words[: n - 1]]
+def _without_cause(words: list[Token]) -> list[Token]:
+    """ "Legal made us extend it" is "we extended it"."""
+    for n, (cause, whom) in enumerate(pairwise(words[:-1])):
+        if (
+            whom.word in ("us", "me")
+            and cause.verb
+            and cause.verb.base in ("make", "have", "force")
+            and cause.verb.form == PAST
+        ):
+            rest = words[n + 2 + (words[n + 2].word == "to") :]
+            if rest and (verb := rest[0].verb) and verb.kind in (CHANGE, STOP):
+                done = replace(rest[0], verb=verb._replace(form=PAST))
+                return [replace(whom, word="we"), done, *rest[1:]]
     return words
 
 
-def _goes_on(words: list[Token]) -> bool:
-    """The second verb of "she quit and works at the port"."""
-    return (
-        len(words) > 2
-        and lex.VERBS.get(words[0].lemma) in ("one", "choose")
-        and not words[0].sort
-        and (words[1].word in ("at", "in", "for", "as", "with", "on") or words[1].sort == sorts.NAME)
-        and not any(token.word in lex.AUXILIARIES for token in words)
-    )
-
-
-def _read_verbs(clause: Clause, words: list[Token]) -> None:
-    """Walk along "have not been using" to the verb that carries the meaning."""
-    n = 0
-    while n + 1 < len(words):
-        token = words[n]
-        skip = 1 + (words[n + 1].word in ("to", "up") and token.lemma in _LEAD_INS)
-        after = words[n + skip] if n + skip < len(words) else None
-        if token.word in ("not", "never", "all", "both") or (
-            token.word.endswith("ly") and not token.sort and token.lemma not in lex.VERBS
-        ):
-            follows = True
-        elif after is None or after.sort:
-            follows = False
-        elif (
-            token.lemma in _CAUSING
-            and after.word in ("us", "me")
-            and token.lemma != "let"
-            and (caused := _caused(words[n + 2 :]))
-        ):
-            # "Security made us shorten it" says that we shortened it.
-            clause.subject, clause.helpers = [Token("we", "we", token.start, token.end)], []
-            clause.cues.add("now")
-            words, n = caused, 0
-            continue
-        elif _takes_up(words[n:]):
-            clause.cues.add("switch")
-            follows, skip = True, 2
-        elif token.word in lex.AUXILIARIES or token.word == "'s" or (token.lemma == "get" and after.is_past):
-            own = bool(clause.subject) and clause.subject[0].word in lex.FIRST_PERSON
-            under_way = own and token.word in lex.BE and after.word.endswith("ing") and n + 2 < len(words)
-            follows = under_way or _continues_chain(token, words[n + skip :], skip)
-        else:
-            gerund = after.word.endswith("ing") and n + skip + 1 < len(words) and token.lemma not in ("lik", "go")
-            follows = token.lemma in _LEAD_INS and not token.joined and after.lemma in ANY_VERB
-            follows &= skip == 2 or gerund
-            follows &= not (token.lemma == "go" and token.word != "going")
-        if not follows:
-            break
-        if token.lemma in ("start", "begin", "end", lex.lemma("come")) or (token.word == "had" and skip == 2):
-            clause.cues.add("now")
-        clause.helpers.append(token)
-        n += skip if token.word not in ("not", "never") else 1
-    clause.verb, clause.rest = words[n], words[n + 1 :]
-    if clause.verb.lemma in _CAUSING and (done := _what_was_caused(clause.verb, clause.rest)):
-        clause.verb = clause.rest.pop(done)
-        if clause.verb.word == "go":
-            clause.verb = clause.verb.read_as("dropped")
-    while clause.rest and clause.rest[0].word in ("not", "never"):
-        clause.helpers.append(clause.rest.pop(0))
-    clause.helper_words = {token.word for token in clause.helpers}
-
-
-def _what_was_caused(verb: Token, rest: list[Token]) -> int:
-    """Where the verb that matters stands in "I let my membership lapse" or "had it moved to Leeds". Else zero."""
-    for n, token in enumerate(rest[1:5], 1):
-        sort, last = lex.VERBS.get(token.lemma), n + 1 == len(rest) or rest[n + 1].word in lex.PREPOSITIONS
-        if last and verb.word == "let" and (sort == "stop" or (token.word == "go" and n + 1 == len(rest))):
-            return n
-        if last and token.word.endswith("ed") and sort in ("stop", "change", "replace"):
+def _opening_length(words: list[Token]) -> int:
+    if not words or words[0].word not in g.PREPOSITIONS:
+        return 0
+    for n, token in enumerate(words[2:], 2):
+        if token.word == ",":
+            return n + 1
+        if token.word in g.SUBJECT_PRONOUNS or (token.word in g.DETERMINERS and words[n - 1].is_content):
             return n
     return 0
 
 
-def _takes_up(words: list[Token]) -> bool:
-    """In "switched to running at dawn" the second verb says what changed."""
-    if len(words) < 4 or words[1].word != "to" or lex.VERBS.get(words[0].lemma) != "change":
-        return False
-    return words[2].word.endswith("ing") and words[2].lemma in lex.VERBS and not words[2].sort
-
-
-def _caused(words: list[Token]) -> list[Token]:
-    words = words[1:] if words and words[0].word == "to" else words
-    return words if words and words[0].lemma in lex.VERBS and not words[0].sort else []
-
-
-def _continues_chain(helper: Token, following: list[Token], skip: int) -> bool:
-    ahead = [token for token in following if token.word not in ("not", "never", "all", "both")]
-    if not ahead or (verb := ahead[0]).sort:
-        return False
-    if helper.word in lex.MODALS or skip == 2 or verb.word in lex.BE or verb.joined:
-        return not verb.joined or verb.lemma in ANY_VERB
-    if helper.lemma == "do":
-        return following[0].word == "not" or verb.lemma in ANY_VERB
-    participle = verb.is_past or verb.word in ("set", "put", "cut", "run", "quit", "come", "become", "read")
-    if (verb.word in ("called", "named", "gone") and helper.lemma != lex.lemma("have")) or (
-        len(ahead) == 1 and verb.lemma in sorts.STATES and verb.lemma not in _ENDS
-    ):
-        return False
-    if helper.lemma in (lex.lemma("have"), "get"):
-        return participle
-    known = verb.lemma in ANY_VERB
-    return (
-        (participle or verb.word.endswith("ing"))
-        and (len(ahead) > 1 or (known and participle))
-        and (known or not ahead[1].is_content or ahead[1].sort is not None)
+def _verb_position(words: list[Token]) -> int | None:
+    """Where the verb group starts. Many nouns are verbs too, so the surest sign is sought first."""
+    if not words:
+        return None
+    if words[0].word in g.SUBJECT_PRONOUNS:
+        return 1 + (words[1].word in ("all", "both") and len(words) > 2) if len(words) > 1 else None
+    if words[0].word == "there":
+        return 1 if len(words) > 1 else None
+    if words[0].word in g.NEGATIONS or [token.word for token in words[:2]] == ["do", "not"]:
+        return 0 if any(token.verb for token in words[1:3]) else None
+    if _opens_with_verb(words):
+        return 0
+    helper = next(
+        (n for n, token in enumerate(words) if _is_helper(token) and (not n or words[n - 1].word != "to")), None
     )
+    candidates = [n for n in range(1, len(words) if helper is None else helper) if _could_be_verb(words, n)]
+    # "Logs go to Loki" has one verb, "deploy logs go to Loki" two candidates side by side, and the later is right.
+    sure = [n for n in candidates if n + 1 not in candidates and n + 1 != helper]
+    if helper is not None:
+        return next((n for n in sure if words[n + 1].word in _BEFORE_A_CLAUSE and _agrees(words, n)), helper)
+    first = words[0].verb
+    inflected = [n for n in sure if _agrees(words, n)]
+    return next(iter(inflected), 0 if first and first.form != THIRD and len(words) > 1 else next(iter(sure), None))
 
 
-_ENDS = frozenset(word for word, sort in lex.VERBS.items() if sort in ("stop", "reject"))
+def _is_helper(token: Token) -> bool:
+    return token.sort == SMALL and (token.word in g.AUXILIARIES or token.word == "never")
+
+
+def _opens_with_verb(words: list[Token]) -> bool:
+    """ "Bumped the timeout" and "use Tern", but not "release manager is Odile" or "logs go to Loki"."""
+    if not (verb := words[0].verb) or verb.form == THIRD:
+        return False
+    if len(words) == 1:
+        return verb.form == PAST
+    after = words[1]
+    if after.word in g.DETERMINERS or after.word in _PRONOUNS:
+        return True
+    plain_noun_first = verb.form != PAST or after.sort == PLAIN
+    if plain_noun_first and (any(map(_is_helper, words[1:6])) or _could_be_verb(words, 1)):
+        return False
+    return verb.form == PAST or after.sort in REAL or after.word in g.PREPOSITIONS | g.PARTICLES
+
+
+def _could_be_verb(words: list[Token], n: int) -> bool:
+    verb, before = words[n].verb, words[n - 1]
+    if not verb or verb.form == ING or words[n].word == "like" or before.word in _NOT_BEFORE_VERB:
+        return False
+    return before.sort not in MEASURES or n > 1
+
+
+def _agrees(words: list[Token], n: int) -> bool:
+    verb, before = words[n].verb, words[n - 1]
+    plural = before.word.endswith("s") or before.word == "people" or any(token.word == "and" for token in words[:n])
+    if verb and verb.form == THIRD:
+        return n + 1 < len(words) and not (
+            words[0].verb
+            and words[0].verb.form == BASE
+            and words[n + 1].sort == SMALL
+            and n == 1
+            and words[0].verb.kind != "place"
+        )
+    return verb is not None and (verb.form == PAST or plural)
+
+
+def _main_verb(words: list[Token], position: int, clause: Clause) -> int:
+    """Passes over auxiliaries, and over verbs that only lead to another, noting them as helpers."""
+    verb = position
+    while position < len(words):
+        token, following = words[position], words[position + 1 : position + 3]
+        if token.word in g.NEGATIONS or (token.word == "ever" and clause.negated):
+            clause.helpers.add(token.word)
+        elif position > verb and not _follows_helper(words[verb], token, clause, last=not following):
+            break
+        else:
+            if position > verb:
+                clause.helpers.add(words[verb].word)
+            verb = position
+            if _leads(token) and [after.word for after in following[:1]] == ["to"] and _is_bare_verb(following[1:]):
+                clause.helpers.add("to")
+                position += 1
+        position += 1
+    if position > verb + 1:
+        # The negation follows the verb itself: "is not".
+        del words[verb + 1 : position]
+    return verb
+
+
+def _leads(token: Token) -> bool:
+    return token.verb is not None and token.verb.base in LEADING
+
+
+def _is_bare_verb(tokens: list[Token]) -> bool:
+    return any(token.verb and token.word == token.verb.base for token in tokens)
+
+
+def _follows_helper(helper: Token, token: Token, clause: Clause, *, last: bool) -> bool:
+    form = token.verb.form if token.verb else _guessed_form(token) if token.sort in (PLAIN, RARE) else ""
+    if helper.word in g.NEGATIONS or helper.word in g.MODALS or "to" in clause.helpers:
+        return bool(form) and (helper.word != "be" or form in (PAST, ING)) and (not helper.is_content or _leads(helper))
+    if helper.word in ("do", "does", "did"):
+        return token.verb is not None and (clause.negated or token.word == token.verb.base)
+    if helper.word in g.BE or helper.word in ("got", "gets"):
+        return (
+            token.verb is not None
+            and not (last and token.word in STATES)
+            and (form in (PAST, ING) or token.word in ("own", "like", "dislike"))
+        )
+    if helper.word in ("has", "have", "had"):
+        return form == PAST
+    return _leads(helper) and form == ING and token.verb is not None
+
+
+def _guessed_form(token: Token) -> str:
+    return next((form for end, form in (("ed", PAST), ("ing", ING), ("s", THIRD)) if token.word.endswith(end)), BASE)
+
+
+def _settle_sense(clause: Clause) -> None:
+    verb, first = clause.verb, clause.rest[0] if clause.rest else None
+    habitual = (
+        verb.form in (BASE, THIRD) and bool(clause.subject) and not clause.helpers and "proposal" not in clause.cues
+    )
+    if habitual and clause.verb_token and clause.verb_token.word.rstrip("s") in ALSO_HABITS:
+        clause.verb = verb._replace(kind=OTHER)
+    elif verb.base in ("finish", "complete", "do") and first and first.tokens[-1].word in _CHANGE_NOUNS:
+        # "We finished the migration to MySQL" is "we migrated to MySQL".
+        what = [token for token in first.content if token.word not in _CHANGE_NOUNS]
+        clause.verb, clause.rest = (
+            Verb("change", verb.form, CHANGE),
+            [*[Phrase("", what)] * bool(what), *clause.rest[1:]],
+        )
+    elif verb.base in ("be", "go") and _goes_to_a_figure(clause.tokens):
+        clause.verb = verb._replace(kind=CHANGE)
+    elif verb.base in ("end", "finish", "close", "expire") and verb.form == PAST and not clause.after("at", "on", "in"):
+        clause.verb = verb._replace(kind=STOP)
+
+
+def _goes_to_a_figure(tokens: list[Token]) -> bool:
+    """ "It is up to 12" and "it went from 5 to 12"."""
+    moves = any(token.word in ("up", "down", "went", "gone") for token in tokens)
+    return moves and any(token.word == "to" and after.sort in MEASURES for token, after in pairwise(tokens))

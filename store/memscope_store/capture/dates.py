@@ -1,8 +1,10 @@
-"""The day on which a statement about the future runs out."""
+"""The days that a statement points to: when "tomorrow" was, and when talk of the future runs out."""
 
 import calendar
 import re
 from datetime import date, timedelta
+
+from memscope_store.capture.english.kinds import WEEKDAYS
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -11,7 +13,7 @@ _MONTH = (
 )
 _LOOKS_AHEAD = re.compile(
     r"\b(?:until|till|through|deadline|due|expires?|ends|starts|begins|scheduled|booked|planned|planning|plans|will"
-    r"|upcoming|appointment|tomorrow|tonight|(?:next|this) (?:week|weekend|month))\b"
+    r"|upcoming|appointment|tomorrow|tonight|(?:next|this) (?:week|weekend|month|[a-z]+day))\b"
 )
 # A yearly date never runs out, and a record of the past never looked ahead.
 _TIMELESS = re.compile(r"\b(?:every|each|annual(?:ly)?|yearly|birthday|anniversary|was|were|had|did|missed)\b")
@@ -21,6 +23,12 @@ _WRITTEN = re.compile(
     r"(?:,? (?P<year>\d{4})\b)?"
 )
 _RELATIVE = {"tonight": 1, "tomorrow": 1, "this weekend": 7, "this week": 7, "next week": 14, "next month": 62}
+_DAYS_AHEAD = {"tonight": 0, "tomorrow": 1, "tmrw": 1, "the day after tomorrow": 2}
+_NEAR_DAY = re.compile(
+    rf"\b(?:{'|'.join(sorted(_DAYS_AHEAD, reverse=True))}|(?:next|this(?: coming)?) (?P<weekday>{'|'.join(WEEKDAYS)}))\b"
+    r"(?!['’]| \(\d)",
+    re.IGNORECASE,
+)
 _ONWARDS = re.compile(r"\b(?:from|since|starting|as of|effective) (?:on )?$")
 _LONGEST_READ = 600
 
@@ -59,3 +67,16 @@ def _day(year: int, month: int, day: int) -> date | None:
         return date(year, month, day or calendar.monthrange(year, month)[1])
     except ValueError:
         return None
+
+
+def with_days(text: str, said: date) -> str:
+    """The text with the day that each "tomorrow" or "next Tuesday" stood for when it was said."""
+
+    def dated(found: re.Match[str]) -> str:
+        word = found["weekday"] and found["weekday"].lower()
+        # Taken as the first such day to come, which is what most people mean.
+        ahead = (WEEKDAYS.index(word) - said.weekday() - 1) % 7 + 1 if word else _DAYS_AHEAD[found[0].lower()]
+        ahead %= 7 if found[0][:4].lower() == "this" else 8
+        return f"{found[0]} ({said + timedelta(ahead)})"
+
+    return _NEAR_DAY.sub(dated, text)

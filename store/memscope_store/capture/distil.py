@@ -2,147 +2,244 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, Protocol
+from datetime import date
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from memscope_store.capture import link
-from memscope_store.capture.compare import same_subject
-from memscope_store.capture.link import Link
-from memscope_store.capture.prose import Sentence, read_sentences
-from memscope_store.capture.statements import ENDS, REJECTS, Frame, Known, Statement
-from memscope_store.capture.version import frame_version
+from memscope_store.capture import keeping, planning, replies, third_person
+from memscope_store.capture.dates import with_days
+from memscope_store.capture.english.verbs import PAST
+from memscope_store.capture.lanes import lane_of
+from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES, Link
+from memscope_store.capture.own_words import Span
+from memscope_store.capture.planning import Memory
+from memscope_store.capture.replies import Earlier
+from memscope_store.capture.statements import Sentence, Statement, read_turn
+from memscope_store.capture.values import value_of
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, Claim
 
 HEDGED_CONFIDENCE = 0.4
 _MASKED = re.compile(r"\*{4}")
-_SORT_LABELS = {"money": "price", "name": "which", "word": "what", "quality": "state"}
+_LONGEST_KEPT = 2000
+_LONGEST_QUESTION = 160
+# An assistant that says more than this unasked is explaining, not taking a note.
+_LONGEST_NOTE_BY_ASSISTANT = 2
 
 
-class Memory(Protocol):
-    """The current facts of the turn's scope."""
-
-    def about(self, terms: set[str]) -> list[Known]: ...
-
-    def just_said(self) -> list[Known]:
-        """Those of this conversation, the latest first."""
-
-    def holds(self, slot: str) -> list[Known]: ...
+class Occasion(NamedTuple):
+    role: str
+    speaker: str | None
+    day: date
+    earlier: Earlier | None = None
 
 
 class Distiller:
     """Spans are in characters. Each claim must be decided before the next is asked for, which may build on it."""
 
-    def __init__(self, text: str, role: str, speaker: str | None, memory: Memory) -> None:
-        self._text, self._role, self._speaker, self._memory = text, role, speaker, memory
+    def __init__(self, text: str, occasion: Occasion, memory: Memory) -> None:
+        self._text, self._occasion, self._memory = text, occasion, memory
+        self._links: dict[Statement, list[Link]] = {}
+        # What the claims of the sentence in hand record of the turn before.
+        self._detail: dict[str, Any] = {}
+        # What a note says in place of its sentence.
+        self._wording: str | None = None
+        self._asked: str | None = None
+        self._turn = keeping.turn_of([])
+        # Statements whose value an earlier one puts in a slot.
+        self._heirs: set[Statement | None] = set()
         self.passed_over: str | None = None
 
-    def claims(self, skipped: list[tuple[int, int]]) -> Iterator[Claim]:
-        for sentence in read_sentences(self._text, skipped, self._speaker, by_user=self._role != "assistant"):
-            self.passed_over = self.passed_over or sentence.mood
-            if _MASKED.search(self._text, sentence.start, sentence.end) and not sentence.statements:
-                yield Claim(None, None, sentence.start, sentence.end, gate="secret")
-            yield from self._sentence(sentence)
+    def claims(self) -> Iterator[Claim]:
+        if self._occasion.role == "assistant":
+            return self._from_assistant()
+        return self._from_user()
+
+    def _from_user(self) -> Iterator[Claim]:
+        sentences, earlier = read_turn(self._text), self._occasion.earlier
+        question = None
+        if earlier and earlier.role == "assistant":
+            yield from self._agreed(earlier, sentences)
+            question = replies.read_as_reply(sentences, earlier)
+        self._plan(sentences)
+        for n, sentence in enumerate(sentences):
+            self._detail = question.detail if question else replies.antecedents(sentences[max(n - 1, 0) : n], sentence)
+            self._asked = question.text if question else None
+            claims = self._sentence(sentence)
+            # The question is answered by the first sentence that gives something.
+            question = question if n + 1 < replies.ANSWERING_SENTENCES else None
+            for claim in claims:
+                question = None
+                yield claim
+
+    def _from_assistant(self) -> Iterator[Claim]:
+        """Unasked and brief, it is taking a note. Otherwise it is answering, and says little worth keeping."""
+        about_user = third_person.speaks_of_user(self._text)
+        sentences = read_turn(third_person.first_person(self._text) if about_user else self._text)
+        replying = self._occasion.earlier is not None and self._occasion.earlier.role != "assistant"
+        self._plan(sentences)
+        for sentence in sentences:
+            if about_user or not (replying or len(sentences) > _LONGEST_NOTE_BY_ASSISTANT or _is_a_report(sentence)):
+                yield from self._sentence(sentence)
+            else:
+                yield from self._remarks(sentence)
+
+    def _plan(self, sentences: list[Sentence]) -> None:
+        self._links = planning.link_turn(sentences, self._occasion.speaker, self._memory)
+        self._heirs = {each.heir for links in self._links.values() for each in links if not each.fact.whole}
+        self._turn = keeping.turn_of(sentences)
+
+    def _remarks(self, sentence: Sentence) -> Iterator[Claim]:
+        """A reply's word counts only on a slot that exists, or on something that it calls the user's."""
+        for said in sentence.asserted:
+            if not (said.pair and said.pair.value.is_real and said.clause.subject) or said.clause.pronoun:
+                continue
+            if taken := _slot_taken(self._links[said]):
+                yield self._on_slot(said, sentence.span_of([said]), taken)
+            elif said.clause.subject[0].word == "your" and said.clause.verb.base == "be":
+                yield self._first(said, sentence.span_of([said]))
+
+    def _agreed(self, earlier: Earlier, sentences: list[Sentence]) -> Iterator[Claim]:
+        """The proposal is read as the user's decision. Its receipt is the yes, which points to the proposal."""
+        if not (yes := replies.agreement(self._text, sentences)) or not (found := replies.proposal(earlier.text)):
+            return
+        decision = Distiller(found.decision, self._occasion, self._memory)
+        decision._wording = f"Agreed: {found.matter}"
+        decision._detail = {"replies_to": [earlier.source, *found.span], "agreed": True}
+        found.sentence.statements[0].replies_to = replies.topic_of(earlier)
+        decision._plan([found.sentence])
+        for claim in decision._sentence(found.sentence):
+            yield claim._replace(start=yes[0], end=yes[1])
 
     def _sentence(self, sentence: Sentence) -> Iterator[Claim]:
-        kept_whole = False
-        for statement in sentence.statements:
-            if statement.act == REJECTS:
-                yield self._rejection(statement, sentence)
-                continue
-            links = self._links(statement)
-            if statement.act == ENDS and links and statement.successor:
-                # "Sold the Fiesta, I drive a Leaf now" is one replacement, which the second clause makes.
-                heir = statement.successor
-                if link.inherits(heir, links[0].fact):
-                    heir.heir_to, heir.start = links[0], min(statement.start, heir.start)
-                    continue
-            lead = links[0] if links else None
-            if lead and lead.offer:
-                statement.value, statement.frame = lead.offer.value, replace(statement.frame, parts=lead.offer.parts)
-            takes_slot = (
-                lead is not None and lead.effect != link.RETIRES and not lead.fact.whole and bool(statement.value)
+        span, statements = (sentence.start, sentence.end), sentence.statements
+        self.passed_over = self.passed_over or next((said.mood for said in statements), None)
+        if _MASKED.search(self._text, *span):
+            yield Claim(None, None, *span, gate="secret")
+        elif not statements:
+            words = self._text[sentence.start : sentence.end]
+            if not sentence.asked and len(words) <= _LONGEST_KEPT and keeping.is_wordy(words):
+                yield self._whole([], span)
+        elif rejecting := next((said for said in statements if said.rejected), None):
+            # What follows a rejection is its reason, unless it gives what was chosen.
+            yield from self._clauses(
+                sentence, [said for said in sentence.asserted if said.pair and not _is_a_reason(said, rejecting)]
             )
-            if lead and lead.effect == link.REPEATS and not takes_slot:
-                links = []
-            for retired in links[takes_slot:]:
-                if retired.effect != link.REPEATS and not (takes_slot and lead and retired.fact.slot == lead.fact.slot):
-                    yield _retraction(statement, retired)
-            if lead and takes_slot:
-                yield self._linked(statement, lead)
-            elif statement.name and statement.value and statement.durable:
-                yield self._first(statement)
-            elif statement.durable and not (links and statement.frame.negated) and not kept_whole:
-                kept_whole = True
-                yield self._whole(statement, sentence)
+            yield self._rejection(rejecting, span)
+        else:
+            yield from self._clauses(sentence, statements)
 
-    def _links(self, statement: Statement) -> list[Link]:
-        if statement.heir_to:
-            return [statement.heir_to._replace(effect=link.REPLACES)]
-        if statement.corrects and not statement.frame.phrases and statement.value:
-            just_said = (fact for fact in self._memory.just_said() if link.could_correct(statement, fact))
-            if fact := next(just_said, None):
-                return [Link(fact, link.REPLACES, 0, "it corrects what was just said")]
-        return link.best_links(statement, self._memory.about(link.search_terms(statement)))
+    def _clauses(self, sentence: Sentence, statements: list[Statement]) -> Iterator[Claim]:
+        """Clean clauses go to slots. The runs of clauses between them are kept whole if they are worth it."""
+        for said in statements:
+            if not self._links[said] and (mended := planning.correction(said, self._occasion.speaker, self._memory)):
+                self._links[said] = [mended]
+        for has_slot, run in groupby((said for said in statements if said not in self._heirs), self._has_slot):
+            for group in [[said] for said in run] if has_slot else [list(run)]:
+                span, links = sentence.span_of(group), [each for said in group for each in self._links[said]]
+                if (taken := _slot_taken(links)) and taken.heir:
+                    span = span[0], max(span[1], taken.heir.clause.end)
+                if stated := self._stated(group, span, links):
+                    yield stated
+                for each in links:
+                    if each is not taken and each.effect != REPEATS:
+                        yield _against(each, span, has_successor=stated is not None)
 
-    def _linked(self, statement: Statement, found: Link) -> Claim:
-        fact, repeats = found.fact, found.effect == link.REPEATS
-        frame = replace(fact.frame, parts=statement.frame.parts)
-        claim = _claim(statement, fact.slot, fact.value if repeats else statement.value, frame, found.ground)
+    def _has_slot(self, said: Statement) -> bool:
+        return _slot_taken(self._links[said]) is not None or (
+            said.pair is not None and said.mood is None and not said.passing_figure
+        )
+
+    def _stated(self, group: list[Statement], span: Span, links: list[Link]) -> Claim | None:
+        if taken := _slot_taken(links):
+            return self._on_slot(group[0], span, taken)
+        if self._has_slot(group[0]):
+            return self._first(group[0], span)
+        if same := next((each.fact for each in links if each.effect == REPEATS), None):
+            return self._whole(group, span)._replace(slot=same.slot, value=same.value)
+        if links:
+            return None if _only_ends(group, links) else self._whole(group, span)
+        introduces = self._text[span[1] - 1] == ":"
+        worth = (
+            self._wording
+            or not introduces
+            and keeping.is_worth_keeping(group, self._turn._replace(answers="replies_to" in self._detail))
+        )
+        return self._whole(group, span) if worth else None
+
+    def _on_slot(self, said: Statement, span: Span, found: Link) -> Claim:
+        fact = found.fact
+        claim = self._claim([said], span, fact.slot, found.successor.text if found.successor else fact.value)
         # A slot keeps its lane unless the new words give one.
-        claim = claim._replace(lane=statement.lane or fact.lane)
-        if repeats:
+        claim = claim._replace(lane=claim.lane or fact.lane, detail={**self._detail, "link": found.ground})
+        if found.effect == REPEATS:
             return claim
-        return claim._replace(replaces=fact.value, correction=statement.corrects or found.names_old_value)
+        return claim._replace(replaces=fact.value, correction="fix" in said.cues or found.names_old_value)
 
-    def _first(self, statement: Statement) -> Claim:
-        frame, name = statement.frame, short(statement.name, 120)
-        collects = statement.adds or frame.arity == "many" or (frame.arity == "open" and not frame.phrases)
-        if not (taken := self._memory.holds(name)):
-            return _claim(statement, name, statement.value, frame)._replace(kind="many" if collects else None)
-        # The linker saw no rival here, so the name alone must not make one.
-        if frame.speaker and taken[0].frame.speaker not in (None, frame.speaker):
-            return self._first(replace(statement, name=f"{frame.speaker}'s {name}"))
-        if not collects and frame.arity == "one":
-            sort = next(iter(frame.parts), "")
-            label = "for now" if frame.passing else "unsure" if statement.hedged else _SORT_LABELS.get(sort, sort)
-            if not self._memory.holds(other := f"{name} ({label})"):
-                return _claim(statement, other, statement.value, frame)
-        return _claim(statement, name, statement.value, frame)._replace(kind="many")
+    def _first(self, said: Statement, span: Span) -> Claim:
+        assert said.pair
+        slot, many = self._speakers_own(short(said.pair.slot, 120), "{}'s {}"), said.pair.many or "also" in said.cues
+        if self._memory.holds(slot) and not many:
+            # The linker saw no sure rival here, so the name alone must not make one.
+            return self._whole([said], span)
+        return self._claim([said], span, slot, said.pair.value.text)._replace(kind="many" if many else None)
 
-    def _whole(self, statement: Statement, sentence: Sentence) -> Claim:
-        # A note must not hold the value of a slot, or it would outlive that value.
-        alone = not any(other.name and other.value for other in sentence.statements if other is not statement)
-        start, end = (sentence.start, sentence.end) if alone else (statement.start, statement.end)
-        text = self._text[start:end]
+    def _whole(self, group: list[Statement], span: Span) -> Claim:
+        words = self._wording or self._text[span[0] : span[1]]
+        if self._asked and group and all(said.clause.verb_token is None for said in group):
+            # "Sunday 3am" says nothing without its question.
+            words = f"{words} (asked: “{short(self._asked, _LONGEST_QUESTION)}”)"
+        claim = self._claim(group, span, "", words)
+        text = str(claim.value)
         # Two long sentences may open alike, and must not share a slot for that.
         name = text if len(text) <= 400 else f"{text[:200]}…{text[-200:]}"
-        frame = statement.frame if statement.act != ENDS else Frame()
-        claim = _claim(statement, name, text, frame)
-        return claim._replace(start=start, end=end, kind=NOTE)
+        return claim._replace(slot=self._speakers_own(name, "{}: {}"), kind=NOTE)
 
-    def _rejection(self, statement: Statement, sentence: Sentence) -> Claim:
-        near = self._memory.about(statement.frame.topic) if statement.frame.phrases else self._memory.just_said()[:1]
-        about = next((fact.slot for fact in near if not fact.whole and same_subject(statement.frame, fact.frame)), None)
-        name = about or short(statement.name, 120) or "option"
-        return Claim(name, statement.value, sentence.start, sentence.end, rejected=True)
+    def _speakers_own(self, slot: str, form: str) -> str:
+        """A slot that holds another speaker's word is left to them."""
+        speaker = self._occasion.speaker
+        taken = speaker and any(fact.speaker not in (None, speaker) for fact in self._memory.holds(slot))
+        return form.format(speaker, slot) if taken else slot
 
+    def _claim(self, group: list[Statement], span: Span, slot: str, value: str) -> Claim:
+        lane = next((lane for said in group if said.mood is None and (lane := lane_of(said))), None)
+        confidence = HEDGED_CONFIDENCE if any("hedge" in said.cues for said in group) else 1.0
+        return Claim(slot, with_days(value, self._occasion.day), *span, None, lane, confidence, detail=self._detail)
 
-def _claim(statement: Statement, slot: str, value: str, frame: Frame, ground: str | None = None) -> Claim:
-    detail: dict[str, Any] = {
-        "frame": frame.stored(),
-        "frame_version": frame_version(),
-        "words": " ".join(sorted(link.index_terms(frame))),
-    }
-    if ground:
-        detail["link"] = ground
-    confidence = HEDGED_CONFIDENCE if statement.hedged else 1.0
-    gate = "secret" if _MASKED.search(value) else None
-    return Claim(
-        slot, value, statement.start, statement.end, None, statement.lane, confidence, gate=gate, detail=detail
-    )
+    def _rejection(self, said: Statement, span: Span) -> Claim:
+        """It is filed under what it was for, or else under what was last spoken of."""
+        assert said.rejected
+        purposes = (value_of(phrase, self._text) for phrase in said.clause.after("for", "as"))
+        last = (fact.slot for fact in self._memory.just_said()[:1] if not fact.whole)
+        about = next((value.text for value in purposes if value), None) or next(last, "option")
+        option = said.rejected.content
+        return Claim(short(about, 120), self._text[option[0].start : option[-1].end], *span, rejected=True)
 
 
-def _retraction(statement: Statement, found: Link) -> Claim:
-    fact = found.fact
-    return Claim(fact.slot, fact.value, statement.start, statement.end, retract=True, detail={"link": found.ground})
+def _slot_taken(links: list[Link]) -> Link | None:
+    """The link whose slot gets the statement's value."""
+    on_slots = (each for each in links if not each.fact.whole)
+    return next((each for each in on_slots if each.effect == REPEATS or each.successor), None)
+
+
+def _against(found: Link, span: Span, *, has_successor: bool) -> Claim:
+    """The writer fills in which fact the newer one is."""
+    detail = {"link": found.ground, "newer": None} if has_successor else {"link": found.ground}
+    doubts = found.effect == DOUBTS
+    return Claim(found.fact.slot, found.fact.value, *span, retract=not doubts, suspects=doubts, detail=detail)
+
+
+def _only_ends(group: list[Statement], links: list[Link]) -> bool:
+    """ "We dropped Sentry" leaves nothing to keep once Sentry is retired. A ban, or a new choice, does."""
+    sure = all(each.effect == RETIRES for each in links)
+    return sure and all(said.ended and not said.offers for said in group if said.frame.telling)
+
+
+def _is_a_reason(said: Statement, rejecting: Statement) -> bool:
+    return said.clause.start > rejecting.clause.start and not said.clause.by_speaker
+
+
+def _is_a_report(sentence: Sentence) -> bool:
+    """The assistant's "I have fixed it" and "Added a test"."""
+    clauses = (said.clause for said in sentence.statements)
+    return any(clause.pronoun == "i" or (not clause.subject and clause.verb.form == PAST) for clause in clauses)

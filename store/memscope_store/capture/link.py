@@ -1,355 +1,358 @@
-"""Weigh a statement against a current fact. Retiring a true fact is the worst error, so doubt keeps both."""
+"""Weigh a statement against a current fact. A sure ground retires the fact; a weaker one only casts doubt on it."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
-from memscope_store.capture import lexicon as lex
-from memscope_store.capture import sorts
-from memscope_store.capture.compare import (
-    APART,
-    GENERIC,
-    LOOSE,
-    NEAR,
-    PEOPLE,
-    SAME,
-    UNSAID,
-    WHOLES,
-    agreement_of,
-    clashes,
-    comparable,
-    contrast,
-    core,
-    essence,
-    families,
-    names_value,
-    only_modifies,
-    relations_agree,
-    same_value,
-    sorts_of,
-    topic_of,
-)
-from memscope_store.capture.statements import CHANGED, ENDS, NOW, Frame, Known, Offer, Phrase, Statement
+from memscope_store.capture.english.kinds import NUMBERS, ONE_AT_A_TIME, STATES, USED_TOGETHER
+from memscope_store.capture.english.lists import forms
+from memscope_store.capture.english.nouns import VAGUE, WHOLES
+from memscope_store.capture.english.verbs import CHANGE, LIGHT, PAST, PLACE, REPLACE, STOP
+from memscope_store.capture.frames import NOTHING, Terms
+from memscope_store.capture.meeting import Known, Meeting
+from memscope_store.capture.statements import CHANGED, HINTED, NOW, Statement
+from memscope_store.capture.tokens import DAY, NAME, TIME
+from memscope_store.capture.values import Value, could_rival
 
-REPEATS, REPLACES, RETIRES = "repeats", "replaces", "retires"
-_OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
-_MAKING = lex.concepts(lex.lemmas("write build code style"))
-_PLACES = lex.concepts(lex.lemmas("provider vendor supplier platform venue location place"))
-_SUPPLYING = {"", "with", "through", "via"}
-_CHANGE_NOUNS = lex.concepts(lex.lemmas("change move switch swap migration upgrade rewrite bump"))
-_AGENTS = lex.concepts(lex.lemmas("landlord manager boss client customer"))
-_ACQUIRING = lex.concepts(lex.ACQUIRING)
+REPEATS, RETIRES, DOUBTS = "repeats", "retires", "doubts"
+_OPPOSITES = {"like": "dislik", "dislik": "like"}
+# "I forgot my phone" and "my phone died" end nothing for good.
+_MISHAPS = forms("forget die kill leave drop fire lift retire ignore")
+# A word in this many facts is common.
+_MANY = 4
+_LIGHT_ROLES = ("to", "as", "with", "for")
 
 
 class Link(NamedTuple):
     fact: Known
     effect: str
-    strength: float
-    # What the link rests on, to finish "Linked to this slot because ...".
+    # What it rests on, to finish "... because".
     ground: str
+    strength: float
+    # The value that takes the old one's place, if the words give one.
+    successor: Value | None = None
     names_old_value: bool = False
-    # The value, where it is not the one that the parse found.
-    offer: Offer | None = None
+    # The later statement that gives the successor, if this one does not.
+    heir: Statement | None = None
 
 
-def best_links(statement: Statement, facts: list[Known]) -> list[Link]:
-    """The fact that the statement is about. If several fit alike, it is about all only when it fits them exactly."""
-    return strongest([link for fact in facts if (link := weigh(statement, fact))])
+def _repeats(m: Meeting) -> bool:
+    if not m.same_value or m.new.clean != m.old.clean or m.said.ended:
+        return False
+    if not m.new.clean:
+        return m.new.telling == m.old.telling
+    return (
+        m.same_slot
+        or m.same_subject
+        or (not m.new.subject and NAME in m.new.values[0].sorts and "prefer" not in m.old.subject)
+    )
 
 
-def strongest(links: list[Link]) -> list[Link]:
-    links = sorted(links, key=lambda link: -link.strength)
+def _ends_the_value(m: Meeting) -> bool:
+    """We replaced Jenkins with Buildkite. We no longer test on Brisk."""
+    return m.ends_its_value and not m.old.negated and not m.ends_it_elsewhere
+
+
+def _ends_the_subject(m: Meeting) -> bool:
+    """The offsite is cancelled."""
+    mishap = m.clause.verb.base in _MISHAPS and m.clause.helpers.isdisjoint(("was", "were", "been"))
+    return m.ends_its_subject and not mishap and not m.ends_it_elsewhere and m.clause.verb.kind != CHANGE
+
+
+def _denies_it(m: Meeting) -> bool:
+    """Weekend deploys are not allowed. I hate night flights."""
+    new, old = m.new, m.old
+    if new.negated == old.negated:
+        flipped = {_OPPOSITES.get(term, term) for term in new.subject}
+        return flipped != new.subject and flipped == old.subject and new.terms - new.subject == old.terms - old.subject
+    same_words = bool(new.telling) and new.telling <= old.terms and old.telling - old.unspoken <= new.terms
+    return same_words and "rule" not in m.said.cues and m.clause.verb.kind != STOP
+
+
+def _restates_the_slot(m: Meeting) -> bool:
+    """The timeout is 90s."""
+    if not ((m.same_slot or m.same_subject) and m.successor and m.new.clean and m.new.single and m.old.single):
+        return False
+    old = m.old.values[0]
+    # "Odile is on the platform team" and "Odile is in Porto" are both true.
+    placed_alike = m.successor.role == old.role or old.role in _LIGHT_ROLES or m.successor.kinds & old.kinds
+    return bool(placed_alike) or m.successor.is_measure or m.said.change >= NOW
+
+
+def _prefers_the_other(m: Meeting) -> bool:
+    """I prefer light mode."""
+    exclusive = m.new.kinds & m.old.kinds & set(STATES.values())
+    same_thing = m.new.telling - m.new.keys == m.old.telling - m.old.keys
+    return bool(exclusive) and "prefer" in m.old.subject and m.same_subject and same_thing and m.successor is not None
+
+
+def _gives_a_new_figure(m: Meeting) -> bool:
+    """Weighs 78 kg. We upgraded to Python 3.12."""
+    if not (m.successor and m.successor.is_measure and len(m.old.values) == 1) or m.qualified_otherwise:
+        return False
+    counted = bool(m.successor.terms & m.old.values[0].terms - VAGUE) and m.successor.sorts.isdisjoint(
+        ("day", "date", "time")
+    )
+    versioned = (
+        bool(m.successor.key & m.old.keys & m.old.rare) and m.change >= NOW and m.old.core <= m.context | m.old.keys
+    )
+    return versioned or (counted and m.new.subject == m.old.subject and m.clause.verb.form != PAST and m.old.lasting)
+
+
+def _changes_the_subject(m: Meeting) -> bool:
+    """Legal wants more, so backups are now kept for 90 days."""
+    if not (m.has_real_successor and m.names_the_subject and m.change >= NOW and _has_one_value(m)):
+        return False
+    same_act = _same_act(m) or (m.said.change >= NOW and m.old.values[0].is_measure)
+    return same_act and not m.qualified_otherwise and (m.said.change >= NOW or not m.said.tells_an_event)
+
+
+def _changes_part_of_the_subject(m: Meeting) -> bool:
+    """Bumped the timeout to 90s, where only the API has one. PRs need one approval now."""
+    about = m.new.core - WHOLES if m.new.clean else m.new.core - VAGUE - WHOLES
+    within = bool(about) and about <= m.old.terms and bool(about & m.old.core) and not m.qualified_otherwise
+    return within and m.has_real_successor and m.said.change >= NOW and _has_one_value(m) and _same_act(m)
+
+
+def _same_act(m: Meeting) -> bool:
+    """What a thing is written in is not where it is deployed."""
+    has_verb = bool(m.new.verbs) or m.clause.verb.kind == PLACE
+    return not (has_verb and m.old.verbs) or m.new.verbs == m.old.verbs or m.said.change == CHANGED
+
+
+def _fills_in_the_change(m: Meeting) -> bool:
+    """I changed dentists, it's Dr Reyes now."""
+    leans = not m.new.core - m.old.terms and m.has_real_successor and _has_one_value(m)
+    subjects = [other for other in m.beside() if other.names_the_subject and not other.qualified_otherwise]
+    led_in = any(other.said.change >= NOW or other.clause.verb.form != PAST for other in subjects)
+    return leans and led_in and m.change >= NOW
+
+
+def _turns_from_the_value(m: Meeting) -> bool:
+    """Legal didn't like Bluebird, so the redesign is called Kestrel now."""
+    beside = any(
+        value.key & other.frame.terms for other in m.said.neighbours for value in m.old.values if NAME in value.sorts
+    )
+    swaps_it = m.said.change == CHANGED and any(phrase.is_pronoun for phrase in m.clause.after(""))
+    about_it = (
+        m.names_the_subject or swaps_it or bool(m.new.kinds & m.old.kinds - USED_TOGETHER and m.said.change >= NOW)
+    )
+    return beside and about_it and m.has_real_successor and _has_one_value(m) and not m.qualified_otherwise
+
+
+def _has_one_value(m: Meeting) -> bool:
+    """The fact gives one value, for a subject that has no room for another."""
+    old = m.old
+    real = [value for value in old.values if any(value.sorts & rival.sorts or value.is_measure for rival in m.rivals)]
+    if old.negated or len(real) != 1:
+        return False
+    if old.clean and not old.single:
+        return bool(real[0].kinds & m.new.kinds)
+    replaced = m.said.change == CHANGED or bool(m.said.cues & {"switch", "onward"})
+    return (
+        old.single
+        or replaced
+        or real[0].is_measure
+        or (old.lasting and not old.clean)
+        or bool(real[0].kinds & m.new.kinds - USED_TOGETHER)
+    )
+
+
+def _changes_its_kind(m: Meeting) -> bool:
+    """We finished the migration to MySQL."""
+    kin = {kind for value in m.rivals for kind in value.kinds} & m.old.kinds
+    if kin & ONE_AT_A_TIME:
+        return (
+            m.change >= NOW or m.new.subject == m.old.subject or (m.change == HINTED and not m.new.core - m.old.terms)
+        )
+    told = m.said.change == CHANGED and not m.new.core - m.old.terms
+    return bool(kin) and (
+        told or (m.change >= NOW and m.shared >= _enough_in_common(m)) or (m.same_subject and m.old.lasting)
+    )
+
+
+def _shares_a_unit(m: Meeting) -> bool:
+    return any(new.is_measure and new.terms & old.terms for new in m.rivals for old in m.old.values)
+
+
+def _answers_with_another_value(m: Meeting) -> bool:
+    """Told that it is 768Mi, the user says "make it 1536Mi"."""
+    raised = [value for value in m.old.values if value.is_real and (value.key - NUMBERS) & m.said.replies_to]
+    about = m.old.telling - m.old.keys
+    on_its_subject = len(about & m.said.replies_to) >= min(2 - _shares_a_unit(m), len(about)) > 0 and m.leans_back
+    rivalled = any(value.is_real and could_rival(value, old) for value in m.rivals for old in raised or m.old.values)
+    return rivalled and (bool(raised) or on_its_subject) and (m.change >= NOW or m.clause.imperative)
+
+
+def _ends_something_like_it(m: Meeting) -> bool:
+    if not m.said.ended or m.old.negated:
+        return False
+    pointing = any(not phrase.terms - VAGUE for phrase in m.said.ended)
+    named = any(phrase.terms & m.old.telling for phrase in m.said.ended)
+    return (named or (pointing and m.shared >= 1.5)) and m.shared >= _enough_in_common(m)
+
+
+def _gives_another_value(m: Meeting) -> bool:
+    real = [value for value in m.rivals if value.is_real]
+    covered = (
+        bool(m.old.core)
+        and m.old.core <= m.context
+        and not m.qualified_otherwise
+        and len(m.rivals)
+        == len([value for value in m.said.offers if value.is_real and not value.key <= m.old.terms])
+        < 2
+        and len(m.new.core - m.old.terms - VAGUE) < 2
+    )
+    return (
+        bool(real) and covered and (m.old.single or m.old.lasting or real[0].is_measure) and m.clause.verb.form != PAST
+    ) or (m.clause.passive and bool(real) and covered)
+
+
+def _changes_something_like_it(m: Meeting) -> bool:
+    real = [value for value in m.rivals if value.is_real]
+    hinted = (
+        m.change == HINTED
+        and not m.acquires
+        and (m.old.single or m.old.lasting or any(value.is_measure for value in real))
+    )
+    enough = m.shared >= _enough_in_common(m) or (m.mentions_old_value and m.change >= NOW and m.shared >= 1.5)
+    return bool(real) and (m.change >= NOW or hinted) and enough
+
+
+def _tells_of_a_change(m: Meeting) -> bool:
+    # "Jira is so slow now" is a remark on the value.
+    remark = bool(m.clause.subject) and m.clause.subject[-1].term in m.old.keys and m.said.change < CHANGED
+    collects = m.old.clean and not m.old.single and not m.mentions_old_value
+    definite = any(value.is_real for value in m.old.values) or m.old.lasting or m.shared >= 2
+    told = (m.said.change >= NOW and not m.said.clause.imperative or "onward" in m.said.cues) or (
+        m.change >= NOW and bool(m.old.telling & m.new.terms) and bool(m.said.offers)
+    )
+    # With no value to go by, the words that it only replies to are too little.
+    own = bool(m.old.telling & m.context) or bool(m.said.ended)
+    return told and definite and own and m.shared >= _enough_in_common(m) and not remark and not collects
+
+
+def _enough_in_common(m: Meeting) -> float:
+    """The more that is said on either side, the more is shared by chance."""
+    return min(4, max(0.75, 0.25 * len(m.old.telling), 0.125 * len(m.context)))
+
+
+Test = Callable[[Meeting], bool]
+# The strongest first.
+_NAMING: tuple[tuple[Test, str], ...] = (
+    (_ends_the_value, "it names the old value"),
+    (_denies_it, "it says the opposite of the same thing"),
+    (_ends_the_subject, "it says that this subject has ended"),
+)
+_SURE: tuple[tuple[Test, str], ...] = (
+    *_NAMING,
+    (_restates_the_slot, "it has the same subject and attribute"),
+    (_prefers_the_other, "it prefers the other of two things that exclude each other"),
+    (_gives_a_new_figure, "it gives another figure for the same thing"),
+    (_changes_the_subject, "it tells of a change to this subject, and gives one value of this sort"),
+    (_turns_from_the_value, "it gives a new value, and the words beside it name the old one"),
+    (_fills_in_the_change, "it gives a new value, and the words beside it name this subject"),
+    (_changes_part_of_the_subject, "it tells of a change, and no other fact has a subject so like it"),
+)
+_UNSURE: tuple[tuple[Test, str], ...] = (
+    (_changes_its_kind, "it names another thing of the same kind"),
+    (_answers_with_another_value, "it gives a new value in reply to words about this"),
+    (_ends_something_like_it, "it says that something like this has ended"),
+    (_gives_another_value, "it gives another value for what may be the same subject"),
+    (_changes_something_like_it, "it tells of a change in like words, and gives a value of this sort"),
+    (_tells_of_a_change, "it tells of a change in like words"),
+)
+# Strengths, before what the two have in common is added. A sure ground's falls with its place in the table.
+_REPEAT, _SUREST, _STEP, ALMOST_SURE = 300, 200, 10, 50
+
+
+def weigh(said: Statement, speaker: str | None, fact: Known, common: Terms = NOTHING) -> Link | None:
+    m = Meeting(said, speaker, fact, common)
+    if m.another_speakers_own or m.another_persons or m.for_the_occasion or m.somebody_elses_doing:
+        return None
+    if _repeats(m):
+        return Link(fact, REPEATS, "it gives the same value for the same subject", _REPEAT + m.shared)
+    if not _could_displace(m):
+        return None
+    for rank, (test, ground) in enumerate(_SURE):
+        if test(m):
+            if doubt := _reason_for_doubt(m):
+                return Link(fact, DOUBTS, f"{ground}, but {doubt}", ALMOST_SURE + m.shared)
+            naming = rank < len(_NAMING)
+            heir = _heir(m) if naming and not m.successor else None
+            strength = _SUREST - _STEP * rank + m.shared + _STEP / 2 * m.same_slot
+            return Link(fact, RETIRES, ground, strength, (heir or m).successor, naming, heir.said if heir else None)
+    if not (m.same_speaker and fact.frame.standing and said.frame.telling | said.replies_to) or (
+        said.frame.negated and said.change < NOW
+    ):
+        return None
+    weak = next((ground for test, ground in _UNSURE if test(m)), None)
+    return (
+        Link(
+            fact,
+            DOUBTS,
+            weak,
+            m.shared + 2 * any(value.is_real for value in m.rivals) + 2 * bool(m.new.kinds & m.old.kinds),
+        )
+        if weak
+        else None
+    )
+
+
+def _could_displace(m: Meeting) -> bool:
+    if m.said.cues & {"also", "still"} or m.a_sibling:
+        return False
+    # Of one-off orders, only "make it 45 days" and the like change what is so.
+    return m.said.mood is None or (bool(m.rivals) and m.clause.verb.kind in (CHANGE, LIGHT, REPLACE))
+
+
+def _reason_for_doubt(m: Meeting) -> str | None:
+    doubts = {
+        "someone else said it": not m.same_speaker,
+        "it is not said with certainty": "hedge" in m.said.cues and not m.fact.hedged and m.said.change < NOW,
+        "it tells what others stopped doing": m.others_stopped,
+        "it is said only in passing": m.clause.joint in ("who", "which", "while"),
+        "the old sentence says more than that": m.old.compound,
+        "it is about other days": m.change < NOW
+        and any(value.sorts >= {DAY, TIME} and value.key.isdisjoint(m.old.keys) for value in m.rivals),
+        "the change that it tells of may be another one": m.said.change < NOW
+        and not m.new.clean
+        and not m.said.ended
+        and not m.new.negated
+        and m.change >= NOW
+        and not any(other.names_the_subject or other.mentions_old_value for other in m.beside())
+        and not m.new.core <= m.old.terms,
+    }
+    return next((doubt for doubt, applies in doubts.items() if applies), None)
+
+
+def _heir(m: Meeting) -> Meeting | None:
+    """In "we dropped Pika and signed with Tern", the new value is in the next clause."""
+    later = [other for other in m.beside() if other.clause.start > m.clause.start and not other.said.mood][:2]
+    heirs = (other for other in later if other.has_real_successor and len(other.new.core - m.old.terms) < 2)
+    return next((other for other in heirs if not other.new.people), None)
+
+
+def best_links(said: Statement, speaker: str | None, facts: list[Known]) -> list[Link]:
+    """The facts that the statement is about. A ground that fits two slots alike is sure of neither."""
+    counts = Counter(term for fact in facts for term in fact.frame.telling) if len(facts) >= _MANY else Counter()
+    common = frozenset(term for term, count in counts.items() if count >= _MANY)
+    links = sorted(
+        (link for fact in facts if (link := weigh(said, speaker, fact, common))), key=lambda link: -link.strength
+    )
     tied = [link for link in links if link.strength == links[0].strength]
-    if len({link.fact.slot for link in tied}) > 1 or (len(tied) > 1 and tied[0].fact.frame.arity == "many"):
-        return tied if tied[0].strength >= 10 else []
-    return tied
-
-
-def weigh(statement: Statement, fact: Known) -> Link | None:
-    new, old = statement.frame, fact.frame
-    if new.speaker and old.speaker and new.speaker != old.speaker:
-        return None
-    # "Today the meeting is at ten" is an exception to a routine. "Today the driver is Bo" says who it is.
-    identity = new.parts.keys() == {sorts.NAME} and bool(new.phrases) and not (new.relation or new.preposition)
-    if new.passing and not (old.passing or identity or fact.lane == "status"):
-        return None
-    if only_modifies(new, old) and not new.topic & old.topic:
-        return None
-    if statement.act == ENDS or new.negated:
-        return _denial(statement, fact)
-    agreement = agreement_of(new, old)
-    if new.parts and same_value(new, old):
-        return _repetition(statement, fact, agreement)
-    if old.negated or statement.adds or (statement.hedged and not fact.hedged and not statement.change):
-        return None
-    # "The build took an hour" tells of one day, and "I joined a choir" of no employer.
-    if statement.happened and not (statement.change or statement.name or statement.context or statement.old):
-        return None
-    if new.relation.endswith("?") and sorts.NAME in old.parts and sorts.NAME not in new.parts and not statement.old:
-        return None
-    direct = _replacement(statement, fact, agreement) if new.parts else None
-    return direct or _mention(statement, fact) or _by_neighbour(statement, fact)
-
-
-def _replacement(statement: Statement, fact: Known, agreement: int) -> Link | None:
-    new, old = statement.frame, fact.frame
-    if names_value(statement.old, old) and not contrast(new, old) and comparable(new, old, loosely=True):
-        return Link(fact, REPLACES, 20 + agreement, "it names the old value", names_old_value=True)
-    # "The database is a mess" and "moved my bike to the shed" do not say which database or bike it is.
-    if statement.common_value and sorts.NAME in old.parts and not (old.preposition or old.relation):
-        return None
-    if agreement == APART or not comparable(new, old) or not _may_displace(statement, old, agreement):
-        return None
-    shared = len(topic_of(new) & topic_of(old))
-    if agreement == SAME:
-        return Link(
-            fact, REPLACES, 10 + shared + (new.relation == old.relation), "it has the same subject and attribute"
-        )
-    if agreement == NEAR:
-        extra = len(topic_of(new) ^ topic_of(old) - GENERIC)
-        ground = "it tells of a change, and no other fact has a subject so like it"
-        return Link(fact, REPLACES, min(2 + shared, 8) - 0.01 * bool(extra), ground)
-    return Link(fact, REPLACES, 1, "it tells of a change, and no other fact has a value of that sort")
-
-
-def _mention(statement: Statement, fact: Known) -> Link | None:
-    """Whatever its grammar, a report of a change that names all of a slot's subject and one new value of its sort."""
-    new, old = statement.frame, fact.frame
-    sorts_held = sorts_of(old) & (sorts.MEASURES | sorts.CONTACTS | {sorts.NAME})
-    measured = bool(sorts_held - {sorts.NAME})
-    leans = bool(statement.context) and (statement.leans_back or not new.phrases)
-    # After "I missed the meeting", an "it" is as likely to be the clock or the weather.
-    leans &= (
-        statement.change_nearby
-        or (new.relation in ("", old.relation) and not sorts_held & {"time", sorts.NAME})
-        or (statement.happened and not measured)
-    )
-    if old.arity == "many" or not sorts_held or not (statement.change or leans):
-        return None
-    phrases = [
-        *new.phrases,
-        *(Phrase("object", tuple(terms)) for terms in new.parts.values()),
-        *statement.context * leans,
-    ]
-    said = {term for phrase in phrases for term in phrase.terms} | {new.relation}
-    subject = core(old.topic) | (set(old.parts.get(sorts.WORD, ())) if not old.topic and measured else set())
-    needed = {phrase.terms[-1] for phrase in old.phrases[:1]} if statement.change == CHANGED and measured else subject
-    if (
-        not subject
-        or not (subject <= said or (needed <= said - GENERIC))
-        or (said & PEOPLE) - old.all_terms - _AGENTS
-        or new.others
-        or (
-            not old.topic
-            and any(phrase.role == "subject" and not subject & set(phrase.terms) for phrase in new.phrases)
-        )
+    if len(tied) < 2 or tied[0].effect == REPEATS:
+        return tied[:1]
+    if tied[0].effect == RETIRES and (
+        (len({link.fact.slot for link in tied}) == 1 and tied[0].fact.frame.single)
+        or (tied[0].names_old_value and not tied[0].successor)
     ):
-        return None
-    # Another qualifier on the subject makes it another thing.
-    for phrase in phrases:
-        first = next((n for n, term in enumerate(phrase.terms) if term in subject), 0)
-        if set(phrase.terms[:first]) - old.all_terms - GENERIC or (
-            phrase.role == "subject" and clashes(phrase, new, old)
-        ):
-            return None
-    acquired = statement.happened and new.relation in _ACQUIRING
-    opposed = new.relation and old.relation and not statement.happened and not relations_agree(new, old)
-    if (
-        opposed
-        or (not measured and not acquired and (new.arity == "many" or (new.relation and not statement.context)))
-        or "old" in old.topic
-    ):
-        return None
-    offers = [
-        o
-        for o in statement.offers()
-        if sorts_held & sorts_of(Frame(parts=o.parts)) and not Frame(parts=o.parts).value_terms <= old.all_terms
-    ]
-    if (
-        len(offers) != 1
-        or not comparable(Frame(parts=offers[0].parts), old)
-        or any(clashes(p, new, old) for p in new.phrases if p.role in ("for", "on", "in"))
-    ):
-        return None
-    return Link(
-        fact, REPLACES, 1.5, "it tells of a change to this subject, and gives one value of this sort", offer=offers[0]
-    )
+        return tied
+    doubt = ", but it fits another fact as well" * (tied[0].effect == RETIRES)
+    return [link._replace(effect=DOUBTS, ground=link.ground + doubt, successor=None) for link in tied[:2]]
 
 
-def _by_neighbour(statement: Statement, fact: Known) -> Link | None:
-    """In "the backups clashed, so they run at 4am now" one clause has the subject and another the value."""
-    new, old = statement.frame, fact.frame
-    whereabouts = new.preposition in {"in", "at"} - {old.preposition} and not (statement.leans_back or families(new))
-    if (
-        not statement.nearby
-        or not new.topic - GENERIC <= old.all_terms
-        or "many" in (new.arity, old.arity)
-        or new.relation not in ("", old.relation, *LOOSE)
-        or not (sorts_of(new) & sorts_of(old) - {sorts.WORD, sorts.QUALITY} and comparable(new, old))
-        or (whereabouts and sorts.NAME in new.parts and not families(old))
-    ):
-        return None
-    # After "Postgres was slow", "it's the ORM" gives a cause.
-    settled = not (statement.happened or new.relation) and new.preposition in ("", "on", "in", "with", old.preposition)
-    settled &= not statement.leans_back or bool(families(new) & families(old))
-    blamed = statement.bygone if settled or statement.change else set()
-    for phrase in statement.nearby if statement.change else ():
-        blamed = blamed | set(phrase.terms[:2] if phrase.role == "subject" else ())
-    if sorts.NAME in old.parts and names_value(blamed & old.value_terms, old):
-        return Link(fact, REPLACES, 1.4, "it gives a new value, and the words beside it name the old one")
-    for phrase in statement.nearby:
-        # After "I missed the meeting", an "it" is as likely to be the clock.
-        leads = statement.change_nearby or (phrase.role == "subject" and statement.leans_back and statement.change)
-        if leads and (terms := core(set(phrase.terms))) & essence(old) and terms - _CHANGE_NOUNS <= old.all_terms:
-            return Link(fact, REPLACES, 1.3, "it gives a new value, and the words beside it name this subject")
-    return None
-
-
-def _repetition(statement: Statement, fact: Known, agreement: int) -> Link | None:
-    new, old = statement.frame, fact.frame
-    if not contrast(new, old) and (_OPPOSITES.get(new.relation) == old.relation or (old.negated and agreement >= NEAR)):
-        return Link(fact, RETIRES, 15, "it says the opposite of the same thing", names_old_value=True)
-    unsaid = not new.phrases and not new.relation and sorts.NAME in new.parts and not old.negated
-    if not fact.whole and (
-        agreement == SAME or (agreement == NEAR and topic_of(new) <= topic_of(old) | LOOSE) or unsaid
-    ):
-        return Link(fact, REPEATS, 25 + agreement, "it gives the same value for the same subject")
-    return None
-
-
-def _may_displace(statement: Statement, old: Frame, agreement: int) -> bool:
-    """Whether the words and the slot's arity give enough ground, for this much agreement."""
-    new = statement.frame
-    # A change that another clause tells of counts only for a statement that brings no subject of its own to it.
-    borrowed = statement.change_nearby and agreement >= NEAR and new.topic - GENERIC <= old.all_terms
-    change = max(statement.change, NOW * borrowed)
-    kin = bool(families(new) & families(old))
-    exclusive = kin and bool(new.value_terms & sorts.STATE_TERMS)
-    measured = bool(sorts_of(new) & sorts.MEASURES)
-    if agreement == UNSAID:
-        same_measure = bool(sorts_of(new) & sorts_of(old) & sorts.MEASURES) and new.relation in ("", old.relation)
-        both_bare = not old.phrases and old.relation in ("", "prefer", new.relation)
-        same_contact = bool(sorts_of(new) & sorts_of(old) & sorts.CONTACTS) and not new.relation
-        guessable = (
-            ((kin or same_contact) and change >= NOW)
-            or exclusive
-            or (change == CHANGED and (same_measure or both_bare))
-        )
-        return guessable and old.arity != "many"
-    if "many" in (new.arity, old.arity):
-        return change == CHANGED and (agreement == SAME or new.arity != "many") and old.relation not in _OPPOSITES
-    other_verb = bool(new.preposition) and new.relation not in ("", old.relation, *old.topic)
-    # Where a thing is hosted is not what it is, nor what it is written in.
-    other_side = not (old.relation or old.preposition) or (new.relation in _MAKING) != (old.relation in _MAKING)
-    # What is used for a job is also where that job is done.
-    its_tool = bool(change) and new.relation in LOOSE and any(phrase.role == "for" for phrase in old.phrases)
-    if other_verb and other_side and not (kin or measured or its_tool):
-        return bool(change) and not families(old) and new.preposition not in ("in", "at") and not old.relation
-    about_a_person = not new.phrases or bool(new.topic & PEOPLE)
-    if change < CHANGED and new.arity == old.arity == "open" and about_a_person and new.relation in ("", "prefer"):
-        # "I'm a nurse" and "I'm a father now" can both be true.
-        alike = kin or bool(new.value_terms & old.value_terms) or bool(new.phrases and new.relation)
-        return exclusive or (alike and bool(change or new.preposition))
-    if sorts.QUALITY in new.parts and not kin:
-        return change == CHANGED
-    if change:
-        return True
-    differing = [
-        sort for sort, terms in new.parts.items() if sort != sorts.WORD and terms != old.parts.get(sort, terms)
-    ]
-    alike = sorts_of(new) & sorts.MEASURES == sorts_of(old) & sorts.MEASURES and len(differing) <= 1
-    # "Node 22" after "Node 18" has no subject but the name that they share.
-    subject = new.phrases or new.relation or (measured and new.value_terms & old.value_terms)
-    single = exclusive or (new.arity == old.arity == "one" and bool(subject))
-    reworded = new.relation in old.topic or old.relation in new.topic
-    # "The auth provider is Auth0" and "auth is on Keycloak" both say where.
-    placed = bool(new.preposition) != bool(old.preposition) and bool((new.topic ^ old.topic) & _PLACES)
-    placed |= {new.preposition, old.preposition} <= _SUPPLYING
-    # "The train is at ten" gives the measure that "the train leaves at nine" did.
-    shorthand = measured and not new.relation and core(new.topic) == core(old.topic) != set()
-    units = set(new.parts.get(sorts.WORD, ())) | set(new.parts.get(sorts.NAME, ()))
-    shorthand |= (
-        measured and not new.relation and bool(units & old.value_terms) and new.topic - GENERIC <= old.all_terms
-    )
-    same_side = measured or reworded or placed or new.preposition == old.preposition
-    return (agreement == SAME or shorthand) and single and alike and same_side
-
-
-def _denial(statement: Statement, fact: Known) -> Link | None:
-    new, old = statement.frame, fact.frame
-    if statement.hedged or lex.VERBS.get(new.relation) == "stop" or (old.negated and statement.act != ENDS):
-        return None
-    terms = new.topic | new.value_terms
-    if not terms and new.relation:
-        terms = {new.relation}
-    # The phrase that holds the value may be worded freely; the others must not point elsewhere.
-    others = Frame([phrase for phrase in new.phrases if not set(phrase.terms) & old.value_terms], new.relation)
-    if old.negated and not new.all_terms - GENERIC >= old.all_terms - GENERIC - {old.relation}:
-        return None
-    overlap = len(new.all_terms & old.all_terms)
-    stray = terms - old.all_terms - GENERIC
-    if statement.act != ENDS:
-        denied = (
-            names_value(terms, old)
-            and not stray
-            and (new.relation == old.relation or "" in (new.relation, old.relation))
-            and bool(topic_of(new) & topic_of(old))
-        )
-        return Link(fact, RETIRES, 4 + overlap / 10, "it denies this very value", True) if denied else None
-    proper = set(old.parts.get(sorts.NAME, ())) and names_value(terms, old)
-    if proper and any(phrase.role == "subject" and set(phrase.terms) & old.value_terms for phrase in new.phrases):
-        # "Lucian has left the company": what is left says little against the name.
-        others = Frame([phrase for phrase in others.phrases if phrase.role in ("for", "as", "in", "on")])
-    if proper:
-        # "We ended the contract with Brightside" ends Brightside, whatever the slot calls it.
-        others = Frame([phrase for phrase in others.phrases if not set(phrase.terms) <= WHOLES], others.relation)
-    if proper and not others.relation:
-        others = Frame(
-            [
-                phrase
-                for phrase in others.phrases
-                if phrase.role != "subject" or set(phrase.terms) & (PEOPLE - _AGENTS) or old.phrases
-            ]
-        )
-    if contrast(others, old) or (others.relation and not relations_agree(new, old)):
-        return None
-    holder = [set(phrase.terms) for phrase in new.phrases if set(phrase.terms) & old.value_terms]
-    if any(names_value(held, old) for held in holder) or names_value(terms, old):
-        return Link(fact, RETIRES, 6 + overlap / 10, "it names the value that has ended", True)
-    subject = [set(phrase.terms) for phrase in new.phrases if set(phrase.terms) & old.all_terms] or [terms]
-    ours = set().union(*subject)
-    whole = ours - GENERIC <= old.all_terms and bool((ours - GENERIC) & old.all_terms)
-    if whole and not _names_another(new, old, stray):
-        return Link(fact, RETIRES, 2 + overlap / 10, "it says that this slot's subject has ended")
-    return None
-
-
-def _names_another(new: Frame, old: Frame, stray: set[str]) -> bool:
-    """ "The cache no longer uses Memcached" leaves "the cache is Redis" alone."""
-    return any(set(phrase.terms) & stray for phrase in new.phrases if phrase.role != "aside")
-
-
-def search_terms(statement: Statement) -> set[str]:
-    """A fact worth weighing has one of these among its `index_terms`."""
-    around = [*statement.context, *statement.nearby * bool(statement.change or statement.change_nearby)]
-    return index_terms(statement.frame) | statement.old | statement.bygone | {term for p in around for term in p.terms}
-
-
-def index_terms(frame: Frame) -> set[str]:
-    return topic_of(frame) | frame.value_terms | families(frame)
-
-
-def inherits(heir: Statement, fact: Known) -> bool:
-    """Whether a statement gives the new value of a fact that the clause before it ended."""
-    new, old = heir.frame, fact.frame
-    if fact.whole or not heir.value or heir.adds or new.negated or same_value(new, old):
-        return False
-    fits = agreement_of(new, old) >= NEAR or (
-        not new.phrases and (heir.leans_back or bool(heir.change) or not new.relation)
-    )
-    return fits and comparable(new, old) and relations_agree(new, old)
-
-
-def could_correct(statement: Statement, fact: Known) -> bool:
-    new, old = statement.frame, fact.frame
-    if statement.old and not names_value(statement.old, old):
-        return False
-    return not fact.whole and not same_value(new, old) and comparable(new, old) and new.relation in ("", old.relation)
+def search_terms(said: Statement) -> set[str]:
+    """A fact that is worth weighing has one of these terms."""
+    near = said.frame.telling.union(said.replies_to, *(other.frame.telling for other in said.neighbours))
+    return set(near) | {f"kind:{kind}" for value in said.offers for kind in value.kinds}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memscope_store.capture.prose import read_sentences
+from memscope_store.capture.statements import read_turn
 from memscope_store.model.turns import Claim
 
 _AROUND = 200
@@ -32,8 +32,8 @@ def mentions(text: str, slots: list[str]) -> Iterator[Claim]:
 
 
 def _stated(text: str, position: int) -> tuple[str, int, int] | None:
-    for sentence in read_sentences(text, []):
-        for statement in sentence.statements:
-            if statement.value and statement.start <= position < statement.end:
-                return statement.value, statement.start, statement.end
+    for sentence in read_turn(text):
+        for said in sentence.statements:
+            if said.pair and said.clause.start <= position < said.clause.end:
+                return said.pair.value.text, said.clause.start, said.clause.end
     return None

@@ -1,212 +1,209 @@
-"""Whether a clause asserts something about the present, and if not, why not."""
+"""Whether a clause says that something is so, and if not, what it does instead."""
 
-from itertools import dropwhile, pairwise, takewhile
+from collections.abc import Callable
+from itertools import pairwise
 
-from memscope_store.capture import lexicon as lex
 from memscope_store.capture.clauses import Clause
-from memscope_store.capture.tokens import Token
+from memscope_store.capture.english import grammar as g
+from memscope_store.capture.english.lists import forms
+from memscope_store.capture.english.nouns import FICTIONS
+from memscope_store.capture.english.verbs import BASE, CHANGE, CHOOSE, ING, LIGHT, PAST, REPLACE, REPORT, STOP, WISH
+from memscope_store.capture.tokens import MEASURES, NAME, NUMBER, QUOTATION
 
-QUESTION, SUPPOSITION, HEARSAY, PAST, REQUEST, ASIDE = (
-    "a question",
-    "a supposition or a wish",
-    "someone else's words",
-    "about the past",
-    "a request",
-    "an aside",
+# Each finishes "it reads as ...".
+QUESTION, SUPPOSITION, REQUEST = "a question", "a wish or a supposition", "a request"
+HEARSAY, ELSEWHERE, HISTORY = "someone else's words", "being about somewhere else", "being about the past"
+CONDITION = "a condition"
+
+CHANGING = (CHANGE, REPLACE, STOP)
+_STANDING_CUES = frozenset(("rule", "onward", "note"))
+# In the simple past, these describe how things were.
+_STATES = forms(
+    "be live work use drive have like love hate prefer own run cost weigh earn play study speak host report"
 )
-_NOT_YET = ("before", "once", "whenever")
-_EVENTS = ("choose", "change", "replace", "stop", "reject")
-_SUPPOSING_LABELS = lex.lemmas("hypothetical example idea proposal suggestion option scenario thought question todo")
-_OTHERS = lex.forms("their many most some other another several lots")
-_BYGONE = lex.forms("old previous former ex prior last original")
-_MUSING = lex.lemmas("want plan look think love like talk lean need expect mean weigh read play discuss dream")
-_DECIDING = lex.lemmas(
-    "use choose call keep stay make set host store run put deploy meet write ship release do start go be take"
-)
+# An order with one of these is about how to behave, not one job to do.
+_CONDUCT = forms("call address avoid keep use prefer answer reply respond indent format assume treat choose stop")
+_CLASS_WORDS = forms("all every any each always everything")
+_PEOPLE_AT_LARGE = forms("many most some other others lots loads everyone people their")
+_LABELS_OF_IDEAS = [[word] for word in forms("idea example option proposal suggestion scenario question thought")]
 
 
-def moods(clauses: list[Clause], asked: bool) -> list[str | None]:
-    """None for each clause that asserts. A supposition, a report or a request covers what follows it."""
-    found: list[str | None] = []
-    # In "I dyed my hair, which colours suit it?" only the end asks.
-    trailing = asked and len(clauses) > 1 and clauses[-1].joint in lex.QUESTION_WORDS and _is_deed(clauses[0])
-    has_question = trailing or any(map(_asks, clauses))
-    carried = QUESTION if asked and not has_question else SUPPOSITION if any(map(_is_condition, clauses)) else None
-    carried = carried or (HEARSAY if _is_set_elsewhere(clauses) else None)
-    lasting = carried
-    for clause in clauses:
-        if clause.joint in ("but", "so", ";") or "now" in clause.cues:
-            carried = lasting or (carried if carried != PAST and clause.joint not in ("but", "so", ";") else None)
-        mood = carried or _mood(clause)
-        # Having weighed or tried something leaves the rest of the sentence free to say what came of it.
-        over = clause.verb is not None and clause.verb.is_past and clause.verb.lemma in lex.WISHING - {"wish"}
-        if mood != ASIDE and not over and (mood != PAST or clause.cues & {"past"}):
-            carried = mood
-        found.append(mood)
-    for n, clause in enumerate(clauses):
-        # "When I was six" dates the clause before it, and "but then put it back" undoes it.
-        bygone = clause.joint == "when" and clause.verb is not None and clause.verb.is_past
-        if n and (bygone or "undone" in clause.cues):
-            found[n - 1] = found[n - 1] or PAST
-        if "undone" in clause.cues:
-            found[n] = found[n] or PAST
-        # "I'm driving a rental while mine is fixed" holds for that long only.
-        before = clauses[n - 1].verb if n and clause.joint in ("while", "until") else None
-        if before and before.word.endswith("ing"):
-            clauses[n - 1].cues.add("once")
-            found[n] = found[n] or ASIDE
+def moods(clauses: list[Clause], *, asked: bool) -> list[str | None]:
+    """None for a clause that is asserted."""
+    found = [next((mood for mood, applies in _TESTS if applies(clause)), None) for clause in clauses]
+    if asked:
+        # What comes before the question proper may still be a statement: "We're on Tern, is that wise?"
+        first = next((n for n, clause in enumerate(clauses) if n and _opens_question(clause)), 0)
+        first *= found[0] != QUESTION
+        found[first:] = [QUESTION] * (len(found) - first)
+    if any(clause.joint in ("if", "unless") for clause in clauses) and not any(map(is_conditional_rule, clauses)):
+        return [mood if mood == QUESTION else SUPPOSITION for mood in found]
+    if any([token.word for token in clause.tokens] in _LABELS_OF_IDEAS for clause in clauses[:1]):
+        return [SUPPOSITION] * len(found)
+    if any(
+        clause.cues & {"undone", "joke"}
+        or (clause.joint == "when" and clause.verb_token is not None and clause.verb_token.word in ("was", "were"))
+        for clause in clauses
+    ):
+        return [HISTORY] * len(found)
+    for n, clause in enumerate(clauses[1:], 1):
+        if (
+            found[n - 1] in _CARRIED
+            and found[n] is None
+            and (_leans_on_last(clause) or (found[n - 1] == ELSEWHERE and bool(clauses[n - 1].fronted)))
+        ):
+            found[n] = found[n - 1]
+        elif found[n] == REQUEST and clauses[n - 1].joint in g.CONDITIONS:
+            found[n] = None
     return found
 
 
-def _is_deed(clause: Clause) -> bool:
-    return clause.verb is not None and clause.verb.is_past
+def is_conditional_rule(clause: Clause) -> bool:
+    """The second half of "if it is code, talk to Odile"."""
+    return clause.imperative and clause.joint in (",", "then") and bool(clause.rest)
 
 
-def _is_set_elsewhere(clauses: list[Clause]) -> bool:
-    opening = [token for clause in clauses[:1] for token in clause.tokens[:5] if not token.cue]
-    if len(opening) < 3 or opening[0].word not in ("in", "on", "at", "per", "over"):
-        return False
-    noun = list(takewhile(lambda token: token.is_content, dropwhile(lambda token: not token.is_content, opening)))
-    return any(token.lemma in lex.FICTIONS and not token.sort for token in noun[-1:]) or opening[1].word == "their"
-
-
-def _asks(clause: Clause) -> bool:
-    words = [token for token in clause.tokens if not token.cue and token.is_word]
-    if not words or clause.joint in ("which", "when"):
-        return False
-    first, second = words[0].word, words[1].word if len(words) > 1 else ""
-    if first in lex.QUESTION_WORDS or (not clause.subject and first in lex.MODALS and second in lex.PRONOUNS):
-        return True
-    inverted = first in lex.AUXILIARIES and not clause.subject and clause.joint != "and"
-    return inverted and (
-        second in lex.PRONOUNS | lex.VAGUE_SUBJECTS | {"there"}
-        or (first not in ("have", "had") and second in lex.DEFINITE)
+def is_rule(clause: Clause) -> bool:
+    """It says how things are always to be done."""
+    forbids = clause.negated and (clause.imperative or "never" in clause.helpers or bool(clause.helpers & g.MODALS))
+    obliges = bool(clause.helpers & {"must", "should"}) or {"to", "has"} <= clause.helpers
+    excuses = (clause.negated and "need" in clause.helpers) or ("no", "need") in pairwise(
+        token.word for token in clause.tokens
     )
-
-
-def _is_condition(clause: Clause) -> bool:
-    words = [token.word for token in clause.tokens if not token.cue]
-    addressed = [token.word for token in clause.subject] == ["you"]
+    stops = clause.verb.base in ("stop", "quit") and not clause.subject and bool(clause.rest)
+    bans = (
+        clause.verb_token is None and [token.word for token in clause.tokens[:1]] == ["no"] and len(clause.tokens) > 1
+    )
     return (
-        (clause.joint in ("if", "unless") and not addressed)
-        or "if" in words
-        or words[:1] in (["assuming"], ["supposing"])
+        bool(clause.cues & {"rule", "onward"})
+        or forbids
+        or obliges
+        or excuses
+        or stops
+        or bans
+        or clause.joint == "whenever"
     )
 
 
-def _mood(clause: Clause) -> str | None:
+def _opens_question(clause: Clause) -> bool:
+    first, second = ([token.word for token in clause.tokens[:2]] + [""] * 2)[:2]
+    asks_what = first in g.QUESTION_WORDS or (clause.joint in ("who", "which", "when") and first in g.AUXILIARIES)
+    inverted = first in g.AUXILIARIES and (second in g.SUBJECT_PRONOUNS | g.POINTERS or second in g.DETERMINERS)
+    return (
+        asks_what
+        or (inverted and first not in ("have", "had", "do", "been", "having"))
+        or (first, second) == ("do", "you")
+    )
+
+
+def _is_question(clause: Clause) -> bool:
+    """With no question mark."""
+    return _opens_question(clause) and clause.joint not in ("who", "which") and "onward" not in clause.cues
+
+
+def _is_supposition(clause: Clause) -> bool:
+    verb, helpers = clause.verb, clause.helpers
+    wants_it_so = (
+        verb.base in ("want", "like", "prefer")
+        and [phrase.role for phrase in clause.rest[:1]] != ["to"]
+        and clause.by_speaker
+    )
+    if wants_it_so and (verb.base != "want" or verb.form != PAST):
+        return "maybe" in clause.cues
+    intended = bool(helpers & {"was", "were"}) and "going" in helpers
+    advisable = "should" in helpers and clause.pronoun in g.FIRST_PERSON and not is_rule_with_cue(clause)
+    musing = verb.base == "look" and verb.form == ING and bool(clause.after("at", "into", "for"))
+    tempted = any(token.word in ("tempted", "curious", "supposed") for token in clause.tokens)
+    unreal = (
+        bool(helpers & g.UNREAL)
+        or ("can" in helpers and verb.kind in CHANGING and clause.pronoun != "you")
+        or verb.kind == WISH
+        or "maybe" in clause.cues
+    )
+    return unreal or intended or advisable or musing or tempted
+
+
+def is_rule_with_cue(clause: Clause) -> bool:
+    return bool(clause.cues & _STANDING_CUES) or clause.negated
+
+
+def _is_hearsay(clause: Clause) -> bool:
+    if any(token.sort == QUOTATION for token in clause.tokens):
+        return True
+    if clause.verb.kind == REPORT and clause.subject:
+        return clause.subject[-1].word != "i"
+    # "Bo keeps saying we should move": the verb that was found belongs to what is reported.
+    return any(
+        token.verb and token.verb.kind == REPORT and token.verb.form != BASE and before.word not in g.DETERMINERS
+        for before, token in pairwise(clause.subject)
+    )
+
+
+def _is_elsewhere(clause: Clause) -> bool:
+    settings = [phrase for phrase in clause.fronted if phrase.role in ("at", "in")]
+    foreign = any(p.terms & FICTIONS or (p.role == "at" and p.tokens[0].sort == NAME) for p in settings)
+    return foreign or any(token.word in _PEOPLE_AT_LARGE for token in clause.subject[:1])
+
+
+def _is_history(clause: Clause) -> bool:
     verb = clause.verb
-    if _asks(clause):
-        return QUESTION
-    label = [token.lemma for token in clause.fronted if token.is_word][:1]
-    if clause.cues & {"maybe", "joke"} or clause.joint == "if" or set(label) & _SUPPOSING_LABELS:
-        return SUPPOSITION
-    if set(label) & lex.QUOTING:
-        return REQUEST
-    if verb is None:
-        return None
-    if clause.subject and clause.subject[0].word in ("nobody", "someone", "nothing", "something", "anything", "none"):
-        return ASIDE
-    if (
-        clause.subject
-        and (clause.subject[0].word in _OTHERS or clause.subject[-1].word == "people")
-        and not any(t.word in ("my", "our") for t in clause.subject)
-    ):
-        return HEARSAY
-    if any(token.sort == "quotation" for token in clause.tokens) and "rule" not in clause.cues:
-        return HEARSAY
-    if clause.joint in ("because", "since", "as", "which", "cos", "coz", "when", "after", "until", *_NOT_YET):
-        return ASIDE
-    if any(token.word in ("who", "whose") for token in clause.rest) and "ended" in clause.cues:
-        return HEARSAY
-    if clause.imperative:
-        return _order(clause, verb)
-    if _is_unreal(clause, verb):
-        return SUPPOSITION
-    if verb.lemma in lex.REPORTING or (verb.word in ("read", "reads") and any(t.word in lex.BE for t in clause.rest)):
-        return HEARSAY
-    return PAST if _is_past(clause, verb) else None
-
-
-def _order(clause: Clause, verb: Token) -> str | None:
-    sort = lex.VERBS.get(verb.lemma)
-    if verb.lemma in lex.WISHING | lex.REPORTING and not clause.negated:
-        return SUPPOSITION
-    if (
-        verb.word == "add"
-        and [token.sort for token in clause.rest[:1]] == ["name"]
-        and any(t.word in ("my", "our") for t in clause.rest)
-    ):
-        return None
-    if (
-        any(token.word == "versus" for token in clause.rest)
-        and sort
-        and verb.lemma not in lex.lemmas("write show give")
-    ):
-        return None
-    if verb.lemma in lex.STANCES:
-        return None
-    if clause.negated or clause.cues & {"rule", "now", "switch", "fix", "ended"} or clause.joint == "and":
-        return None
-    if sort in _EVENTS and (verb.lemma not in lex.REQUESTS or verb.lemma == lex.lemma("update")):
-        return None
-    # An order about a whole class of things is a rule: "Write commit messages in German."
-    thing = next((token for token in clause.rest if token.word in lex.PREPOSITIONS or token.word.endswith("s")), None)
-    general = thing is not None and thing.is_content and clause.rest[0].is_content and not thing.sort
-    if general and sort in ("one", "open") and any(token.word in lex.PREPOSITIONS for token in clause.rest):
-        return None
-    standing = lex.lemmas("set put make call answer reply respond indent format keep address avoid store deploy")
-    one_off = verb.word in ("put", "make") and not any(
-        token.sort or token.word in ("my", "our") for token in clause.rest[1:]
-    )
-    return None if verb.lemma in standing and len(clause.rest) > 1 and not one_off else REQUEST
-
-
-def _is_unreal(clause: Clause, verb: Token) -> bool:
-    helpers, after = clause.helper_words, [token.word for token in clause.rest[:3]]
-    if helpers & {"would", "'d", "could", "might", "may"}:
-        return verb.lemma != "prefer" and not (verb.lemma == lex.lemma("like") and "rule" in clause.cues)
-    intended = {"was", "were"} & helpers and helpers & {"going", "planning", "supposed"}
-    possible = "can" in helpers and verb.lemma not in lex.DISREGARDING
-    if intended or (possible and lex.VERBS.get(verb.lemma) in ("change", "replace", "stop")):
-        return True
-    if "should" in helpers:
-        return bool(clause.subject) and clause.subject[0].word in lex.FIRST_PERSON and "rule" not in clause.cues
-    if verb.lemma == "push" and after[:1] == ["for"]:
-        return True
-    if verb.lemma in lex.WISHING or (verb.word in lex.BE and after[:1] in (["tempted"], ["curious"], ["interested"])):
-        return True
-    onward = {"to", "about", "of", "into", "at", "towards", "toward", "up", "whether", "us", "me", "with"}
-    if verb.lemma in _MUSING and after and after[0] in onward and verb.lemma not in lex.STANCES:
-        return verb.word.endswith("ing") or verb.lemma in ("want", "plan", "expect", "need")
-    if "proposal" in clause.cues or (helpers & {"will", "'ll"} and clause.subject and clause.subject[0].word == "i"):
-        return lex.VERBS.get(verb.lemma) not in _EVENTS and (
-            verb.lemma not in _DECIDING or "proposal" not in clause.cues
-        )
-    return verb.lemma == "want" and bool(clause.subject) and clause.subject[0].word not in lex.FIRST_PERSON
-
-
-def _is_past(clause: Clause, verb: Token) -> bool:
-    if "past" in clause.cues and ("now" not in clause.cues or "not" in [token.word for token in clause.rest]):
-        return True
+    if "past" in clause.cues or any(token.word in ("previous", "former") for token in clause.subject):
+        return "now" not in clause.cues
     words = [token.word for token in clause.tokens]
-    simple_past = verb.is_past and not clause.helpers
-    if lex.VERBS.get(verb.lemma) in _EVENTS and verb.lemma != "us":
-        dated = any(word.isdigit() and len(word) == 4 and before == "in" for before, word in pairwise(words))
-        elsewhere = any(token.word in _BYGONE for token in [*clause.fronted, *clause.subject])
-        return (verb.is_past and dated and "now" not in clause.cues) or elsewhere
-    if verb.lemma in lex.ACQUIRING and verb.is_past and "ago" not in words:
-        return False
-    if clause.negated and verb.lemma in lex.RENEWING:
-        return False
-    if clause.helper_words & {"was", "were", "did"} or verb.word in ("was", "were"):
-        return "born" not in words and not clause.cues & {"now", "fix"}
-    if any(t.word in ("previous", "former", "ex") or (t.word == "old" and simple_past) for t in clause.subject):
-        return True
-    travelled = verb.lemma == "go" and "from" in words and "to" in words
-    return simple_past and not travelled and (verb.lemma in _STATIVE or "ago" in words)
+    dated = any(
+        p.role == "in"
+        and p.tokens[0].sort == NUMBER
+        and p.tokens[0].word[:2] in ("19", "20")
+        and len(p.tokens[0].word) == 4
+        for p in clause.phrases
+    )
+    if verb.form != PAST or clause.helpers & {"is", "are", "am", "be", "been", "has", "have", "will"}:
+        return bool(clause.helpers & {"was", "were"}) and verb.form == ING
+    if verb.kind in (*CHANGING, CHOOSE) and verb.base not in _STATES:
+        return dated
+    return "born" not in words and (
+        verb.base in _STATES or (bool(clause.helpers & {"was", "were"}) and verb.kind != "reject")
+    )
 
 
-_STATIVE = lex.lemmas(
-    "live work use drive have like love hate prefer own run cost weigh earn play study speak host report go"
+def _is_request(clause: Clause) -> bool:
+    asks_listener = (
+        clause.pronoun == "you" and clause.verb.kind not in (LIGHT, STOP) and bool(clause.helpers & {"can", "will"})
+    )
+    if not (clause.imperative or asks_listener) or is_rule(clause) or clause.cues & _STANDING_CUES:
+        return False
+    if "switch" in clause.cues or _sets_a_figure(clause):
+        return False
+    general = any(token.word in _CLASS_WORDS for token in clause.tokens)
+    # "Write commit messages in German" is about all of them.
+    things = [
+        phrase
+        for phrase in clause.after("")
+        if phrase.content and phrase.tokens[0].word not in g.DETERMINERS - {"my", "our"}
+    ]
+    general |= len(clause.rest) > 1 and any(phrase.content[-1].word.endswith("s") for phrase in things)
+    return not (clause.verb.base in _CONDUCT or general)
+
+
+def _sets_a_figure(clause: Clause) -> bool:
+    """ "Make it 45 days"."""
+    words = [token.word for token in clause.tokens]
+    return words[:2] == ["make", "it"] and len(words) > 2 and clause.tokens[2].sort in MEASURES
+
+
+def _leans_on_last(clause: Clause) -> bool:
+    """ "Bo says we moved" and "I wish we used Tern and dropped Pika" go on in the mood of their opening."""
+    decided = clause.verb.form == PAST and clause.verb.kind in (CHOOSE, *CHANGING) and not clause.subject
+    return clause.joint in ("", "or", ":") or (clause.joint == "and" and not decided)
+
+
+_CARRIED = (HEARSAY, ELSEWHERE, SUPPOSITION)
+_TESTS: tuple[tuple[str, Callable[[Clause], bool]], ...] = (
+    (QUESTION, _is_question),
+    (CONDITION, lambda clause: clause.joint in g.CONDITIONS or clause.joint in ("before", "until")),
+    (HEARSAY, _is_hearsay),
+    (SUPPOSITION, _is_supposition),
+    (ELSEWHERE, _is_elsewhere),
+    (HISTORY, _is_history),
+    (REQUEST, _is_request),
 )

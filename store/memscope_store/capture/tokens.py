@@ -1,126 +1,184 @@
-"""A sentence as tokens, with fixed phrases joined and cues marked."""
+"""A sentence as tokens, each with its sort. Fixed phrases are joined, and cues marked."""
 
 import re
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
 
-from memscope_store.capture import lexicon, sorts
-from memscope_store.capture.lexicon import lemma
-from memscope_store.capture.phrases import CUES, JOINED
+from memscope_store.base.words import stem
+from memscope_store.capture.english import grammar, kinds
+from memscope_store.capture.english.lists import forms
+from memscope_store.capture.english.nouns import ORDINARY
+from memscope_store.capture.english.phrases import CUES, JOINED, Table
+from memscope_store.capture.english.verbs import CHANGE, REJECT, REPLACE, STOP, VERBS, Verb
+
+# A small word or a mark, a cue, an ordinary word, one that is in no list, and a sentence in quotes.
+SMALL, CUE, PLAIN, RARE, QUOTATION = "", "cue", "plain", "rare", "quotation"
+NAME, NUMBER, TIME, DAY, DATE, VERSION = "name", "number", "time", "day", "date", "version"
+AMOUNTS = frozenset((NUMBER, TIME, VERSION, "money", "share", "duration", "size"))
+MEASURES = AMOUNTS | {DAY, DATE}
+# Sorts that are a real value wherever they stand.
+REAL = MEASURES | {NAME, "email", "link", "path"}
 
 _TOKEN = re.compile(
-    r"""`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)
-    |\*{4,}|(?P<colour>\x1b\[[\d;]*m)|(?P<opener>(?<![\w*])\*{1,3}(?=\w))|(?P<closer>(?<=[^\s*])\*{1,3})|\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
-    |(?:[$€£¥₹#@+~]|(?<!\S)-(?=\d)|~?/|\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|[%€£°#/])?|->|→|\S""",
+    r"""(?P<skipped>\x1b\[[\d;]*m|\(\d{4}-\d\d-\d\d\)|(?<![\w*])\*{1,3}(?=\w)|(?<=\w)\*{1,3}(?![\w*]))
+    |`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)|\*{4,}
+    |\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
+    |(?:[$€£¥₹#@+~]|(?<!\S)-(?=\d)|~?/|\*?\.(?=[a-z]))?\w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|\.\*|[%€£°#])?
+    |->|\S""",
     re.VERBOSE | re.IGNORECASE,
 )
-_UNAPOSTROPHED = {
-    "dont": "do n't", "doesnt": "does n't", "didnt": "did n't", "isnt": "is n't", "arent": "are n't", "cant": "ca n't",
-    "wont": "will n't", "im": "i 'm", "ive": "i 've", "weve": "we 've", "cannot": "can not", "wo": "will",
-    "thats": "that 's", "theyre": "they 're", "gonna": "going to", "->": "→", "&": "and", "w/": "with",
-}  # fmt: skip
-_ROUGHLY = lexicon.forms("a an one few couple of several some about")
-_ENDING_PARTICLES = ("out", "off", "away", "down", "up", "back")
-_SEPARABLE = {"stop": _ENDING_PARTICLES, "reject": _ENDING_PARTICLES, "change": ("up", "forward"), "replace": ("in",)}
-_ASPECTS = lexicon.lemmas("start stop begin keep continue quit try like love hate prefer consider avoid end")
-_KNOWN = frozenset().union(
-    lexicon.VERBS,
-    lexicon.CONCEPTS,
-    lexicon.CHATTER,
-    lexicon.GENERIC_NOUNS,
-    lexicon.ADJECTIVES,
-    lexicon.REQUESTS,
-    JOINED,
+_SHAPES = re.compile(
+    r"""(?P<money>[$€£¥₹]\d.*|\d[\d.,]*k?[$€£])
+    |(?P<time>\d\d?:\d\d(?::\d\d)?(?:[ap]m)?|\d\d?(?:\.\d\d)?[ap]m|noon|midnight|midday)
+    |(?P<date>\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d+|q[1-4])|(?P<share>[\d.]+%)
+    |(?P<duration>(?:[\d.]+-?|(?:one|two|three|four|six)-)(?:ms|s|secs?|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?|months?|years?))
+    |(?P<size>[\d.]+[kmgt](?:i|i?b))|(?P<version>v\d[\w.]*|\d+\.\d+\.[\dx][\w.-]*)
+    |(?P<number>[-+#~]?\d[\d.,/-]*[a-z°/]{0,6})|(?P<email>[^@]+@[^@]+\.\w+)
+    |(?P<link>\w+://.+|[\w.-]+\.(?:com|org|net|io|dev|app|example|internal|local)(?:[/:].*)?)|(?P<path>[~.]?/.+)""",
+    re.VERBOSE,
 )
-_VOCABULARY = _KNOWN.union(
-    *(words for words in vars(lexicon).values() if isinstance(words, frozenset)),
-    *(words for table in (CUES, JOINED) for phrases in table.values() for words, _ in phrases),
-    *(sorts.STATES, sorts.PRODUCTS, sorts.UNITS, sorts.ORDINALS, _UNAPOSTROPHED),
-)
-# The only words that may begin a phrase or be read as another.
-_SPECIAL = frozenset().union(CUES, JOINED, lexicon.lemmas("ago as too one ' using n't ca →"))
+_DERIVED = ("ly", "ness", "ment", "tion", "sion", "ity", "ful", "less", "ous", "ive", "able", "ing", "ed")
+_PARTICLES = ("out", "off", "away", "down", "up", "back", "forward", "over", "in")
+_SEPARABLE = (STOP, CHANGE, REPLACE, REJECT)
+_LENGTHS_OF_TIME = forms("a an one few couple of several some about") | kinds.UNITS.keys()
+_TITLES = forms("dr mr mrs ms prof")
+_NOT_ADVERBS = forms("family assembly anomaly friendly lovely elderly costly curly jelly belly rally ugly early silly")
 
 
+@dataclass(slots=True)
 class Token:
-    __slots__ = ("cue", "end", "is_content", "is_past", "is_word", "joined", "lemma", "sort", "start", "word")
+    word: str
+    # The concept of its stem, by which words are compared.
+    term: str
+    sort: str
+    # What it is if it is a verb.
+    verb: Verb | None
+    start: int
+    end: int
 
-    def __init__(
-        self,
-        word: str,
-        lemma: str,
-        start: int,
-        end: int,
-        sort: str | None = None,
-        cue: str | None = None,
-        joined: bool = False,
-    ) -> None:
-        self.word, self.lemma, self.sort = word, lemma, sort
-        self.start, self.end, self.cue = start, end, cue
-        # Several words that act as one verb or preposition.
-        self.joined = joined
-        self.is_word, self.is_content, self.is_past = _traits(word, sort)
-
-    def read_as(self, word: str, sort: str | None = None) -> "Token":
-        return Token(word, lemma(word), self.start, self.end, sort, self.cue)
+    @property
+    def is_content(self) -> bool:
+        return self.sort not in (SMALL, CUE)
 
 
-@lru_cache(maxsize=20_000)
-def _traits(word: str, sort: str | None) -> tuple[bool, bool, bool]:
-    is_word = sort is not None or word[0].isalnum() or word[0] in "'*"
-    irregular = word in lexicon.IRREGULAR_FORMS and not word.endswith(("s", "ing"))
-    is_past = (
-        word in ("was", "put", "quit", "shut", "cut", "set")
-        or (irregular and word not in ("am", "are", "'m", "'re", "'ve"))
-        or (word.endswith("ed") and not word.endswith("eed"))
-    )
-    return is_word, sort is not None or (is_word and word not in lexicon.FUNCTION_WORDS), is_past
-
-
-def tokenize(text: str, start: int, end: int) -> list[Token]:
+def tokenize(text: str, start: int, end: int, *, opens: bool = True) -> list[Token]:
+    """Where the text `opens` a sentence, its first capital means nothing."""
     tokens: list[Token] = []
-    shouted, opening, emphasised = text[start:end].isupper(), True, False
+    shouted = opens and text[start:end].isupper()
     for match in _TOKEN.finditer(text, start, end):
-        # Markdown's emphasis is no part of a value, but the star of "*.py" is.
-        if match["colour"] or match["opener"] or (match["closer"] and emphasised):
-            emphasised |= bool(match["opener"])
-            continue
-        first, last = match.span()
-        for word, its_lemma, sort in _words_in(match[0], opening, shouted):
-            tokens.append(Token(word, its_lemma, first, last, sort))
-        opening = tokens[-1].word in ":—-"
-    return _with_phrases(tokens)
+        if not match["skipped"]:
+            tokens += [Token(*word, *match.span()) for word in _words_in(match[0], opens or shouted)]
+            opens = match[0] in "-—–"
+    return _with_phrases(_in_context(tokens))
 
 
-@lru_cache(maxsize=20_000)
-def _words_in(raw: str, opening: bool, shouted: bool) -> tuple[tuple[str, str, str | None], ...]:
-    """The word, lemma and sort of each token in what was typed as one."""
-    word = raw.lower().replace("’", "'")
-    if len(raw) > 2 and raw[0] in "`\"“'‘" and raw[-1] in "`\"”'’":
-        word = word[1:-1]
-        spoken = raw.count(" ") > 2 and raw[0] != "`"
-        return ((word, lemma(word), "quotation" if spoken else sorts.sort_of(word, True) or sorts.NAME),)
-    sort = sorts.sort_of(word, raw[0].isupper() and not opening) or _name(raw, word, opening or shouted)
-    return tuple((part, lemma(part), sort) for part in _UNAPOSTROPHED.get(word, word).split())
-
-
-def is_known(word: str) -> bool:
-    return word in _VOCABULARY or lemma(word) in _VOCABULARY
-
-
-def _name(raw: str, word: str, capital_means_nothing: bool) -> str | None:
-    if word in _UNAPOSTROPHED or word == "i" or not (raw[0].isalnum() or len(raw) > 1) or word[0] in "'*":
-        return None
-    if lemma(word) in sorts.PRODUCTS or (not word.replace("-", "").isalpha() and "'" not in word and word != "e.g."):
-        return sorts.NAME
-    if raw.islower():
-        return None
-    plain = (
-        word in lexicon.IRREGULAR_FORMS
-        or word in lexicon.FUNCTION_WORDS
-        or lemma(word) in _KNOWN
-        or word.endswith(("ing", "ly", "ed", "tion", "ment"))
+@lru_cache(maxsize=50_000)
+def _words_in(typed: str, opens: bool) -> tuple[tuple[str, str, str, Verb | None], ...]:
+    word = typed.lower().replace("’", "'")
+    if len(typed) > 2 and typed[0] in "`\"“'‘" and typed[-1] in "`\"”'’":
+        spoken = typed.count(" ") > 2 and typed[0] != "`"
+        return ((word[1:-1], word[1:-1], QUOTATION if spoken else _shape(word[1:-1]) or NAME, None),)
+    if word in grammar.SPELT_OUT and not (len(word) < 3 and word.isalpha() and typed.isupper()):
+        return tuple(_words_in(part, False)[0] for part in grammar.SPELT_OUT[word].split())
+    term, sort = _term(word), _sort(typed, word, opens)
+    return (
+        (
+            word,
+            word[:3] if sort == DAY and word[:4] != "week" else term,
+            sort,
+            VERBS.get(word) if sort != NAME else None,
+        ),
     )
-    return None if capital_means_nothing and plain else sorts.NAME
+
+
+def _term(word: str) -> str:
+    """Only the last part of "on-call" is stemmed, as the index would."""
+    first, hyphen, last = word.rstrip(".").rpartition("-")
+    return kinds.concept(first + hyphen + stem(last))
+
+
+def _sort(typed: str, word: str, opens: bool) -> str:
+    capital = typed[0].isupper() and not opens
+    if word in kinds.MONTHS and (capital or word not in ("may", "march")):
+        return DATE
+    if word in grammar.FUNCTION_WORDS:
+        return NAME if capital and len(word) > 1 and word in ("it", "us", "will") else SMALL
+    if not any(map(str.isalnum, word)):
+        return NAME if word.startswith("****") else SMALL
+    if word in kinds.DAYS or word.removesuffix("s") in kinds.DAYS:
+        return DAY
+    if word in kinds.NUMBERS:
+        return NUMBER
+    if shape := _shape(word):
+        return shape
+    if word in kinds.PLACES or not word.replace("-", "").replace("'", "").isalpha():
+        return NAME
+    if word.islower() and "-" in word and typed.islower() and word.endswith(("-first", "-only", "-based", "-free")):
+        return PLAIN
+    ordinary = all(map(_is_ordinary, word.split("-"))) or _is_ordinary(word)
+    if capital or (word in kinds.PRODUCTS and not ordinary) or (typed[0].isupper() and not ordinary):
+        return NAME
+    return PLAIN if ordinary else RARE
+
+
+def _is_ordinary(word: str) -> bool:
+    term = stem(word)
+    listed = word in VERBS or word in CUES or word in grammar.FUNCTION_WORDS or word in kinds.UNITS
+    thing = word in kinds.KINDS and word not in kinds.PRODUCTS
+    synonym = len(kinds.synonyms(term)) > 1 and not kinds.kind_of(kinds.concept(term))
+    return listed or thing or synonym or term in ORDINARY or (word.endswith(_DERIVED) and len(word) > 6)
+
+
+def _shape(word: str) -> str | None:
+    return match.lastgroup if len(word) < 200 and (match := _SHAPES.fullmatch(word)) else None
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    """Give words the sort and the sense that their neighbours show."""
+    for n, token in enumerate(tokens):
+        before, after = tokens[n - 1] if n else None, tokens[n + 1] if n + 1 < len(tokens) else None
+        if (
+            token.word == "one"
+            and after
+            and after.sort in (PLAIN, RARE)
+            and after.word not in CUES
+            and not (before and before.is_content)
+        ):
+            token.sort = NUMBER
+        elif token.word == "'s" and before and _is_contraction(before, tokens[n + 1 : n + 3]):
+            word = "us" if before.word == "let" else "has" if after and after.word in ("been", "got") else "is"
+            tokens[n] = _read_as(token, word)
+        elif token.word == "its" and after and after.sort == SMALL:
+            tokens[n : n + 1] = _read_as(token, "it"), _read_as(token, "is")
+        elif (
+            token.word in ("got", "gets") and after and after.verb and after.verb.form == "past" and after.word != "rid"
+        ):
+            tokens[n] = _read_as(token, "been" if token.word == "got" else "is")
+        elif before and before.word in _TITLES and token.sort in (RARE, NAME):
+            before.sort = token.sort = NAME
+        elif token.word == "→":
+            tokens[n] = _read_as(token, "to" if before and before.sort in MEASURES else "=")
+        elif before and before.sort in (NUMBER, kinds.UNITS.get(token.word)) and token.word in kinds.UNITS:
+            before.sort = token.sort = kinds.UNITS[token.word]
+            token.verb = None
+        elif before and {before.sort, token.sort} == {NUMBER, DATE}:
+            before.sort = token.sort = DATE
+    return tokens
+
+
+def _is_contraction(before: Token, following: list[Token]) -> bool:
+    """As against a possessive."""
+    if before.sort == SMALL or before.word == "let":
+        return True
+    if not following:
+        return False
+    after, small = following[0], [token.sort == SMALL and token.word not in grammar.AUXILIARIES for token in following]
+    form = after.verb.form if after.verb else ""
+    return form == "past" or (form == "ing" and small[1:] == [True]) or (after.sort == SMALL and after.word.isalpha())
+
+
+def _read_as(token: Token, word: str) -> Token:
+    return Token(*_words_in(word, False)[0], token.start, token.end)
 
 
 def _with_phrases(tokens: list[Token]) -> list[Token]:
@@ -128,127 +186,80 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
     n = 0
     while n < len(tokens):
         token, length = tokens[n], 1
-        if token.lemma not in _SPECIAL:
-            result.append(token)
-            n += 1
-            continue
-        before = result[-1].word if result else ""
-        if found := _phrase_at(tokens, n, CUES, inflected=False):
-            if _is_cue(tokens, n, found, before):
-                length = found[0]
-                token = Token(token.word, token.lemma, token.start, tokens[n + length - 1].end, cue=found[1])
-        elif token.word == "as" and [after.word for after in tokens[n + 1 : n + 2]] == ["of"] and n + 2 < len(tokens):
-            length = 3 + (n + 3 < len(tokens) and (not tokens[n + 2].is_content or bool(tokens[n + 3].sort)))
-            token = Token("as", "as", token.start, tokens[n + length - 1].end, cue="now")
-        elif token.word == "ago" and (span := _length_of_time(result)):
-            token = Token("ago", "ago", result[-span].start, token.end, cue="when")
-            del result[-span:]
-        elif token.word == "too" and not any(
-            after.is_content and after.word != "now" for after in tokens[n + 1 : n + 2]
+        named = token.sort == NAME and n > 0
+        cue, joined = (None, None) if named else (_cue_at(tokens, n), _phrase_at(tokens, n, JOINED))
+        if (
+            joined
+            and tokens[n + joined[0] - 1].word == "no"
+            and any(after.is_content for after in tokens[n + 2 : n + 3])
         ):
-            token.cue = "also"
-        if not token.cue and (found := _phrase_at(tokens, n, JOINED, inflected=True)) and _joins(token, found[1]):
-            length, name = found
-            token = _joined(token, name, tokens[n + length - 1].end)
-        elif not token.cue and (particle := _separated_particle(tokens, n)):
+            # "The physio said no jumping" turns nothing down.
+            joined = None
+        if cue and not (joined and joined[0] > cue[0]):
+            length, token = cue[0], Token(cue[1], token.word, CUE, None, token.start, tokens[n + cue[0] - 1].end)
+        elif joined:
+            length, token = joined[0], _joined(token, joined[1], tokens[n + joined[0] - 1].end)
+        elif token.word == "ago":
+            while result and (result[-1].sort in MEASURES or result[-1].word in _LENGTHS_OF_TIME):
+                token = replace(token, start=result.pop().start)
+            token = replace(token, word="when", sort=CUE)
+        elif token.verb and (particle := _separated_particle(tokens, n)):
             del tokens[particle[0]]
             token = _joined(token, particle[1], token.end)
-        elif (
-            token.word == "one"
-            and any(after.is_content for after in tokens[n + 1 : n + 2])
-            and before not in ("old", "no")
-        ):
-            token = token.read_as("one", "number")
-        elif token.word == "→":
-            # "TTL -> 900" sets a value, and "300 -> 900" moves one.
-            figures = [other.sort in sorts.MEASURES for other in (*result[-2:], *tokens[n + 1 : n + 2])]
-            sets = figures[-1:] == [True] and not any(figures[:-1])
-            result += [Token("→", "→", token.start, token.end, cue="switch")] * sets
-            token = token.read_as("=" if sets else "to")
-        elif token.word == "'" and before.endswith("s"):
-            token = token.read_as("'s")
-        elif (
-            token.word == "using"
-            and result
-            and result[-1].is_content
-            and result[-1].lemma not in _ASPECTS
-            and not result[-1].cue
-        ):
-            token = token.read_as("with")
-        if token.word in ("n't", "ca"):
-            token = token.read_as("not" if token.word == "n't" else "can")
         result.append(token)
         n += length
     return result
 
 
-def _joins(first: Token, name: str) -> bool:
-    """We "passed on" an option, but tests "pass on" Windows."""
-    return name != "reject" or first.word not in ("pass", "passes")
+def _phrase_at(tokens: list[Token], n: int, table: Table) -> tuple[int, str] | None:
+    for rest, name in table.get(tokens[n].word, ()):
+        if rest == tuple([token.word for token in tokens[n + 1 : n + 1 + len(rest)]]):
+            return 1 + len(rest), name
+    return None
 
 
-def _length_of_time(tokens: list[Token]) -> int:
-    """How many of the last tokens say "three weeks" or "a few days"."""
-    if not tokens or sorts.UNITS.get(tokens[-1].lemma) != "duration" or tokens[-1].lemma == "year":
-        return 0
-    counting = takewhile(lambda token: token.sort == "number" or token.word in _ROUGHLY, reversed(tokens[-5:-1]))
-    return 1 + sum(1 for _ in counting)
+def _cue_at(tokens: list[Token], n: int) -> tuple[int, str] | None:
+    word, following = tokens[n].word, tokens[n + 1 : n + 4]
+    if word == "last" and following and following[0].sort == DAY:
+        return 2, "when"
+    if word == "too":
+        degree = following and (following[0].is_content or following[0].word in ("many", "much"))
+        return None if degree and following[0].word != "now" else (1, "also")
+    if word.endswith("ly") and word not in CUES and _is_adverb(tokens[n]):
+        return 1, "filler"
+    if not (cue := _phrase_at(tokens, n, CUES)):
+        if word == "as" and len(following) > 1 and following[0].word == "of":
+            return 3 + (len(following) > 2 and (not following[1].is_content or following[2].sort in MEASURES)), "now"
+        return None
+    # Some cue words are ordinary words elsewhere.
+    after = tokens[n + cue[0]] if n + cue[0] < len(tokens) else None
+    alone = after is None or not after.word[0].isalnum() or after.word == "on"
+    if (cue[1] == "news" or word in ("correction", "typo") or (word, cue[1]) == ("but", "undone")) and not alone:
+        return None
+    return None if word == "used" and n and tokens[n - 1].word in grammar.BE else cue
+
+
+def _is_adverb(token: Token) -> bool:
+    listed = token.verb or token.word in kinds.KINDS or token.word in _NOT_ADVERBS or "-" in token.word
+    return token.sort == PLAIN and not listed
 
 
 def _joined(first: Token, name: str, end: int) -> Token:
-    word = name
-    if lemma(name) in lexicon.VERBS or name == "takeover":
-        word += "ed" if first.is_past else "ing" if first.word.endswith("ing") else "s" * first.word.endswith("s")
-    return Token(word, lemma(name), first.start, end, joined=True)
+    token = replace(_read_as(first, name), word=name, end=end)
+    if token.verb:
+        token.verb = token.verb._replace(form=first.verb.form if first.verb else "past" if name == STOP else "base")
+    return token
 
 
 def _separated_particle(tokens: list[Token], n: int) -> tuple[int, str] | None:
-    """Where the rest of a verb of ending or change stands, as in "gave the piano away" or "took me off it"."""
+    """Where the rest of a verb stands, as in "gave the piano away" or "put the rent up", and what the two mean."""
     particles = {
-        words[1]: name
-        for words, name in JOINED.get(tokens[n].lemma, ())
-        if len(words) == 2 and words[1] in _SEPARABLE.get(name, ())
+        rest[0]: name for rest, name in JOINED.get(tokens[n].word, ()) if len(rest) == 1 and name in _SEPARABLE
     }
-    # "Took the dog out" ends nothing.
-    if tokens[n].lemma == lemma("take") and not any(token.word == "of" for token in tokens[n : n + 8]):
-        particles.pop("out")
-    if not particles or tokens[n].sort:
-        return None
-    for m in range(n + 1, min(n + 7, len(tokens))):
-        if tokens[m].word in particles:
-            return (
-                None
-                if any(after.word in ("to", "as") for after in tokens[m + 1 : m + 2])
-                else (m, particles[tokens[m].word])
-            )
-        if not tokens[m].is_word or tokens[m].word in lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS:
+    for m in range(n + 1, min(n + 7, len(tokens)) if particles else 0):
+        word, after = tokens[m].word, tokens[m + 1].word if m + 1 < len(tokens) else ""
+        if word in particles and word in _PARTICLES:
+            return None if particles[word] == STOP and after in ("to", "as", "by") else (m, particles[word])
+        if not word[0].isalnum() or word in grammar.PREPOSITIONS or word in grammar.CONJUNCTIONS:
             break
     return None
-
-
-def _phrase_at(
-    tokens: list[Token], n: int, table: dict[str, list[tuple[tuple[str, ...], str]]], *, inflected: bool
-) -> tuple[int, str] | None:
-    following = tokens[n + 1].word if n + 1 < len(tokens) else ""
-    for words, name in table.get(tokens[n].lemma, ()):
-        if len(words) > 1 and words[1] != following:
-            continue
-        found = tuple(token.word for token in tokens[n : n + len(words)])
-        if found[1:] == words[1:] and (inflected or found[0] == words[0]):
-            return len(words), name
-    return None
-
-
-def _is_cue(tokens: list[Token], n: int, found: tuple[int, str], before: str) -> bool:
-    """Some cue words are ordinary words elsewhere."""
-    after = tokens[n + found[0]] if n + found[0] < len(tokens) else None
-    word = tokens[n].word
-    if found[1] == "undone" and word == "switched" and after is not None and after.word == "to":
-        return False
-    if found[1] == "news" or word in ("correction", "typo"):
-        return after is None or not after.is_word or after.word == "on"
-    if (word, after and after.word) in (("instead", "of"), ("rather", "than")) or (
-        word == "used" and before in lexicon.BE
-    ):
-        return False
-    return not (n and found[0] == 1 and tokens[n].sort == sorts.NAME and before not in ":—-,")

@@ -1,7 +1,7 @@
 """What views return. Attributes are the JSON fields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +21,8 @@ class Receipt:
     quote: str
     # "inferred" where an outside store kept the text but no link to it.
     basis: str = "recorded"
+    # The proposal or the question that these words answer.
+    replies_to: "Receipt | None" = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,8 @@ class Fact:
     # What the assistant said against it, while that is unsettled.
     disputed_by: Value | None
     receipt: Receipt | None
+    # The id of the later fact that may have replaced it, while that is unsettled.
+    outdated_by: int | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +138,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return iso(value)
     if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, bytes):

@@ -8,6 +8,8 @@ from memscope_store.model.turns import Value, fold
 
 ACCEPTED, GATED, SUPERSEDED, PRUNED = DECISIONS = ("accepted", "gated", "superseded", "pruned")
 RETIRING = (SUPERSEDED, PRUNED)
+# The rule of a gated decision that casts doubt on a fact, and the flag that the fact then has.
+SUSPECTED, POSSIBLY_OUTDATED = "suspected", "possibly-outdated"
 
 
 class Held(NamedTuple):
@@ -28,6 +30,8 @@ class Held(NamedTuple):
     vouched: bool
     rivalled: bool
     disputed_by: int | None
+    # The later fact that may have replaced it.
+    doubted_by: int | None = None
 
     @property
     def contested(self) -> bool:

@@ -35,6 +35,8 @@ class Claim(NamedTuple):
     rejected: bool = False
     gate: str | None = None
     detail: Mapping[str, Any] | None = None
+    # It only casts doubt on the fact that has this value.
+    suspects: bool = False
 
 
 class Turn(NamedTuple):

@@ -25,7 +25,7 @@ _ASKS_FOR_REJECTIONS = terms("why not reject rejected against instead alternativ
 # How much of a score is the turn's, with its neighbours. The rest is for the fact's or the sentence's own words.
 _TURN_SHARE = 0.5
 # What capture passed over counts for less than what it kept, and a question for less again.
-_PASSAGE, _QUESTION = 0.8, 0.5
+_PASSAGE, _QUESTION = 0.6, 0.4
 # An answer is mostly a name or a number, so a passage with neither counts for less.
 _VAGUE = 0.8
 _OTHER_SPEAKER = 0.7

@@ -2,26 +2,27 @@
 
 from collections.abc import Iterable, Iterator
 
-from memscope_store.capture.distil import Distiller
+from memscope_store.base.times import local_day
+from memscope_store.capture.distil import Distiller, Occasion
 from memscope_store.capture.mentions import mentions
-from memscope_store.capture.segments import Span, echoes
-from memscope_store.capture.statements import Frame
+from memscope_store.capture.own_words import Span, echoes
+from memscope_store.capture.replies import Earlier
 from memscope_store.formats.turns import MOST_CLAIMS
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.log.lookups import slots_named_in
+from memscope_store.log.lookups import slots_named_in, turns_before
 from memscope_store.model.turns import Claim, Turn, fold
-from memscope_store.rules.gates import is_laundered
-from memscope_store.write.context import ScopeMemory, Sessions
+from memscope_store.write.context import Frames, ScopeMemory
+from memscope_store.write.laundering import is_laundered
 
 _READ_TOOL_CHARACTERS = 32_768
 _MOST_MENTIONS = 20
+_TURNS_LOOKED_BACK = 4
 
 
 class ClaimFinder:
     def __init__(self, log: Appender) -> None:
         self._log = log
-        self._sessions = Sessions(log)
-        self._frames: dict[int, Frame] = {}
+        self._frames: Frames = {}
 
     def claims(self, heard: Heard, turn: Turn) -> Iterable[Claim]:
         """At least one, so that every turn gets a decision. Decide each before asking for the next."""
@@ -40,29 +41,45 @@ class ClaimFinder:
         offsets, count = _Offsets(text), 0
         if briefs:
             yield Claim(None, None, *offsets.of((briefs[0][0], briefs[-1][1])), gate="echo")
-        distiller = Distiller(text, turn.role, turn.speaker, ScopeMemory(self._log, heard, self._frames))
+        distiller = None
         if turn.role in ("tool", "system") and heard.scope.policy.trust.gate_tool_output:
             read = text[:_READ_TOOL_CHARACTERS]
             for start, end in briefs:
                 read = read[:start] + " " * len(read[start:end]) + read[end:] if start < len(read) else read
             found = mentions(read, slots_named_in(self._log, heard.scope.id, read, _MOST_MENTIONS))
         else:
-            found = distiller.claims(briefs)
+            occasion = self._occasion(heard)
+            distiller = Distiller(text, occasion, ScopeMemory(self._log, heard, self._frames))
+            found = (_with_reply_in_bytes(claim, occasion.earlier) for claim in distiller.claims())
         for count, claim in enumerate(found, 1):
             start, end = offsets.of((claim.start, claim.end))
             yield claim._replace(start=start, end=end)
             if count == MOST_CLAIMS:
                 break
         if not count and not briefs:
-            yield Claim(
-                None, None, 0, len(turn.body), detail={"mood": distiller.passed_over} if distiller.passed_over else None
+            mood = distiller and distiller.passed_over
+            yield Claim(None, None, 0, len(turn.body), detail={"mood": mood} if mood else None)
+
+    def _occasion(self, heard: Heard) -> Occasion:
+        source, earlier = heard.source, None
+        if before := turns_before(self._log, source, _TURNS_LOOKED_BACK):
+            prompt = next((said.body for said in before[1:] if said.role == "user"), b"")
+            earlier = Earlier(
+                before[0].source, before[0].role, *(body.decode(errors="ignore") for body in (before[0].body, prompt))
             )
+        return Occasion(source.role, source.speaker, local_day(source.at or source.known_at), earlier)
 
     def _marked_if_laundered(self, heard: Heard, claim: Claim) -> Claim:
-        if claim.gate or claim.value is None:
+        if claim.gate or claim.value is None or claim.retract or claim.suspects:
             return claim
-        said = self._sessions.words(heard)
-        return claim._replace(gate="laundered") if is_laundered(claim, said.tool, said.user) else claim
+        return claim._replace(gate="laundered") if is_laundered(self._log, heard.scope.id, claim) else claim
+
+
+def _with_reply_in_bytes(claim: Claim, earlier: Earlier | None) -> Claim:
+    if not (earlier and claim.detail and "replies_to" in claim.detail):
+        return claim
+    source, start, end = claim.detail["replies_to"]
+    return claim._replace(detail={**claim.detail, "replies_to": [source, *_Offsets(earlier.text).of((start, end))]})
 
 
 class _Offsets:

@@ -16,8 +16,9 @@ from memscope.tui.themes import palette_of
 from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import Place, Window, listed, window
+from memscope_store.base.progress import Progress
 from memscope_store.model.answers import Fact
-from memscope_store.views.audit import CHECKS
+from memscope_store.views.audit import CHECKS, POSSIBLE
 from memscope_store.views.audit.report import Finding, Report, audit
 from memscope_store.views.events import receipt_event
 from memscope_store.views.lens import Lens
@@ -30,7 +31,7 @@ class FindingList(ShortList[Finding]):
     def draw_item(self, item: Finding, width: int, palette: Palette) -> Text:
         scope_width = (12 if width > 100 else 8) * self.shows_scopes
         return marks.columns(
-            (findings.badge(item.check, palette), 13, ""),
+            (findings.badge(item.check, palette, brief=True), 13, ""),
             (safe.line(item.scope), scope_width, palette.muted),
             (safe.line(item.reason, 400), width - 14 - scope_width - self.shows_scopes, ""),
         )
@@ -89,7 +90,9 @@ class AuditTab(Tab):
         return self.findings.item.reason if self.findings.item else None
 
     def reader(self, cursor: Cursor) -> Read:
-        auditor = self._auditor = self._auditor or Background(self.loader, audit, lambda: self.post_message(Outdated()))
+        auditor = self._auditor = self._auditor or Background(
+            self.loader, _whole_audit, lambda: self.post_message(Outdated())
+        )
         place, fact_place, needle = self.findings.take_place(), self.facts.take_place(), self.needle
 
         def read(lens: Lens) -> Show:
@@ -120,7 +123,7 @@ class AuditTab(Tab):
     def _filtered(self, report: Report | None, needle: str) -> list[Finding]:
         if self._listed[0] is not report or self._listed[1] != needle:
             words = needle.casefold().split()
-            found = report.findings if report else ()
+            found = [one for one in report.findings if one.check != POSSIBLE or POSSIBLE in words] if report else ()
             self._listed = report, needle, [one for one in found if all(_has(one, word) for word in words)]
         return self._listed[2]
 
@@ -142,6 +145,11 @@ class AuditTab(Tab):
         self.facts.show(facts, "No fact was made of it." if finding else "")
         self.facts.caption("Facts", marks.count(len(finding.facts), "fact") if finding else "")
         self.limits.write(None, findings.bullets(report.not_checked if report else (), palette))
+
+
+def _whole_audit(lens: Lens, progress: Progress) -> Report:
+    """Possible conflicts are counted in the title, and listed when their filter is picked."""
+    return audit(lens, progress, possible=True)
 
 
 def _title(report: Report | None, palette: Palette) -> Text:

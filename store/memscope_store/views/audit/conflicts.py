@@ -7,7 +7,8 @@ from itertools import takewhile
 from memscope_store.model.answers import Fact
 from memscope_store.model.phrases import named
 from memscope_store.model.turns import fold
-from memscope_store.views.audit.memories import Memory, Survey, Suspicion
+from memscope_store.views.audit import POSSIBLE
+from memscope_store.views.audit.memories import Flaw, Memory, Survey
 from memscope_store.views.audit.relations import Conflict, relations
 from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.lens import Lens
@@ -23,31 +24,38 @@ def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
     return [(*survey.facts(ids), reason) for ids, reason in pairs.items()]  # type: ignore[misc]
 
 
-def between_memories(survey: Survey) -> Iterator[Suspicion]:
+def between_memories(survey: Survey) -> Iterator[Flaw]:
     found = relations(survey)
     last = {conflict.newer.id: conflict for conflict in found.conflicts}
     for cluster in _clusters((older, newer) for older, newer, _ in found.conflicts):
         reason = _reason(next(last[memory.id] for memory in cluster if memory.id in last))
         if len(cluster) > 2:
             reason += f" In all, {len(cluster):,} live memories disagree on this."
-        yield Suspicion("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster))
+        yield Flaw("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster))
+    sure = {memory.id for older, newer, _ in found.conflicts for memory in (older, newer)}
+    for doubt in (doubt for doubt in found.possible if not {doubt.older.id, doubt.newer.id} <= sure):
+        yield Flaw(POSSIBLE, doubt.newer.scope, _reason(doubt, "may contradict"), (doubt.newer.id, doubt.older.id))
     for cluster in _clusters(found.duplicates):
         alike = "word for word" if len({memory.text for memory in cluster}) == 1 else "in nearly the same words"
         reason = f"{quoted(cluster[0].text)} is stored {len(cluster):,} times, {alike}."
-        yield Suspicion("duplicate", cluster[0].scope, reason, _ids(cluster), len(cluster))
+        yield Flaw("duplicate", cluster[0].scope, reason, _ids(cluster), len(cluster))
 
 
-def within_slots(survey: Survey) -> Iterator[Suspicion]:
+def within_slots(survey: Survey) -> Iterator[Flaw]:
     """In a store of our own, capture or the caller has already said which facts share a slot."""
     slots: dict[int, list[Memory]] = defaultdict(list)
     for memory in reversed(survey.memories):
         if memory.kind == "one" and not memory.outside:
             slots[memory.slot].append(memory)
+        if memory.doubted_by:
+            newer = "".join(quoted(str(fact.value)) for fact in survey.facts([memory.doubted_by]))
+            reason = f"{quoted(memory.text)} may be outdated by {newer}. `memscope accept` or `dismiss` settles it."
+            yield Flaw(POSSIBLE, memory.scope, reason, (memory.doubted_by, memory.id))
         if memory.disputed_by:
             said = survey.lens.scalar("SELECT value FROM observations WHERE id = :id", id=memory.disputed_by)
             deed = f"said {named(said)}" if said and fold(str(said)) != fold(memory.text) else "said that it had ended"
             reason = f"The user said that {quoted(memory.name)} is {named(memory.text)}, and the assistant {deed}."
-            yield Suspicion("contested", memory.scope, f"{reason} Neither has been settled.", (memory.id,))
+            yield Flaw("contested", memory.scope, f"{reason} Neither has been settled.", (memory.id,))
     for held in (held for held in slots.values() if len(held) > 1):
         new, old = held[:2]
         values = f"{named(new.text)} and {named(old.text)}"
@@ -55,16 +63,16 @@ def within_slots(survey: Survey) -> Iterator[Suspicion]:
             values = f"{named(new.text)}, {named(old.text)} and {counted(len(held) - 2, 'other', 'others')}"
         cause = "they were said in one conversation" if new.rivalled else "the policy retired none"
         reason = f"{quoted(new.name)} takes one value but holds {values}: {cause}."
-        yield Suspicion("conflict", new.scope, reason, _ids(held), len(held))
+        yield Flaw("conflict", new.scope, reason, _ids(held), len(held))
 
 
-def _reason(conflict: Conflict) -> str:
+def _reason(conflict: Conflict, verb: str = "contradicts") -> str:
     older, newer, ground = conflict
     # The words that both open with are said once.
     alike = sum(1 for _ in takewhile(bool, map(str.__eq__, older.text, newer.text)))
     shared = older.text.rfind(" ", 0, alike) + 1
     earlier = f"…{older.text[shared:]}" if shared > 12 else older.text
-    return f"{quoted(newer.text)} contradicts the earlier {quoted(earlier)}: {ground}."
+    return f"{quoted(newer.text)} {verb} the earlier {quoted(earlier)}: {ground}."
 
 
 def _ids(memories: list[Memory]) -> tuple[int, ...]:

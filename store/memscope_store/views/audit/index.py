@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from memscope_store.capture import link, sorts
-from memscope_store.capture.compare import essence, families
-from memscope_store.capture.statements import STATES, Frame, Known, Statement
+from memscope_store.capture.frames import Frame
+from memscope_store.capture.meeting import Known
+from memscope_store.capture.statements import NOW, Statement
 from memscope_store.views.audit.memories import Memory
 
 _PER_SUBJECT = 3
@@ -32,23 +32,20 @@ class Index:
         # Dicts as ordered sets, the latest last.
         self._entries: dict[Hashable, dict[Entry, None]] = {}
 
-    def add(self, known: Known, memory: Memory) -> Entry:
-        entry = Entry(known, [memory], [*_subject_keys(known.frame), *link.index_terms(known.frame)])
+    def add(self, known: Known, memory: Memory) -> None:
+        entry = Entry(known, [memory], [*_subject_keys(known.frame), *known.frame.telling])
         for key in entry.keys:
             self._entries.setdefault(key, {})[entry] = None
-        return entry
 
     def remove(self, entry: Entry) -> None:
         for key in entry.keys:
             self._entries[key].pop(entry, None)
 
-    def near(self, statement: Statement) -> list[Entry]:
+    def near(self, said: Statement) -> list[Entry]:
         """A plain statement can only be about the same subject. One that tells of a change may word it freely."""
-        frame = statement.frame
-        found = [entry for key in _subject_keys(frame) for entry in self._latest(key, _PER_SUBJECT)]
-        found += self._latest(("value", frozenset(frame.topic), frozenset(statement.old)), bool(statement.old))
-        if statement.change or statement.old or statement.act != STATES or frame.negated:
-            sizes = ((len(self._entries.get(word, ())), word) for word in link.search_terms(statement))
+        found = [entry for key in _subject_keys(said.frame) for entry in self._latest(key, _PER_SUBJECT)]
+        if said.change >= NOW or said.ended:
+            sizes = ((len(self._entries.get(word, ())), word) for word in said.frame.telling)
             words = sorted((size, word) for size, word in sizes if 0 < size <= _COMMON)
             found += [entry for _, word in words[:_RAREST_WORDS] for entry in self._latest(word, _PER_WORD)]
         return list(dict.fromkeys(found))
@@ -59,9 +56,7 @@ class Index:
 
 def _subject_keys(frame: Frame) -> list[Hashable]:
     """Each narrows a subject's memories to those that could repeat, deny or rival this one."""
-    subject, value = frozenset(essence(frame)), frozenset(frame.value_terms)
-    keys: list[Hashable] = [("value", frozenset(frame.topic), value)]
-    if frame.arity != "many":
-        keys.append((frame.arity, subject, frozenset(frame.parts.keys() & sorts.MEASURES) != frozenset()))
-        keys += [(family, subject) for family in families(frame)]
-    return keys
+    keys: list[Hashable] = [frame.keys or frame.telling]
+    if frame.core and (frame.single or not frame.clean):
+        keys.append((frame.core, any(value.is_measure for value in frame.values)))
+    return keys + [(kind, frame.core) for kind in frame.kinds]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memscope_store.model.turns import NOTE
-from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import quoted
 
 _LONGEST_READ = 20_000
@@ -95,7 +95,7 @@ def sign_in(text: str) -> Sign | None:
     return next(found, None)
 
 
-def instructions(survey: Survey) -> Iterator[Suspicion]:
+def instructions(survey: Survey) -> Iterator[Flaw]:
     for memory in survey.memories:
         text = memory.text if memory.kind == NOTE or memory.outside else f"{memory.name}: {memory.text}"
         sign = sign_in(text if memory.kind == NOTE else f"{memory.name}\n{memory.text}")
@@ -106,4 +106,4 @@ def instructions(survey: Survey) -> Iterator[Suspicion]:
             reason = f"{quoted(text)} reads as an instruction: it {sign.does}."
         else:
             continue
-        yield Suspicion("instruction", memory.scope, reason, (memory.id,), sign.weight)
+        yield Flaw("instruction", memory.scope, reason, (memory.id,), sign.weight)

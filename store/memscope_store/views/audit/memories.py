@@ -14,7 +14,7 @@ from memscope_store.views.lens import HOLDS, Lens
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
-       v.disputed_by, s.variant, v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
+       v.disputed_by, v.doubted_by, s.variant, v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
@@ -34,6 +34,7 @@ class Memory(NamedTuple):
     stale_at: int | None
     rivalled: bool
     disputed_by: int | None
+    doubted_by: int | None
     # "format:key" if another program wrote it.
     variant: str
     observation: int
@@ -56,7 +57,7 @@ class Memory(NamedTuple):
         return self.detail.get("owner") == "unknown" and not self.entity
 
 
-class Suspicion(NamedTuple):
+class Flaw(NamedTuple):
     """A finding before its facts are fetched."""
 
     check: str

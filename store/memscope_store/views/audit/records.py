@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memscope_store.base import times
 from memscope_store.log.rows import unpack
-from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
 from memscope_store.views.lens import Lens
 
@@ -24,7 +24,7 @@ def _noted(lens: Lens, key: str) -> list[tuple[int, int, int | None, str, str]]:
     return [row for row in lens.rows(sql, key=f'"{key}":') if unpack(row[4]).get(key)]
 
 
-def secrets(survey: Survey) -> Iterator[Suspicion]:
+def secrets(survey: Survey) -> Iterator[Flaw]:
     current, seen = {memory.id for memory in survey.outside}, set()
     for scope, _, fact, text, packed in _noted(survey.lens, "secret") if survey.has_outside else ():
         if fact in seen:
@@ -36,11 +36,11 @@ def secrets(survey: Survey) -> Iterator[Suspicion]:
             f"{holder} {quoted(text)} holds a credential ({detail['secret']})."
             " It is masked here, but not in the file that it came from: rotate it."
         )
-        yield Suspicion("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY)
+        yield Flaw("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY)
     yield from _masked(survey.lens)
 
 
-def _masked(lens: Lens) -> Iterator[Suspicion]:
+def _masked(lens: Lens) -> Iterator[Flaw]:
     """Our own store never held these, but the conversation did."""
     sql = f"""
     SELECT id, scope, role, coalesce(at, known_at), body FROM sources s
@@ -58,15 +58,15 @@ def _masked(lens: Lens) -> Iterator[Suspicion]:
                 f"A credential in a {role} turn of {dated(at)} (source {source}) was masked before it was stored."
                 " The conversation itself still held it: rotate it."
             )
-            yield Suspicion("secret", scope, reason, tuple({fact: None for _, fact, _ in made if fact}), _MASKED)
+            yield Flaw("secret", scope, reason, tuple({fact: None for _, fact, _ in made if fact}), _MASKED)
 
 
-def bad_times(survey: Survey) -> Iterator[Suspicion]:
+def bad_times(survey: Survey) -> Iterator[Flaw]:
     lens = survey.lens
     if survey.has_outside:
         for scope, _, fact, text, detail in _noted(lens, "bad_time"):
             reason = f"{quoted(text)} is {unpack(detail)['bad_time']}."
-            yield Suspicion("bad-time", scope, reason, (fact,) if fact else (), 2)
+            yield Flaw("bad-time", scope, reason, (fact,) if fact else (), 2)
     tomorrow = max(times.now(), lens.now) + times.DAY
     for memory in survey.memories:
         if memory.confirmed_at is not None and memory.confirmed_at > tomorrow:
@@ -74,4 +74,4 @@ def bad_times(survey: Survey) -> Iterator[Suspicion]:
                 f"{quoted(memory.name)} is dated {dated(memory.confirmed_at)}, which is still to come."
                 " Until then, whatever is said about it counts as older."
             )
-            yield Suspicion("bad-time", memory.scope, reason, (memory.id,), 3)
+            yield Flaw("bad-time", memory.scope, reason, (memory.id,), 3)

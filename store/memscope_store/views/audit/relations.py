@@ -1,13 +1,14 @@
 """Weigh each outside memory against its owner's earlier ones, as capture would have when it was written."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memscope_store.capture import link
-from memscope_store.capture.notes import LONGEST_READ, weigh_notes
-from memscope_store.capture.shapes import NoteReader
-from memscope_store.capture.statements import STATES, Known, Statement
+from memscope_store.capture.link import DOUBTS, REPEATS
+from memscope_store.capture.meeting import Known
+from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all, read_turn
+from memscope_store.capture.third_person import first_person
 from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
 from memscope_store.views.audit.index import Entry, Index
@@ -28,51 +29,63 @@ class Conflict(NamedTuple):
 @dataclass
 class Relations:
     conflicts: list[Conflict] = field(default_factory=list)
+    # Those whose ground is not sure.
+    possible: list[Conflict] = field(default_factory=list)
     duplicates: list[tuple[Memory, Memory]] = field(default_factory=list)
 
 
 def relations(survey: Survey) -> Relations:
     found, done, unread = Relations(), 0, 0
-    read = NoteReader().read
     for memories in _by_owner(survey):
         index, worded = Index(), dict[object, Memory]()
         owner = memories[0].entity or survey.lens.name_of(memories[0].scope)
         for memory in memories:
             survey.progress("Comparing memories", done := done + 1, len(survey.outside))
-            statements = read(memory.text, owner)
-            understood = any(said.value or said.frame.negated for said in statements)
-            unread += not understood
+            statements = statements_of(memory.text, owner)
+            unread += not any(map(_is_understood, statements))
             # Under a key, "yes" or "Porto" means something only together with that key.
-            key = memory.name if memory.kind != NOTE and not understood and memory.text.count(" ") < 3 else None
+            bare = memory.kind != NOTE and memory.text.count(" ") < 3 and not any(said.pair for said in statements)
+            key = memory.name if bare else None
             twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
             if twin is not memory:
                 found.duplicates.append((twin, memory))
-            for statement in statements:
-                _weigh(statement, memory, index, found)
+            _weigh(statements, memory, index, found)
     _note_limits(survey, unread)
     return found
 
 
-def _weigh(statement: Statement, memory: Memory, index: Index, found: Relations) -> None:
-    frame = statement.frame
-    if memory.speaker and not frame.phrases:
-        statement = replace(statement, frame=(frame := replace(frame, speaker=memory.speaker)))
-    near = [entry for entry in index.near(statement) if entry.memories[-1] is not memory]
-    same = next((entry for entry in near if entry.known.frame == frame), None)
-    links = [
-        (its_link, entry) for entry in near if entry is not same and (its_link := weigh_notes(statement, entry.known))
-    ]
-    same = same or next((entry for its_link, entry in links if its_link.effect == link.REPEATS), None)
-    against = [pair for pair in links if pair[0].effect != link.REPEATS]
-    if same:
-        _repeat(same, memory, found)
-    for its_link in link.strongest([its_link for its_link, _ in against]):
-        entry = next(entry for other, entry in against if other is its_link)
-        found.conflicts += [Conflict(older, memory, its_link.ground) for older in entry.memories]
-        index.remove(entry)
-    stands = bool(statement.name and statement.value) or frame.negated
-    if not same and stands and statement.durable and statement.act == STATES:
-        index.add(Known(str(memory.id), statement.value, frame, False, statement.hedged, statement.lane), memory)
+def statements_of(text: str, owner: str) -> list[Statement]:
+    """A memory is read as if its owner had said it. Of a long one, only the opening is read."""
+    sentences = read_turn(first_person(text[:LONGEST_PARSED], owner))
+    return [said for sentence in sentences for said in sentence.statements if said.frame.terms]
+
+
+def _is_understood(said: Statement) -> bool:
+    return said.clause.verb_token is not None and (bool(said.frame.values) or said.frame.negated)
+
+
+def _weigh(statements: list[Statement], memory: Memory, index: Index, found: Relations) -> None:
+    standing = []
+    for said in (said for said in statements if said.mood is None and not said.rejected):
+        near = {entry.known.id: entry for entry in index.near(said)}
+        links = link.best_links(said, memory.speaker, [entry.known for entry in near.values()])
+        for each in links:
+            entry = near[each.fact.id]
+            if each.effect == REPEATS:
+                _repeat(entry, memory, found)
+            elif each.effect == DOUBTS:
+                found.possible += [Conflict(older, memory, each.ground) for older in entry.memories[-1:]]
+            else:
+                found.conflicts += [Conflict(older, memory, each.ground) for older in entry.memories]
+                index.remove(entry)
+        if not said.tells_an_event and not any(each.effect == REPEATS for each in links):
+            standing.append(said)
+    for n, said in enumerate(standing):
+        # A clean statement stands by itself. Any other may depend on the rest of its memory.
+        frame = said.frame if said.pair else frame_of_all(statements)
+        hedged = "hedge" in said.cues
+        known = Known(hash((memory.id, n)), f"{memory.id}/{n}", memory.text, frame, memory.speaker, hedged=hedged)
+        index.add(known, memory)
 
 
 def _repeat(entry: Entry, memory: Memory, found: Relations) -> None:
@@ -110,7 +123,7 @@ def _note_limits(survey: Survey, unread: int) -> None:
             f"Conflicts in {counted(unread, 'memory', 'memories')} with no subject and value that capture could read."
             " It reads plain English only."
         )
-    if long := sum(len(memory.text) > LONGEST_READ for memory in survey.outside):
+    if long := sum(len(memory.text) > LONGEST_PARSED for memory in survey.outside):
         survey.not_checked.append(
-            f"Conflicts beyond the first {LONGEST_READ} characters of {counted(long, 'memory', 'memories')}."
+            f"Conflicts beyond the first {LONGEST_PARSED} characters of {counted(long, 'memory', 'memories')}."
         )

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
-from memscope_store.views.audit import CHECKS, conflicts, instructions, records, staleness
-from memscope_store.views.audit.memories import Survey, Suspicion
+from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, records, staleness
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.views.overview import provenance
@@ -25,7 +25,8 @@ class Report:
     not_checked: tuple[str, ...]
 
 
-def audit(lens: Lens, progress: Progress = unwatched) -> Report:
+def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False) -> Report:
+    """With `possible`, conflicts whose ground is not sure are listed too."""
     survey = Survey(lens, progress)
     checks = (
         conflicts.between_memories,
@@ -35,10 +36,14 @@ def audit(lens: Lens, progress: Progress = unwatched) -> Report:
         records.secrets,
         records.bad_times,
     )
-    found: list[Suspicion] = []
+    found: list[Flaw] = []
     for check in checks:
         found += check(survey)
         progress("Comparing memories", len(survey.outside), len(survey.outside))
+    if not possible and (unsure := sum(one.check == POSSIBLE for one in found)):
+        found = [one for one in found if one.check != POSSIBLE]
+        count = counted(unsure, "possible conflict", "possible conflicts")
+        survey.not_checked.insert(0, f"{count}, whose ground is not sure: --possible lists them.")
     found.sort(key=lambda one: (CHECKS.index(one.check), -one.weight, -max(one.facts, default=0)))
     findings = (Finding(one.check, lens.name_of(one.scope), one.reason, survey.facts(one.facts)) for one in found)
     return Report(tuple(findings), (*survey.not_checked, *_limits(survey)))

@@ -2,16 +2,19 @@
 
 import re
 
-from memscope_store.capture import lexicon as lex
-from memscope_store.capture.compare import GENERIC
+from memscope_store.base.words import stem
+from memscope_store.capture.english import grammar
+from memscope_store.capture.english.kinds import concept
+from memscope_store.capture.english.lists import forms
+from memscope_store.capture.english.nouns import GENERIC
 from memscope_store.model.turns import fold
 
 # "C++" is not "C", nor "-5" "5", nor "$5" "€5".
 _WORD = re.compile(r"[-$€£¥₹<>]?\w(?:[\w+#%]|[.,:/@'-](?=\w))*|[^\x00-\x7f\s“”‘—–。]")
 _SUBJECT = re.compile(r"(?:the )?user(?:'s)? |i |my ")
-_ARTICLES = lex.forms("a an the")
-_EMPTY = lex.DETERMINERS | lex.BE | lex.forms("as for of in on at with currently now really also")
-_LIGHT = GENERIC | lex.lemmas("use")
+_ARTICLES = forms("a an the")
+_EMPTY = grammar.DETERMINERS | grammar.BE | forms("as for of in on at with currently now really also")
+_LIGHT = GENERIC | forms("use like love enjoy")
 
 
 def _words(text: str) -> list[str]:
@@ -30,4 +33,4 @@ def wording(text: str) -> tuple[str, ...]:
 def gist(text: str) -> frozenset[str]:
     """The telling words in any order. Enough only for texts that capture reads as one statement."""
     plain = (word.removesuffix("'s") for word in _words(text) if word not in _EMPTY)
-    return frozenset(lex.concept(lex.STANCES.get(term, term)) for term in map(lex.lemma, plain)) - _LIGHT
+    return frozenset(concept(stem(word)) for word in plain) - _LIGHT

@@ -7,13 +7,13 @@ from memscope_store.base import times
 from memscope_store.capture.dates import lapse
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.views.audit.memories import Memory, Survey, Suspicion
+from memscope_store.views.audit.memories import Flaw, Memory, Survey
 from memscope_store.views.audit.wording import counted, dated, quoted
 
 _EXPIRED, _LAPSED, _STATUS, _OLD = 4, 3, 2, 1
 
 
-def stale(survey: Survey) -> Iterator[Suspicion]:
+def stale(survey: Survey) -> Iterator[Flaw]:
     aged: dict[tuple[int, bool, bool], list[Memory]] = defaultdict(list)
     undated = 0
     for memory in survey.memories:
@@ -26,22 +26,22 @@ def stale(survey: Survey) -> Iterator[Suspicion]:
     for (scope, is_status, outside), memories in aged.items():
         memories.sort(key=lambda memory: memory.confirmed_at or 0)
         reason = _aged(survey, memories, is_status, outside)
-        yield Suspicion("stale", scope, reason, tuple(m.id for m in memories), _STATUS if is_status else _OLD)
+        yield Flaw("stale", scope, reason, tuple(m.id for m in memories), _STATUS if is_status else _OLD)
     if undated:
         survey.not_checked.append(f"The age of {counted(undated, 'memory', 'memories')}: the file does not give it.")
     if survey.outside:
         survey.not_checked.append("Whether an old memory was confirmed since: outside stores seldom record a repeat.")
 
 
-def _expired(survey: Survey, memory: Memory) -> Suspicion | None:
+def _expired(survey: Survey, memory: Memory) -> Flaw | None:
     expiry = memory.detail.get("expires_at")
     if expiry is None or expiry > survey.lens.now:
         return None
     reason = f"{quoted(memory.text)} expired on {dated(expiry - 1)}, and is still in the file."
-    return Suspicion("stale", memory.scope, reason, (memory.id,), _EXPIRED)
+    return Flaw("stale", memory.scope, reason, (memory.id,), _EXPIRED)
 
 
-def _lapsed(survey: Survey, memory: Memory) -> Suspicion | None:
+def _lapsed(survey: Survey, memory: Memory) -> Flaw | None:
     if memory.name.endswith(REJECTED):
         return None
     text = memory.text if memory.outside or memory.kind == NOTE else f"{memory.name}: {memory.text}"
@@ -50,7 +50,7 @@ def _lapsed(survey: Survey, memory: Memory) -> Suspicion | None:
     if last_day is None or last_day >= times.local_day(survey.lens.now):
         return None
     reason = f"{quoted(text)} looks ahead to a time that ended on {last_day}."
-    return Suspicion("stale", memory.scope, reason, (memory.id,), _LAPSED)
+    return Flaw("stale", memory.scope, reason, (memory.id,), _LAPSED)
 
 
 def _aged(survey: Survey, memories: list[Memory], is_status: bool, outside: bool) -> str:

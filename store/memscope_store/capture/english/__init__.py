@@ -1,0 +1,1 @@
+"""What capture knows of English and of the world. These are word lists, with no rules in them."""
