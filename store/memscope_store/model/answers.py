@@ -129,6 +129,16 @@ class Explanation:
     summary: str
     facts: tuple[Fact, ...]
     events: tuple[Event, ...]
+    # The live facts that contradict the first fact or may outdate it, the latest first.
+    rivals: tuple[Fact, ...] = ()
+    # "outdated", "not-from-memory", "tool" or "not-loaded"; None if nothing is known to be wrong.
+    cause: str | None = None
+    # The part of the query that this explains.
+    statement: str = ""
+    # The decision at which it went wrong or, failing that, the one to look at first.
+    turning_point: Event | None = None
+    # What to do about it, in the terms of the program that owns the memory.
+    fix: str | None = None
 
 
 def plain(value: Any) -> Any:
