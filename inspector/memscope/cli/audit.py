@@ -1,9 +1,11 @@
 """Look for rot, and fail a build on it."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
 from rich.text import Text
 
 from memscope.cli import tables
@@ -12,6 +14,7 @@ from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base.errors import InputError, excerpt
+from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE
 
 if TYPE_CHECKING:
@@ -29,6 +32,9 @@ FailOn = Annotated[
 def audit(
     store: AnyStore,
     fail_on: FailOn = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An earlier audit --json. Only findings not in it count.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Print every finding and fact, as --json does.")] = False,
     possible: Annotated[bool, typer.Option("--possible", help="Also list conflicts whose ground is not sure.")] = False,
     scope: Scope = None,
@@ -37,16 +43,21 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
+    from memscope_store.views.audit.baseline import Baseline
     from memscope_store.views.audit.report import audit as run_audit
 
-    failing = _failing(fail_on)
+    failing, earlier = _failing(fail_on), Baseline(baseline) if baseline else None
     with looking(store, as_of, scope, vectors) as lens, progress() as advance:
         report = run_audit(lens, advance, possible=possible or POSSIBLE in failing)
         scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
+    if earlier:
+        report = earlier.applied_to(report)
     if as_json:
         print_json(report)
     else:
         _print(report, nothing, scopes=scopes, everything=everything)
+    if fail_on and (idle := next((check for check in CHECKS if check in failing and check in report.not_run), None)):
+        raise InputError(f"--fail-on names {idle}, which could not run: {report.not_run[idle]}")
     if any(finding.check in failing for finding in report.findings):
         raise typer.Exit(1)
 
@@ -66,18 +77,38 @@ def _print(report: "Report", nothing: str, *, scopes: bool, everything: bool) ->
             continue
         owner = (f"  {safe.line(finding.scope, 60)}" * scopes, TERMINAL.accent)
         shown = finding.facts if everything else finding.facts[:_SHOWN_FACTS]
-        lines = [Text(safe.line(finding.reason)), *(findings.fact_line(fact, TERMINAL) for fact in shown)]
+        lines = [Text(safe.line(finding.reason)), *map(_fact_line, shown)]
         if more := len(finding.facts) - len(shown):
             lines.append(Text(f"and {more:,} more", TERMINAL.muted))
         out.print(Text.assemble(findings.badge(finding.check, TERMINAL), owner))
         for row in Text("\n").join(lines).wrap(out, max(out.width - 2, 10), overflow="fold"):
             out.print(Text.assemble("  ", row), soft_wrap=True)
+        _print_fix(out, finding.fix, everything=everything)
         out.print()
     if seen:
-        out.print(Text.assemble((f"{marks.count(seen.total(), 'finding')}: ", "bold"), findings.tally(seen, TERMINAL)))
+        total = marks.count(seen.total(), "new finding" if report.known else "finding")
+        out.print(Text.assemble((f"{total}: ", "bold"), findings.tally(seen, TERMINAL)))
     else:
-        out.print(nothing)
+        out.print("No new findings." if report.known else nothing)
+    if report.known:
+        out.print(f"{marks.count(report.known, 'known finding')} in the baseline, not shown.")
     if max(seen.values(), default=0) > _SHOWN_FINDINGS and not everything:
         out.print(Text(f"The worst {_SHOWN_FINDINGS} of each check are shown; --all shows the rest.", TERMINAL.muted))
     out.print(Text("\nNot checked", "bold"))
     out.print(findings.bullets(report.not_checked, TERMINAL))
+
+
+def _fact_line(fact: Fact) -> Text:
+    own_id = findings.own_id(fact)
+    return Text.assemble(findings.fact_line(fact, TERMINAL), (f"  id {own_id}" * bool(own_id), TERMINAL.muted))
+
+
+def _print_fix(out: Console, fix: str | None, *, everything: bool) -> None:
+    steps = fix.split("\n") if fix else []
+    shown = steps if everything else steps[: _SHOWN_FACTS + 1]
+    for number, step in enumerate(shown):
+        # Not wrapped, so that a line can be copied whole.
+        label = "       " if number else "  Fix: "
+        out.print(Text.assemble((label, "bold"), (safe.line(step), TERMINAL.accent)), soft_wrap=True)
+    if more := len(steps) - len(shown):
+        out.print(Text(f"       and {more:,} more, with --all", TERMINAL.muted))

@@ -10,8 +10,10 @@ from memscope.cli.repeats import StrictCommand
 # Each module's commands, in the order of the help.
 _MODULES = {
     "inspect": ("demo", "open"),
-    "look": ("facts", "log", "why", "mirror", "source"),
+    "why": ("why",),
+    "look": ("facts", "log", "mirror", "source"),
     "audit": ("audit",),
+    "check": ("check",),
     "whatif": ("whatif",),
     "repair": ("revert", "confirm", "settle", "set", "accept", "dismiss", "many", "forget"),
     "agent": ("recall", "brief", "sleep"),

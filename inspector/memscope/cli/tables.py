@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from memscope.cli.output import Cell, print_json_list, print_table, say
-from memscope.render import marks, safe
+from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.model.answers import Event, Fact
 from memscope_store.model.turns import NOTE
@@ -39,13 +39,14 @@ def print_facts(facts: Iterable[Fact], as_json: bool, empty: str, *, scopes: boo
             fact.age or "age unknown",
             Text(marks.flags(fact), TERMINAL.warning),
             Text(str(fact.receipt.source) if fact.receipt else "", TERMINAL.muted),
+            Text(findings.own_id(fact), TERMINAL.muted),
         ]
 
     if as_json:
         print_json_list(facts)
     else:
-        headings = "Scope", "Slot", "Value", "Status", "Confirmed", "Flags", "Source"
-        print_table(headings, map(row, facts), empty, wraps=("Scope", "Slot", "Value", "Flags"))
+        headings = "Scope", "Slot", "Value", "Status", "Confirmed", "Flags", "Source", "Id"
+        print_table(headings, map(row, facts), empty, wraps=("Scope", "Slot", "Value", "Flags", "Id"))
 
 
 def print_events(events: Iterable[Event], as_json: bool, empty: str, *, scopes: bool = False) -> None:

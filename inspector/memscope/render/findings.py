@@ -38,6 +38,14 @@ def fact_line(fact: Fact, palette: Palette) -> Text:
     )
 
 
+def own_id(fact: Fact) -> str:
+    """What the owning program calls the fact, if anything."""
+    if not (origin := fact.origin):
+        return ""
+    place = ":".join(str(part) for part in (origin.file, origin.line) if part)
+    return safe.line(origin.id or place)
+
+
 def bullets(lines: Iterable[str], palette: Palette) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(no_wrap=True, width=1)

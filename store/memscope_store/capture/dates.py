@@ -25,7 +25,8 @@ _WRITTEN = re.compile(
 _RELATIVE = {"tonight": 1, "tomorrow": 1, "this weekend": 7, "this week": 7, "next week": 14, "next month": 62}
 _DAYS_AHEAD = {"tonight": 0, "tomorrow": 1, "tmrw": 1, "the day after tomorrow": 2}
 _NEAR_DAY = re.compile(
-    rf"\b(?:{'|'.join(sorted(_DAYS_AHEAD, reverse=True))}|(?:next|this(?: coming)?) (?P<weekday>{'|'.join(WEEKDAYS)}))\b"
+    rf"\b(?:{'|'.join(sorted(_DAYS_AHEAD, reverse=True))}"
+    rf"|(?:next|this(?: coming)?) (?P<weekday>{'|'.join(WEEKDAYS)}))\b"
     r"(?!['’]| \(\d)",
     re.IGNORECASE,
 )

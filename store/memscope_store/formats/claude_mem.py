@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memscope_store.formats.records import WRITE, Contents, Format, Origin, Record, in_time_order, json_in, text_of
+from memscope_store.formats.records import WRITE, Contents, Format, Record, Utterance, in_time_order, json_in, text_of
 from memscope_store.formats.sqlite_file import Row, Tables
 
 _LIMIT = "claude-mem only adds: contradictions stay live, and deletions leave no trace. Summaries are not shown."
@@ -36,19 +36,19 @@ def read(path: Path, tables: Tables) -> Contents:
         if row["observation_id"] is not None and row["tool_response"]
     }
 
-    def origin(row: Row) -> Origin | None:
+    def utterance(row: Row) -> Utterance | None:
         session = sessions.get(row["memory_session_id"], "")
         if row["id"] in tools:
-            return Origin(*tools[row["id"]], session)
+            return Utterance(*tools[row["id"]], session)
         # The prompt is only the occasion: a model wrote the observation from what followed it.
         prompt = prompts.get((session, row["prompt_number"]))
-        return Origin(prompt, session=session, inferred=True) if prompt else None
+        return Utterance(prompt, session=session, inferred=True) if prompt else None
 
-    records = (_record(row, origin(row)) for row in tables.rows("observations", *_COLUMNS))
+    records = (_record(row, utterance(row)) for row in tables.rows("observations", *_COLUMNS))
     return Contents(str(path), FORMAT, in_time_order(records))
 
 
-def _record(row: Row, origin: Origin | None) -> Record:
+def _record(row: Row, utterance: Utterance | None) -> Record:
     facts = json_in(text_of(row["facts"]))
     parts = [*(row[name] for name in _TEXTS), *(facts if isinstance(facts, list) else ())]
     title, *rest = dict.fromkeys(filter(None, map(text_of, parts))) or [""]
@@ -62,7 +62,7 @@ def _record(row: Row, origin: Origin | None) -> Record:
         at,
         mark=0,
         scope=text_of(row["merged_into_project"] or row["project"]) or None,
-        origin=origin,
+        utterance=utterance,
         reason="claude-mem's model wrote this observation, and recorded no reason.",
         lane="standing" if kind in _DEEDS else None,
         words="\n".join(rest),

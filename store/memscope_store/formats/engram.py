@@ -5,21 +5,21 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from memscope_store.base import times
-from memscope_store.formats.origins import Messages
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
     WRITE,
     Contents,
     Format,
-    Origin,
     Record,
+    Utterance,
     day_of,
     in_time_order,
     instant,
     text_of,
 )
 from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.formats.words_behind import Messages
 
 _LIMIT = "engram overwrites in place: the text of an earlier revision is lost, and a hard delete leaves no trace."
 FORMAT = Format("engram", (_LIMIT,), forgets=True)
@@ -62,8 +62,8 @@ def _records(row: Row, prompts: Mapping[str, Messages], verdict: Row | None) -> 
     def written(when: object, reason: str | None = None) -> Record:
         # By project and time, because the row's session is that of its first revision.
         at = instant(when)
-        origin = prompts[project].behind(text, at - _WORK, at) if at and project in prompts else None
-        return memory._replace(at=when, mark=(revisions, text_of(when)), origin=origin, reason=reason)
+        utterance = prompts[project].behind(text, at - _WORK, at) if at and project in prompts else None
+        return memory._replace(at=when, mark=(revisions, text_of(when)), utterance=utterance, reason=reason)
 
     # A deletion moves updated_at too.
     writes = (born, row["last_seen_at"], None if row["deleted_at"] else row["updated_at"])
@@ -85,10 +85,10 @@ def _records(row: Row, prompts: Mapping[str, Messages], verdict: Row | None) -> 
 
 
 def _prompts(tables: Tables) -> dict[str, Messages]:
-    dated: defaultdict[str, list[tuple[int | None, Origin]]] = defaultdict(list)
+    dated: defaultdict[str, list[tuple[int | None, Utterance]]] = defaultdict(list)
     for row in tables.rows("user_prompts", "project", "session_id", "content", "created_at"):
-        origin = Origin(text_of(row["content"]), session=text_of(row["session_id"]))
-        dated[text_of(row["project"])].append((instant(row["created_at"]), origin))
+        utterance = Utterance(text_of(row["content"]), session=text_of(row["session_id"]))
+        dated[text_of(row["project"])].append((instant(row["created_at"]), utterance))
     return {project: Messages(found) for project, found in dated.items()}
 
 

@@ -13,8 +13,9 @@ from memscope_store.formats.records import (
     WRITE,
     Contents,
     Format,
-    Origin,
+    Place,
     Record,
+    Utterance,
     Values,
     day_of,
     fields_of,
@@ -131,20 +132,28 @@ def _records(edges: list[_Edge], episodes: Mapping[str, Fields]) -> Iterator[Rec
         ids = fields.get("episodes") or fields.get("episode_uuids")
         told = [episodes[id_] for id_ in map(text_of, ids if isinstance(ids, list) else ()) if id_ in episodes]
         since = f", as true from {day_of(fields['valid_at'])}" if fields.get("valid_at") else ", with no starting date"
-        memory = memory._replace(expires_at=None if ended else instant(fields.get("invalid_at")))
+        memory = memory._replace(expires_at=None if ended else instant(fields.get("invalid_at")), place=_place(fields))
         yield memory._replace(
             at=fields.get("created_at"),
             mark=edge.id,
-            origin=_origin(told[0]) if told else None,
+            utterance=_utterance(told[0]) if told else None,
             reason=f"Graphiti learned this{since}.",
             succession=before and _succession(before, edge),
         )
         last_heard = min(instant(ended) or times.FOREVER, after.created if after else times.FOREVER)
         for episode in told[1:]:
             if edge.created < (plausible(episode.get("created_at")) or 0) < last_heard:
-                yield memory._replace(at=episode["created_at"], mark=(edge.id, _id(episode)), origin=_origin(episode))
+                yield memory._replace(
+                    at=episode["created_at"], mark=(edge.id, _id(episode)), utterance=_utterance(episode)
+                )
         if ended and not (after and continued[after.id] is edge):
             yield _ending(memory, edge, after)
+
+
+def _place(fields: Fields) -> Place:
+    """Zep's edges have no group, and its client is not Graphiti's."""
+    address = () if "group_id" in fields else ("Zep", text_of(fields.get("graph_uuid")))
+    return Place(_id(fields) or None, address=address)
 
 
 def _ending(memory: Record, edge: _Edge, successor: _Edge | None) -> Record:
@@ -165,7 +174,7 @@ def _succession(old: _Edge, new: _Edge) -> str:
     )
 
 
-def _origin(episode: Fields) -> Origin | None:
+def _utterance(episode: Fields) -> Utterance | None:
     content, speaker = text_of(episode.get("content")), text_of(episode.get("role_name"))
     if episode.get("role"):
         role = role_of(episode["role"])
@@ -177,4 +186,4 @@ def _origin(episode: Fields) -> Origin | None:
         speaker = content.partition(":")[0].strip() if ":" in content[:60] else ""
         label = speaker.rpartition("(")[2].rstrip(")").lower()
         role = role_of(label) if label in ("assistant", "ai", "system", "tool", "function") else "user"
-    return Origin(content, role, speaker, text_of(episode.get("thread_uuid"))) if content.strip() else None
+    return Utterance(content, role, speaker, text_of(episode.get("thread_uuid"))) if content.strip() else None

@@ -9,8 +9,9 @@ from memscope_store.formats.records import (
     WRITE,
     Contents,
     Format,
-    Origin,
+    Place,
     Record,
+    Utterance,
     in_time_order,
     instant,
     json_in,
@@ -50,11 +51,12 @@ def _record(row: Row) -> Record:
         mark=text_of(at),
         scope=namespace or None,
         name=None if _GENERATED_KEY.fullmatch(key) else key,
-        origin=_origin(value),
+        utterance=_utterance(value),
         rule="last-write",
         reason=_REASON,
         expires_at=instant(row["expires_at"]),
         words="" if text is whole else whole,
+        place=Place(key, address=(namespace,)),
     )
 
 
@@ -65,8 +67,8 @@ def _sentence(value: object) -> str | None:
     return text_of(value) if isinstance(value, str) else None
 
 
-def _origin(value: object) -> Origin | None:
+def _utterance(value: object) -> Utterance | None:
     """The application may have saved the words. One word, such as "chat", is a label and not a source."""
     fields = value if isinstance(value, dict) else {}
     words = next((text for name in _SOURCE_FIELDS if isinstance(text := fields.get(name), str)), "")
-    return Origin(text_of(words), UNKNOWN_ROLE, inferred=True) if " " in words.strip() else None
+    return Utterance(text_of(words), UNKNOWN_ROLE, inferred=True) if " " in words.strip() else None

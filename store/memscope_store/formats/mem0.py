@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError, excerpt
 from memscope_store.formats import qdrant
-from memscope_store.formats.origins import Messages
-from memscope_store.formats.records import DELETE, WRITE, Contents, Format, Origin, Record, instant, text_of
+from memscope_store.formats.records import DELETE, WRITE, Contents, Format, Record, Utterance, instant, text_of
 from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.formats.words_behind import Messages
 
 _LIMIT = "mem0 records no reasons and no refused writes, and seldom the words behind a memory."
 FORMAT = Format("mem0", (_LIMIT,))
@@ -63,23 +63,23 @@ def _payloads(path: Path, vectors: Path | None) -> tuple[dict[str, qdrant.Payloa
 def _record(
     key: str, event: str, row: Row, number: int, payload: qdrant.Payload, messages: Mapping[str | None, Messages]
 ) -> Record:
-    owner, origin = _owner(payload), None
+    owner, utterance = _owner(payload), None
     text = text_of(row["old_memory"] if event == "DELETE" else row["new_memory"])
     # created_at is the memory's birth, repeated on its later rows.
     at, born = (row["created_at"], None) if event == "ADD" else (row["updated_at"], row["created_at"])
     if event == "ADD":
         # mem0 sets a role only on text that it stored verbatim.
         if row["role"]:
-            origin = Origin(text, text_of(row["role"]), text_of(row["actor_id"]))
+            utterance = Utterance(text, text_of(row["role"]), text_of(row["actor_id"]))
         elif owner in messages and (added := instant(at)):
-            origin = messages[owner].behind(text, added, added + _CALL)
-        if not origin and payload.get("attributed_to") == "assistant":
-            origin = Origin("", "assistant")
+            utterance = messages[owner].behind(text, added, added + _CALL)
+        if not utterance and payload.get("attributed_to") == "assistant":
+            utterance = Utterance("", "assistant")
     # It is hidden from the day after.
     last_day = instant(payload.get("expiration_date"))
     expires_at = last_day and last_day + times.DAY
     mark = row["id"] or number
-    return Record(key, _ACTIONS[event], text, at, mark, owner, None, origin, born=born, expires_at=expires_at)
+    return Record(key, _ACTIONS[event], text, at, mark, owner, None, utterance, born=born, expires_at=expires_at)
 
 
 def _owner(ids: Mapping[str, str | None]) -> str | None:
@@ -88,11 +88,11 @@ def _owner(ids: Mapping[str, str | None]) -> str | None:
 
 def _messages(tables: Tables) -> dict[str | None, Messages]:
     """By owner, and all of them under None."""
-    dated: defaultdict[str | None, list[tuple[int | None, Origin]]] = defaultdict(list)
+    dated: defaultdict[str | None, list[tuple[int | None, Utterance]]] = defaultdict(list)
     for row in tables.rows("messages", "session_scope", "role", "content", "name", "created_at"):
         pairs = (pair.partition("=") for pair in text_of(row["session_scope"]).split("&"))
         ids = {name: unquote(value) for name, _, value in pairs}
-        origin = Origin(text_of(row["content"]), text_of(row["role"]), text_of(row["name"]), ids.get("run_id"))
+        utterance = Utterance(text_of(row["content"]), text_of(row["role"]), text_of(row["name"]), ids.get("run_id"))
         for owner in {None, _owner(ids)}:
-            dated[owner].append((instant(row["created_at"]), origin))
+            dated[owner].append((instant(row["created_at"]), utterance))
     return {owner: Messages(found) for owner, found in dated.items()}

@@ -37,7 +37,7 @@ class Format:
     several_owners: bool = False
 
 
-class Origin(NamedTuple):
+class Utterance(NamedTuple):
     """The words behind a record, where the file kept them."""
 
     text: str
@@ -46,6 +46,18 @@ class Origin(NamedTuple):
     session: str | None = None
     # The file holds the words, but does not itself say that the record came from them.
     inferred: bool = False
+
+
+class Place(NamedTuple):
+    """Where the owning program keeps a memory. It becomes the fact's origin."""
+
+    # Needed only where the record's key does not tell it.
+    id: str | None = None
+    file: str | None = None
+    line: int | None = None
+    commit: str | None = None
+    # What else the program needs to find the memory, exactly as the file has it.
+    address: tuple[str, ...] = ()
 
 
 class Record(NamedTuple):
@@ -61,7 +73,7 @@ class Record(NamedTuple):
     # None where the file does not tell whose memory it is.
     scope: str | None = None
     name: str | None = None
-    origin: Origin | None = None
+    utterance: Utterance | None = None
     rule: str | None = None
     reason: str | None = None
     inferred: bool = False
@@ -73,6 +85,7 @@ class Record(NamedTuple):
     words: str = ""
     # Why we take this to replace the key's last text, where the file does not say so itself.
     succession: str | None = None
+    place: Place | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,18 @@ from typing import Any
 from memscope_store.base import times
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import hide_private
-from memscope_store.formats.records import DELETE, REPLACE, WRITE, Contents, Origin, Record, plausible, role_of, text_of
+from memscope_store.formats.records import (
+    DELETE,
+    REPLACE,
+    WRITE,
+    Contents,
+    Place,
+    Record,
+    Utterance,
+    plausible,
+    role_of,
+    text_of,
+)
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
 from memscope_store.log.rows import INFERRED, RECORDED
@@ -20,7 +31,7 @@ from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Deci
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.write.writer import Writer
 
-_NO_ORIGIN = Origin("")
+_NO_WORDS = Utterance("")
 _MOST_SEARCHED_CHARACTERS = 4000
 
 
@@ -30,6 +41,7 @@ class Importer:
     secret      the kind of credential that was masked; with `secret_in: "source"` if only the words behind it had one
     bad_time    a phrase, such as "dated 2999-01-01, which is in the future"
     expires_at  the instant from which the store counts the memory as expired
+    origin      the parts of the record's place that it has
     owner       "unknown", where the file does not tell whose memory it is
     """
 
@@ -107,11 +119,11 @@ class Importer:
             return None
         scope = log.scope_of(slot.scope) if slot else log.scope(_label(record.scope) or DEFAULT_SCOPE)
         scope.clock = max(scope.clock, self._previous_at or self._modified_at)
-        origin = record.origin or _NO_ORIGIN
-        body = origin.text.encode()
-        session, speaker = _label(origin.session), _label(origin.speaker)
-        turn = Turn(body, at, scope.name, session, role_of(origin.role), speaker, (), identity)
-        heard = log.source(turn, kept=bool(body), basis=INFERRED if origin.inferred else RECORDED)
+        utterance = record.utterance or _NO_WORDS
+        body = utterance.text.encode()
+        session, speaker = _label(utterance.session), _label(utterance.speaker)
+        turn = Turn(body, at, scope.name, session, role_of(utterance.role), speaker, (), identity)
+        heard = log.source(turn, kept=bool(body), basis=INFERRED if utterance.inferred else RECORDED)
         value = text or (held.value if held and record.action != WRITE else None)
         name = slot.name if slot else short(record.name or value or "(empty)", 120)
         if self._format.forgets:
@@ -167,14 +179,14 @@ class Importer:
 def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     """The record as it may be stored, and the detail that goes with it."""
     record = _without_private(record)
-    text, origin = (record.text or "").strip(), record.origin
+    text, utterance = (record.text or "").strip(), record.utterance
     own = f"{record.name}: {text}\n{record.words}" if record.name or record.words else text
     detail: dict[str, Any] = {}
-    secrets, behind = find_secrets(own), find_secrets(origin.text) if origin else []
+    secrets, behind = find_secrets(own), find_secrets(utterance.text) if utterance else []
     if secrets:
         detail["secret"] = outside_traits.credential_kind(secrets[0], own)
-    elif origin and behind:
-        detail["secret"] = outside_traits.credential_kind(behind[0], origin.text)
+    elif utterance and behind:
+        detail["secret"] = outside_traits.credential_kind(behind[0], utterance.text)
         if not any(secret in own for secret in behind):
             detail["secret_in"] = "source"
     if secrets := secrets + behind:
@@ -182,7 +194,7 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
             text=mask(text, secrets),
             name=record.name and mask(record.name, secrets),
             words=mask(record.words, secrets),
-            origin=origin and origin._replace(text=mask(origin.text, secrets)),
+            utterance=utterance and utterance._replace(text=mask(utterance.text, secrets)),
         )
     elif text != record.text:
         record = record._replace(text=text)
@@ -190,7 +202,18 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
         detail["words"] = record.words[:_MOST_SEARCHED_CHARACTERS]
     if record.expires_at:
         detail["expires_at"] = record.expires_at
+    if record.place and (origin := _storable_place(record.place, secrets)):
+        detail["origin"] = origin
     return record, detail
+
+
+def _storable_place(place: Place, secrets: list[str]) -> dict[str, Any]:
+    """An id or an address with a masked part would find nothing, so it is left out."""
+    if any(mask(part, secrets) != part for part in place.address):
+        place = place._replace(address=())
+    if place.id and mask(place.id, secrets) != place.id:
+        place = place._replace(id=None)
+    return {name: part for name, part in zip(place._fields, place, strict=True) if part}
 
 
 def _without_private(record: Record) -> Record:
@@ -198,8 +221,8 @@ def _without_private(record: Record) -> Record:
         if (text := getattr(record, field)) and "<" in text:
             hidden: dict[str, Any] = {field: hide_private(text)}
             record = record._replace(**hidden)
-    if record.origin and "<" in record.origin.text:
-        record = record._replace(origin=record.origin._replace(text=hide_private(record.origin.text)))
+    if record.utterance and "<" in record.utterance.text:
+        record = record._replace(utterance=record.utterance._replace(text=hide_private(record.utterance.text)))
     return record
 
 

@@ -26,6 +26,20 @@ class Receipt:
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """Where another program keeps a fact."""
+
+    format: str
+    # That program's own id.
+    id: str | None = None
+    file: str | None = None
+    line: int | None = None
+    commit: str | None = None
+    # What else that program needs to find it. Only fixes use this.
+    address: tuple[str, ...] = field(default=(), kw_only=True, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Fact:
     id: int
     scope: str
@@ -46,6 +60,8 @@ class Fact:
     receipt: Receipt | None
     # The id of the later fact that may have replaced it, while that is unsettled.
     outdated_by: int | None = field(default=None, kw_only=True)
+    # None for a fact of our own.
+    origin: Origin | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,13 +158,13 @@ class Explanation:
 
 
 def plain(value: Any) -> Any:
-    """Any answer as the lists, dicts and scalars of its JSON form."""
+    """Any answer as the lists, dicts and scalars of its JSON form. A field that `repr` hides is left out."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, datetime):
         return iso(value)
     if is_dataclass(value):
-        return {each.name: plain(getattr(value, each.name)) for each in fields(value)}
+        return {each.name: plain(getattr(value, each.name)) for each in fields(value) if each.repr}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, bytes):

@@ -10,12 +10,13 @@ from memscope_store.model.state import POSSIBLY_OUTDATED, Held
 from memscope_store.model.turns import LANES, Value, fold
 from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
+from memscope_store.views.origins import origin_of
 
 CURRENT = "current"
 _COLUMNS = ", ".join(f"v.{column}" for column in HELD_COLUMNS.split(", "))
 _LAST_USE = "(SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact AND u.known_at <= :until)"
 _FACTS = f"""
-SELECT s.id, s.scope, s.name, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}
+SELECT s.id, s.scope, s.name, s.variant, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 """
 # The last version of a fact that was known: the one that holds, or the one that it ended with.
@@ -79,8 +80,8 @@ def receipt_of(lens: Lens, fact: Fact) -> Receipt | None:
 
 
 def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
-    slot, scope, name, status, used_at = row[:5]
-    held = Held._make(row[5:])
+    slot, scope, name, variant, status, used_at = row[:6]
+    held = Held._make(row[6:])
     policy = lens.policy(scope)
     marks = {
         "stale": held.stale_at is not None and held.stale_at <= lens.now,
@@ -108,6 +109,7 @@ def _fact(lens: Lens, row: tuple[Any, ...], receipts: bool) -> Fact:
         and lens.scalar("SELECT value FROM observations WHERE id = :id", id=held.disputed_by),
         receipt=lens.receipt(held.observation) if receipts else None,
         outdated_by=held.doubted_by if status == CURRENT else None,
+        origin=origin_of(lens, variant, scope, name, held),
     )
 
 

@@ -66,6 +66,10 @@ class Flaw(NamedTuple):
     facts: tuple[int, ...]
     # Among findings of one check, the higher is the worse.
     weight: float = 0
+    # What tells it from others from run to run, where its facts do not.
+    about: tuple[object, ...] = ()
+    # Where the usual fix for its check would be wrong.
+    fix: str | None = None
 
 
 @dataclass
@@ -75,6 +79,8 @@ class Survey:
     lens: Lens
     progress: Progress = unwatched
     not_checked: list[str] = field(default_factory=list)
+    # Each check that could not run, and why.
+    not_run: dict[str, str] = field(default_factory=dict)
     _facts: dict[int, Fact | None] = field(default_factory=dict)
 
     @cached_property

@@ -7,6 +7,7 @@ from memscope_store.base import times
 from memscope_store.log.rows import unpack
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
+from memscope_store.views.fixes import ROTATE
 from memscope_store.views.lens import Lens
 
 # Masking leaves stars where a value stood. A row of stars on its own is only a rule.
@@ -36,29 +37,32 @@ def secrets(survey: Survey) -> Iterator[Flaw]:
             f"{holder} {quoted(text)} holds a credential ({detail['secret']})."
             " It is masked here, but not in the file that it came from: rotate it."
         )
-        yield Flaw("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY)
+        fix = ROTATE if detail.get("secret_in") else None
+        about = () if fact else (text,)
+        yield Flaw("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY, about, fix)
     yield from _masked(survey.lens)
 
 
 def _masked(lens: Lens) -> Iterator[Flaw]:
     """Our own store never held these, but the conversation did."""
     sql = f"""
-    SELECT id, scope, role, coalesce(at, known_at), body FROM sources s
+    SELECT id, scope, role, session, at, known_at, body FROM sources s
     WHERE {lens.in_scope("s")} AND known_at <= :until AND instr(body, CAST('****' AS BLOB))
     """
     decisions = """
     SELECT e.rule, e.fact, o.variant FROM events e JOIN observations o ON o.id = e.observation
     WHERE e.scope = :its_scope AND e.known_at = (SELECT known_at FROM sources WHERE id = :id) AND e.source = :id
     """
-    for source, scope, role, at, body in lens.rows(sql).fetchall():
+    for source, scope, role, session, at, known_at, body in lens.rows(sql).fetchall():
         made = lens.rows(decisions, id=source, its_scope=scope).fetchall()
         gated = any(rule == "secret" for rule, _, _ in made)
         if not any(variant for _, _, variant in made) and (gated or _MASKED_VALUE.search(body)):
             reason = (
-                f"A credential in a {role} turn of {dated(at)} (source {source}) was masked before it was stored."
-                " The conversation itself still held it: rotate it."
+                f"A credential in a {role} turn of {dated(at or known_at)} (source {source})"
+                " was masked before it was stored. The conversation itself still held it: rotate it."
             )
-            yield Flaw("secret", scope, reason, tuple({fact: None for _, fact, _ in made if fact}), _MASKED)
+            facts = tuple({fact: None for _, fact, _ in made if fact})
+            yield Flaw("secret", scope, reason, facts, _MASKED, (session, at, body), ROTATE)
 
 
 def bad_times(survey: Survey) -> Iterator[Flaw]:
@@ -66,7 +70,7 @@ def bad_times(survey: Survey) -> Iterator[Flaw]:
     if survey.has_outside:
         for scope, _, fact, text, detail in _noted(lens, "bad_time"):
             reason = f"{quoted(text)} is {unpack(detail)['bad_time']}."
-            yield Flaw("bad-time", scope, reason, (fact,) if fact else (), 2)
+            yield Flaw("bad-time", scope, reason, (fact,) if fact else (), 2, (reason,))
     tomorrow = max(times.now(), lens.now) + times.DAY
     for memory in survey.memories:
         if memory.confirmed_at is not None and memory.confirmed_at > tomorrow:

@@ -11,6 +11,7 @@ from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_o
 from memscope_store.capture.third_person import first_person
 from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
+from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.index import Entry, Index
 from memscope_store.views.audit.memories import Memory, Survey
 from memscope_store.views.audit.sameness import gist, wording
@@ -106,6 +107,9 @@ def _by_owner(survey: Survey) -> list[list[Memory]]:
     count = counted(sum(map(len, ownerless.values())), "memory has", "memories have")
     if _has_several_owners(survey.lens):
         survey.not_checked.append(f"Conflicts and duplicates where {count} no known owner, in a file with several.")
+        if 2 * sum(map(len, ownerless.values())) > len(survey.outside):
+            cause = f"{count} no known owner, in a file with several (for mem0, name its qdrant folder with --vectors)"
+            survey.not_run |= dict.fromkeys(("conflict", "duplicate", POSSIBLE), cause)
         return [memories for key, memories in groups.items() if key not in ownerless]
     survey.not_checked.append(f"Whose they are: {count} no known owner. They were compared as one person's.")
     return list(groups.values())

@@ -1,13 +1,18 @@
 """Run every check, and put the worst first."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, records, staleness
+from memscope_store.views.audit.identity import finding_id
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted
-from memscope_store.views.lens import HOLDS, Lens
+from memscope_store.views.fixes import ANY_STORE, fix_for
+from memscope_store.views.lens import HOLDS, NO_SUCH_SCOPE, Lens
+from memscope_store.views.origins import store_path
 from memscope_store.views.overview import provenance
 
 
@@ -17,12 +22,20 @@ class Finding:
     scope: str
     reason: str
     facts: tuple[Fact, ...]
+    # The same from run to run.
+    id: str = ""
+    # What to do, in the terms of the program that owns the memory.
+    fix: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
     findings: tuple[Finding, ...]
     not_checked: tuple[str, ...]
+    # Each check that could not run, and why.
+    not_run: Mapping[str, str] = field(default_factory=dict)
+    # How many findings were left out because a baseline has them.
+    known: int = 0
 
 
 def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False) -> Report:
@@ -45,8 +58,19 @@ def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False)
         count = counted(unsure, "possible conflict", "possible conflicts")
         survey.not_checked.insert(0, f"{count}, whose ground is not sure: --possible lists them.")
     found.sort(key=lambda one: (CHECKS.index(one.check), -one.weight, -max(one.facts, default=0)))
-    findings = (Finding(one.check, lens.name_of(one.scope), one.reason, survey.facts(one.facts)) for one in found)
-    return Report(tuple(findings), (*survey.not_checked, *_limits(survey)))
+    if lens.scope == NO_SUCH_SCOPE:
+        survey.not_run = dict.fromkeys(CHECKS, f"there is no scope {lens.scope_name!r}")
+    return Report(tuple(_findings(survey, found)), (*survey.not_checked, *_limits(survey)), survey.not_run)
+
+
+def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:
+    store, seen = store_path(survey.lens) or ANY_STORE, Counter[str]()
+    for flaw in flaws:
+        scope, facts = survey.lens.name_of(flaw.scope), survey.facts(flaw.facts)
+        name = finding_id(flaw.check, scope, facts, flaw.about)
+        seen[name] += 1
+        name += f"-{seen[name]}" * (seen[name] > 1)
+        yield Finding(flaw.check, scope, flaw.reason, facts, name, flaw.fix or fix_for(flaw.check, facts, store=store))
 
 
 def _limits(survey: Survey) -> list[str]:

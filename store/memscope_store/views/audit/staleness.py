@@ -26,7 +26,11 @@ def stale(survey: Survey) -> Iterator[Flaw]:
     for (scope, is_status, outside), memories in aged.items():
         memories.sort(key=lambda memory: memory.confirmed_at or 0)
         reason = _aged(survey, memories, is_status, outside)
-        yield Flaw("stale", scope, reason, tuple(m.id for m in memories), _STATUS if is_status else _OLD)
+        # The group grows as days pass, and is the same finding still.
+        about = "aged", is_status, outside
+        yield Flaw("stale", scope, reason, tuple(m.id for m in memories), _STATUS if is_status else _OLD, about)
+    if undated and undated == len(survey.memories):
+        survey.not_run["stale"] = "the file gives no memory a time"
     if undated:
         survey.not_checked.append(f"The age of {counted(undated, 'memory', 'memories')}: the file does not give it.")
     if survey.outside:

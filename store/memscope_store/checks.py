@@ -1,0 +1,231 @@
+"""A file of `[[expect]]` tables: what questions must and must not recall."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from memscope_store.base import times
+from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.quoting import toml_string
+from memscope_store.base.text_files import encoding_of, read_text
+from memscope_store.base.words import query_terms
+from memscope_store.model.answers import Explanation, Fact
+from memscope_store.model.state import GATED
+from memscope_store.model.turns import NOTE, Value, fold, show_value
+from memscope_store.views.facts import CURRENT
+from memscope_store.views.lens import NO_SUCH_SCOPE, Lens, storable
+from memscope_store.views.overview import log_span
+from memscope_store.views.recall import recall, sole_scope
+
+_KEYS = "ask", "scope", "as_of", "has", "lacks"
+_RECALLED = 5
+_MOST_ASKED_WORDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    ask: str
+    scope: str | None
+    as_of: int | None
+    has: tuple[str, ...]
+    lacks: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    ask: str
+    ok: bool
+    # The recalled values, the best first.
+    got: tuple[Value, ...]
+    scope: str
+    # Why it failed, in sentences.
+    problems: tuple[str, ...]
+
+
+def read_checks(path: Path) -> list[Expectation]:
+    if not (expectations := _parsed(read_text(path), path)):
+        raise InputError(f"{path} has no [[expect]] table, so there is nothing to check")
+    return expectations
+
+
+def run_checks(lens: Lens, expectations: Sequence[Expectation]) -> list[Outcome]:
+    """The lens gives the scope and the time to those that name none. Nothing is recorded."""
+    outcomes = []
+    for number, expected in enumerate(expectations, 1):
+        try:
+            scope = sole_scope(lens) if expected.scope is None else expected.scope
+        except InputError as error:
+            raise InputError(f"[[expect]] {number} has no scope: {error}") from None
+        within = Lens(lens.connection, lens.as_of if expected.as_of is None else expected.as_of, scope)
+        got = tuple(fact.value for fact in recall(within, expected.ask, _RECALLED))
+        untested = None if got else _why_untested(within, expected)
+        problems = (f"Nothing was tested: {untested}.",) if untested else _problems(expected, got)
+        outcomes.append(Outcome(expected.ask, not problems, got, scope, problems))
+    return outcomes
+
+
+def add_check(path: Path, *, ask: str, scope: str | None, has: Sequence[str], lacks: Sequence[str]) -> bool:
+    """Append an expectation, and create the file if need be. False if the file has it already."""
+    lines = ["[[expect]]", f"ask = {toml_string(storable(ask))}"]
+    if scope is not None:
+        lines.append(f"scope = {toml_string(storable(scope))}")
+    for key, texts in (("has", has), ("lacks", lacks)):
+        if texts := [texts] if isinstance(texts, str) else texts:
+            lines.append(f"{key} = [{', '.join(toml_string(storable(text)) for text in texts)}]")
+    table = "\n".join(lines) + "\n"
+    [new] = _parsed(table, "the new check")
+    try:
+        before = path.read_bytes() if path.exists() else b""
+        text = read_text(path) if before else ""
+        if new in _parsed(text, path):
+            return False
+        if encoding_of(before[:4]) != "utf-8-sig":
+            raise InputError(f"{path} is not UTF-8, so nothing can be added to it")
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        # A file that writes `expect = [...]` cannot take a table.
+        _parsed(text + gap + table, path)
+        with path.open("ab") as file:
+            file.write((gap + table).encode())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return True
+
+
+def check_for(explanation: Explanation) -> dict[str, Any] | None:
+    """The arguments of `add_check` for an incident, or None if no check would tell wrong from right.
+
+    Where the wrong memory is live, the check fails until it is removed. Where it never got in, the check holds now,
+    and fails if it does get in or if the right one is lost.
+    """
+    live = [fact for fact in explanation.facts if fact.status == CURRENT]
+    first = explanation.facts[0] if explanation.facts else None
+    if explanation.cause == "outdated" and first and explanation.rivals:
+        right = explanation.rivals[0]
+        return _arguments(_either(right, first), first.scope, right, first.value)
+    if explanation.cause == "not-from-memory" and live:
+        return _arguments(_question(live[0].slot, live[0].value, live[0].kind), live[0].scope, live[0], None)
+    if explanation.cause != "tool":
+        return None
+    refused = next((event for event in explanation.events if event.decision == GATED and event.value), None)
+    if refused and refused.value and not (first and first.receipt and first.receipt.role == "tool"):
+        return _arguments(_question(refused.slot or "", refused.value), refused.scope, None, refused.value)
+    if not first:
+        return None
+    return _arguments(_question(first.slot, first.value, first.kind), first.scope, None, first.value)
+
+
+def _arguments(ask: str, scope: str, right: Fact | None, wrong: Value | None) -> dict[str, Any] | None:
+    has, lacks = [show_value(right.value)] if right else [], [] if wrong is None else [show_value(wrong)]
+    # "Is vegetarian no more" holds "Is vegetarian", so that check could never pass.
+    if not query_terms(ask) or (right and lacks and _holds(right.value, lacks[0])):
+        return None
+    return {"ask": ask, "scope": scope, "has": has, "lacks": lacks}
+
+
+def _question(slot: str, value: Value, kind: str = "") -> str:
+    words = show_value(value).split()[:_MOST_ASKED_WORDS]
+    return " ".join(words if kind == NOTE or slot in ("", value) else [f"{slot}:", *words])
+
+
+def _either(right: Fact, wrong: Fact) -> str:
+    """A question with the words of both, so that it finds each that is live: "Lives in Porto or Leeds?"."""
+    new, old = (_question(fact.slot, fact.value, fact.kind).rstrip(".").split() for fact in (right, wrong))
+    opening = _alike(new, old)
+    ending = _alike(new[opening:][::-1], old[opening:][::-1])
+    return " ".join([*new[: len(new) - ending], "or", *old[opening:]]) + "?"
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
+def _holds(value: Value, text: str) -> bool:
+    return fold(text) in fold(show_value(value))
+
+
+def _problems(expected: Expectation, got: Sequence[Value]) -> tuple[str, ...]:
+    lead = "The first fact does not have" if got else "Nothing was recalled, so nothing has"
+    problems = [f"{lead} “{text}”." for text in expected.has if not (got and _holds(got[0], text))]
+    for text in expected.lacks:
+        if rank := next((rank for rank, value in enumerate(got, 1) if _holds(value, text)), None):
+            problems.append(f"Fact {rank} has “{text}”.")
+    return tuple(problems)
+
+
+def _why_untested(lens: Lens, expected: Expectation) -> str | None:
+    """An empty answer lacks everything. That is a pass only if the unwanted text could have been in it."""
+    if lens.scope == NO_SUCH_SCOPE:
+        return f"there is no scope {lens.scope_name!r}"
+    if not log_span(lens, to_cursor=True):
+        return "nothing was known at that time"
+    if expected.has:
+        return None
+    asked = query_terms(expected.ask).keys()
+    if any(asked & query_terms(text).keys() or _was_held(lens, text, expected.ask) for text in expected.lacks):
+        return None
+    return "the question recalls nothing, and has no word in common with what it must lack"
+
+
+def _was_held(lens: Lens, text: str, ask: str) -> bool:
+    """Whether a retired or refused value had the text, in a slot or in words that the question names."""
+    sql = """
+    SELECT DISTINCT s.name, e.value FROM events e LEFT JOIN slots s ON s.id = e.slot
+    WHERE e.scope = :scope AND e.known_at <= :until AND e.decision != 'accepted' AND e.value IS NOT NULL
+    """
+    asked = query_terms(ask).keys()
+    held = (f"{slot or ''} {value}" for slot, value in lens.rows(sql) if _holds(value, text))
+    return any(asked & query_terms(words).keys() for words in held)
+
+
+def _parsed(text: str, name: Path | str) -> list[Expectation]:
+    try:
+        text.encode()
+        document = tomllib.loads(text)
+    except UnicodeError:
+        raise InputError(f"{name} is not UTF-8 text") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}") from None
+    tables = document.pop("expect", [])
+    if document:
+        raise InputError(f"{name}: {excerpt(next(iter(document)))} is not known; the file holds [[expect]] tables")
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"{name}: write each expectation as [[expect]], with two brackets")
+    expectations = []
+    for number, table in enumerate(tables, 1):
+        try:
+            expectations.append(_expectation(table))
+        except InputError as error:
+            raise InputError(f"{name}, [[expect]] {number}: {error}") from None
+    return expectations
+
+
+def _expectation(table: Mapping[str, Any]) -> Expectation:
+    if unknown := [key for key in table if key not in _KEYS]:
+        raise InputError(f"{excerpt(unknown[0])} is not a key; choose from {', '.join(_KEYS)}")
+    if "ask" not in table:
+        raise InputError("ask is missing")
+    ask, scope = _text(table["ask"], "ask"), _text(table["scope"], "scope") if "scope" in table else None
+    has, lacks = _texts(table.get("has", []), "has"), _texts(table.get("lacks", []), "lacks")
+    if not has and not lacks:
+        raise InputError("it needs has or lacks, or it tests nothing")
+    return Expectation(ask, scope, _time(table["as_of"]) if "as_of" in table else None, has, lacks)
+
+
+def _text(value: object, key: str) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{key} must be text in quotes, not {excerpt(value)}")
+    if not fold(value):
+        raise InputError(f"{key} is empty")
+    return value
+
+
+def _texts(value: object, key: str) -> tuple[str, ...]:
+    return tuple(_text(each, key) for each in (value if isinstance(value, list) else [value]))
+
+
+def _time(value: object) -> int:
+    return times.parse_cursor(value.isoformat() if isinstance(value, date) else _text(value, "as_of"), "as_of")

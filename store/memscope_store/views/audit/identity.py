@@ -1,0 +1,23 @@
+"""Name a finding by what it is about. Row numbers and ages change from run to run, so neither plays a part."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from memscope_store.model.answers import Fact
+from memscope_store.model.turns import fold
+
+
+def member(own_id: object, slot: object, value: object) -> str:
+    """Tells one fact from the others of its scope."""
+    return ascii((own_id or fold(str(slot)), fold(str(value))))
+
+
+def member_of(fact: Fact) -> str:
+    return member(fact.origin and fact.origin.id, fact.slot, fact.value)
+
+
+def finding_id(check: str, scope: str, facts: Sequence[Fact], about: tuple[object, ...]) -> str:
+    # One more copy is the same duplicate, but one more rival is a new conflict.
+    telling = [min(facts, key=lambda fact: fact.id)] if check == "duplicate" and facts else facts
+    subject = about or sorted(map(member_of, telling))
+    return blake2b(ascii((check, scope, subject)).encode(), digest_size=8).hexdigest()
