@@ -73,3 +73,5 @@ class Change(NamedTuple):
     key: str
     before: Placed | None
     after: Placed | None
+    # On a removal that only ends a move made in two steps: this key was a copy, and that older key now stands here.
+    copy_of: str | None = None

@@ -1,0 +1,111 @@
+"""Commits and blobs, read from git in batches."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from memscope_store.formats.markdown.git import GitError, Repository
+
+# The log is split at NULs, which no name or message can hold.
+_FORMAT = "--format=%H %at %ct %P%x00%an%x00%s"
+_RAW = ("--raw", "-z", "--no-abbrev", "--first-parent", "-m")
+_FILE_MODE = b"100"
+
+
+class Edit(NamedTuple):
+    """A file's blob before and after a commit. None where there is no file, or only a symlink or a submodule."""
+
+    before: str | None
+    after: str | None
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: tuple[str, ...]
+    # In epoch seconds.
+    authored: int
+    committed: int
+    author: str
+    subject: str
+    # Against the first parent, by path under the repository's top.
+    edits: Mapping[str, Edit]
+
+
+def main_line(repository: Repository, tip: str, pathspecs: Sequence[str]) -> list[Commit]:
+    """The commits along first parents that touch the paths, oldest first."""
+    return _commits(repository.run("log", _FORMAT, *_RAW, "--no-renames", tip, "--", *pathspecs))[::-1]
+
+
+def these_commits(repository: Repository, ids: Collection[str], pathspecs: Sequence[str]) -> dict[str, Commit]:
+    """Those of the commits that touch the paths."""
+    if not ids:
+        return {}
+    options = ("--no-renames", "--no-walk=unsorted", "--stdin")
+    printed = repository.run("log", _FORMAT, *_RAW, *options, "--", *pathspecs, stdin=_lines(ids))
+    return {commit.id: commit for commit in _commits(printed)}
+
+
+def parents_of_all(repository: Repository, tip: str) -> dict[str, list[str]]:
+    rows = (line.split() for line in repository.run("rev-list", "--parents", tip, "--").decode().splitlines())
+    return {row[0]: row[1:] for row in rows}
+
+
+def former_name(repository: Repository, commit: Commit, path: str) -> str | None:
+    """The file that this commit renamed to `path`, or turned into a link or a stub as its text went there."""
+    options = ("-r", "-z", "--name-status", "--break-rewrites", "--find-renames", "--diff-filter=RC")
+    fields = repository.run("diff-tree", *options, commit.parents[0], commit.id, "--").split(b"\0")
+    renames = zip(fields[1::3], fields[2::3], strict=False)
+    return next((os.fsdecode(old) for old, new in renames if os.fsdecode(new) == path), None)
+
+
+def blobs(repository: Repository, ids: Collection[str]) -> dict[str, bytes]:
+    """The blobs that the repository has. A partial clone lacks some."""
+    try:
+        return _blobs(repository, ids)
+    except GitError:
+        # Some versions of git give up at the first blob that they may not fetch.
+        listed = repository.run("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        return _blobs(repository, set(ids).intersection(listed.decode().split()))
+
+
+def _blobs(repository: Repository, ids: Collection[str]) -> dict[str, bytes]:
+    printed = repository.run("cat-file", "--batch", "--buffer", stdin=_lines(ids)) if ids else b""
+    found, position = {}, 0
+    while position < len(printed):
+        start = printed.index(b"\n", position) + 1
+        name, *kind_and_size = printed[position:start].decode().split()
+        position = start
+        if kind_and_size != ["missing"]:
+            end = start + int(kind_and_size[1])
+            found[name], position = printed[start:end], end + 1
+    return found
+
+
+def _commits(printed: bytes) -> list[Commit]:
+    commits: list[Commit] = []
+    edits: dict[str, Edit] = {}
+    fields = iter(printed.split(b"\0"))
+    for field in fields:
+        words = field.strip().split(b" ")
+        if words[0].startswith(b":"):
+            old_mode, new_mode, old, new, _ = words
+            edit, path = Edit(_content(old_mode[1:], old), _content(new_mode, new)), os.fsdecode(next(fields))
+            if edit.before != edit.after:
+                edits[path] = edit
+        elif words[0]:
+            # A commit with a broken date has an empty one.
+            name, authored, committed, *parents = [word.decode() for word in words] + [""] * (3 - len(words))
+            author, subject = next(fields).decode(errors="replace"), next(fields).decode(errors="replace")
+            edits = {}
+            commits.append(
+                Commit(name, tuple(parents), int(authored or 0), int(committed or 0), author, subject, edits)
+            )
+    return commits
+
+
+def _content(mode: bytes, blob: bytes) -> str | None:
+    return blob.decode() if mode.startswith(_FILE_MODE) else None
+
+
+def _lines(ids: Collection[str]) -> bytes:
+    return "".join(f"{name}\n" for name in ids).encode()

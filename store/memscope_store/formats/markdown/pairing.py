@@ -1,0 +1,172 @@
+"""Follows each memory from one version of the files to the next. Pure: the same steps give the same keys."""
+
+import hashlib
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from memscope_store.formats.markdown import likeness
+from memscope_store.formats.markdown.blocks import parse
+from memscope_store.formats.markdown.likeness import Loose
+from memscope_store.formats.markdown.model import Block, Change, Placed, Step
+
+# What must be equal for two blocks to be one memory unchanged, from the surest to the least.
+_SAMENESS: tuple[Callable[[Placed], Hashable], ...] = (
+    lambda placed: (placed.file, placed.block.headings, placed.block.gist),
+    lambda placed: (placed.file, placed.block.gist),
+    lambda placed: (placed.block.headings[-1:], placed.block.gist),
+    lambda placed: placed.block.gist,
+)
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self._live: dict[str, Placed] = {}
+        self._keys_in: dict[str, list[str]] = {}
+        self._parsed: dict[bytes, tuple[Block, ...]] = {}
+        self._births: Counter[str] = Counter()
+        # For a memory that was copied to another file, the keys of its copies.
+        self._copies: dict[str, list[str]] = defaultdict(list)
+        # The keys that have each gist, oldest first.
+        self._saying: dict[str, dict[str, None]] = defaultdict(dict)
+
+    @property
+    def live(self) -> Mapping[str, Placed]:
+        """Where each memory stands now."""
+        return self._live
+
+    def advance(self, step: Step) -> list[Change]:
+        """Take the step, and return what it really changed: a move, a rename or a reformat is nothing."""
+        names = sorted(step.files)
+        old_keys = {name: self._keys_in.pop(name, []) for name in names}
+        blocks = {name: self._blocks(step.files[name]) for name in names}
+        old = {key: self._live[key] for name in names for key in old_keys[name]}
+        new = [Placed(name, block) for name in names for block in blocks[name]]
+
+        keys = _unchanged(old, new)
+        edited = _edited(old, new, keys)
+        keys |= edited
+        kept = set(keys.values())
+        changes = []
+        for position, placed in enumerate(new):
+            if position in edited:
+                changes.append(self._edit(edited[position], placed))
+            elif position not in keys:
+                changes.append(self._add(placed))
+                keys[position] = changes[-1].key
+            self._live[keys[position]] = placed
+            self._keys_in.setdefault(placed.file, []).append(keys[position])
+        gone = {key: placed for key, placed in old.items() if key not in kept}
+        for key, placed in gone.items():
+            del self._live[key], self._saying[placed.block.gist][key]
+        return changes + self._removals(gone)
+
+    def _blocks(self, data: bytes | None) -> tuple[Block, ...]:
+        if data is None:
+            return ()
+        if data not in self._parsed:
+            self._parsed[data] = parse(data).blocks
+        return self._parsed[data]
+
+    def _add(self, placed: Placed) -> Change:
+        gist = placed.block.gist
+        self._births[gist] += 1
+        key = hashlib.sha256(f"{self._births[gist]} {gist}".encode(errors="replace")).hexdigest()[:16]
+        original = next(iter(self._saying[gist]), None)
+        if original is not None and self._live[original].file != placed.file:
+            self._copies[original].append(key)
+        self._saying[gist][key] = None
+        return Change(key, None, placed)
+
+    def _edit(self, key: str, placed: Placed) -> Change:
+        before = self._live[key]
+        del self._saying[before.block.gist][key]
+        self._saying[placed.block.gist][key] = None
+        return Change(key, before, placed)
+
+    def _removals(self, gone: Mapping[str, Placed]) -> list[Change]:
+        """A memory that lives on as a copy has moved in two steps: it takes the copy's place, and the copy ends."""
+        changes, heirs = [], {}
+        for key, placed in gone.items():
+            saying = self._saying[placed.block.gist]
+            copies = [copy for copy in self._copies.pop(key, ()) if copy in saying]
+            if not copies:
+                changes.append(Change(key, placed, None))
+                continue
+            copy, *others = copies
+            heirs[copy], self._copies[key] = key, others
+            self._live[key] = self._live.pop(copy)
+            del saying[copy]
+            self._saying[placed.block.gist] = {key: None} | saying
+            changes.append(Change(copy, self._live[key], None, copy_of=key))
+        for name in {self._live[key].file for key in heirs.values()}:
+            self._keys_in[name] = [heirs.get(key, key) for key in self._keys_in[name]]
+        return changes
+
+
+def _unchanged(old: Mapping[str, Placed], new: Sequence[Placed]) -> dict[int, str]:
+    """The key of each new block that says what an old one said, wherever in the step's files that stood."""
+    keys = _same_ends(old, new)
+    for sameness in _SAMENESS:
+        taken = set(keys.values())
+        waiting: dict[Hashable, deque[str]] = defaultdict(deque)
+        for key, placed in old.items():
+            if key not in taken:
+                waiting[sameness(placed)].append(key)
+        if not waiting:
+            break
+        for position, placed in enumerate(new):
+            if position not in keys and (same := waiting.get(sameness(placed))):
+                keys[position] = same.popleft()
+    return keys
+
+
+def _same_ends(old: Mapping[str, Placed], new: Sequence[Placed]) -> dict[int, str]:
+    """Match from both ends first, so that of two identical lines the one that was really touched is the odd one."""
+    keys: dict[int, str] = {}
+    old_keys, surest = list(old), _SAMENESS[0]
+    most = min(len(old), len(new))
+    for position in range(most):
+        if surest(old[old_keys[position]]) != surest(new[position]):
+            break
+        keys[position] = old_keys[position]
+    for back in range(1, most - len(keys) + 1):
+        if surest(old[old_keys[-back]]) != surest(new[-back]):
+            break
+        keys[len(new) - back] = old_keys[-back]
+    return keys
+
+
+def _edited(old: Mapping[str, Placed], new: Sequence[Placed], unchanged: Mapping[int, str]) -> dict[int, str]:
+    """The key of each new block that is an old one reworded."""
+    if len(unchanged) in (len(old), len(new)):
+        return {}
+    kept = set(unchanged.values())
+    renamed = _renamed(old, new, unchanged)
+    removed = _loose([(placed, key if key in kept else None) for key, placed in old.items()], renamed)
+    added = _loose([(placed, unchanged.get(position)) for position, placed in enumerate(new)], {})
+    removed_keys = [key for key in old if key not in kept]
+    added_positions = [position for position in range(len(new)) if position not in unchanged]
+    return {added_positions[after]: removed_keys[before] for before, after in likeness.edits(removed, added)}
+
+
+def _renamed(old: Mapping[str, Placed], new: Sequence[Placed], unchanged: Mapping[int, str]) -> dict[str, str]:
+    """For each file that kept none of its lines, the file that most of them went to."""
+    flows = Counter((old[key].file, new[position].file) for position, key in unchanged.items())
+    return {was: now for (was, now), _ in reversed(flows.most_common()) if (was, was) not in flows}
+
+
+def _loose(side: Sequence[tuple[Placed, str | None]], renamed: Mapping[str, str]) -> list[Loose]:
+    """The blocks that have no key, each with the keys that stand nearest above and below it."""
+
+    def neighbours(rows: Sequence[tuple[Placed, str | None]]) -> list[Hashable]:
+        last: dict[str, str] = {}
+        found: list[Hashable] = []
+        for placed, key in rows:
+            if key is None:
+                found.append(last.get(placed.file) or ("end of", renamed.get(placed.file, placed.file)))
+            else:
+                last[placed.file] = key
+        return found
+
+    blocks = [placed for placed, key in side if key is None]
+    return [Loose(*each) for each in zip(blocks, neighbours(side), neighbours(side[::-1])[::-1], strict=True)]
