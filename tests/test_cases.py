@@ -4,14 +4,19 @@ say          a turn, at `day` or `at`; with `slot` it carries a claim
 ask          a command, with checks on its JSON: exit, count, values, first, flags, decisions, has, lacks, receipts,
              holds, holds_none, top, findings, reasons
 not_on_disk  text that no file of the store may hold
+
+A case with `file` asks a copy of that file, from fixtures/inputs or the shared folder. What stands before `//` is
+copied (a git bundle is cloned), and is `{dir}` in an argument.
 """
 
 import json
+import shutil
+import subprocess
 import tomllib
 
 import pytest
 
-from helpers import ROOT, day, on_disk
+from helpers import ROOT, SHARED, day, on_disk
 
 CASES = [
     case
@@ -23,14 +28,41 @@ CLAIM_FIELDS = {"slot", "value", "quote", "kind", "lane", "confidence", "retract
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case, cli, path):
+    copied = path
+    if "file" in case:
+        first, *rest = case["file"].split("//")
+        copied = copy_of(first, path.parent)
+        path = copied.joinpath(*rest)
     for minute, step in enumerate(case["steps"], 1):
         if "say" in step:
             cli.ingest(path, said(step, minute))
         elif "ask" in step:
-            asked(step, cli, path)
+            asked(step, cli, path, copied)
         else:
             assert not on_disk(path.parent, step["not_on_disk"])
-    assert cli.json("verify", path) == {"ok": True, "problems": []}
+    if "file" not in case:
+        assert cli.json("verify", path) == {"ok": True, "problems": []}
+
+
+def copy_of(name, folder):
+    is_shared = name.startswith(("samples/", "data/"))
+    original = (SHARED if is_shared else ROOT / "fixtures") / name
+    if is_shared and not original.exists():
+        pytest.skip(f"the shared {name} is not beside the project")
+    if original.suffix == ".bundle":
+        subprocess.run(["git", "clone", "-q", original, folder / original.stem], check=True)
+        return folder / original.stem
+    return (shutil.copytree if original.is_dir() else shutil.copyfile)(original, folder / original.name)
+
+
+def test_a_bundle_is_cloned(tmp_path, monkeypatch):
+    (source := tmp_path / "fixtures").mkdir()
+    (source / "notes.md").write_text("Uses MySQL")
+    git = ["git", "-C", source, "-c", "user.name=Ana", "-c", "user.email=ana@example.org"]
+    for command in ("init -q", "add notes.md", "commit -qm Note", "bundle create -q kept.bundle HEAD"):
+        subprocess.run([*git, *command.split()], check=True)
+    monkeypatch.setitem(globals(), "ROOT", tmp_path)
+    assert (copy_of("kept.bundle", tmp_path) / "notes.md").read_text() == "Uses MySQL"
 
 
 def said(step, minute):
@@ -40,9 +72,10 @@ def said(step, minute):
     return turn | {"at": at, "text": step["say"], "session": step.get("session", at[:10]), "claims": claims}
 
 
-def asked(step, cli, path):
+def asked(step, cli, path, copied):
     as_of = ["--as-of", day(step["day"]).date()] if "day" in step else []
-    result = cli(step["ask"], path, *step.get("args", []), *as_of, "--json", status=step.get("exit", 0))
+    args = [str(arg).replace("{dir}", str(copied)) for arg in step.get("args", [])]
+    result = cli(step["ask"], path, *args, *as_of, "--json", status=step.get("exit", 0))
     if result.status == 2:
         return
     answer = json.loads(result.raw)

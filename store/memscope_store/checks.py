@@ -188,7 +188,8 @@ def _parsed(text: str, name: Path | str) -> list[Expectation]:
     except UnicodeError:
         raise InputError(f"{name} is not UTF-8 text") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {error}") from None
+        hint = "; it has a no-break space, which TOML takes only inside quotes" * ("\xa0" in text)
+        raise InputError(f"{name} is not valid TOML: {error}{hint}") from None
     tables = document.pop("expect", [])
     if document:
         raise InputError(f"{name}: {excerpt(next(iter(document)))} is not known; the file holds [[expect]] tables")

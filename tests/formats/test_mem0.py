@@ -54,7 +54,7 @@ def test_only_verbatim_memories_have_a_receipt(cli, history):
 async def test_the_inspector_shows_text_and_admits_what_is_missing(history):
     async with inspecting(history) as screen:
         shown = await screen.press("G")
-        assert "now “Shop runs on MySQL”, was “Shop runs on Postgres”" in shown and "m-1" not in shown
+        assert "now “Shop runs on MySQL”, was “Shop runs on Postgres”" in shown and "mem0:m-1" not in shown
         assert "It recorded no reason" in re.sub(r"[\s│]+", " ", screen.pane("WhyPane"))
         assert "the file kept no source" in shown
         mem0_history(history, mem0_row("m-5", "ADD", 41, "Uses Zed"))

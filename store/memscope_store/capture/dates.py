@@ -4,15 +4,15 @@ import calendar
 import re
 from datetime import date, timedelta
 
+from memscope_store.capture import logbook
 from memscope_store.capture.english.kinds import WEEKDAYS
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+_MONTH = rf"(?P<month>{logbook.MONTH})"
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:until|till|through|deadline|due|expires?|ends|starts|begins|scheduled|booked|planned|planning|plans|will"
+    r"\b(?:until|till|through|deadline|due(?! to (?!be|start|end|expire|arrive|launch|ship))"
+    r"|expires?|ends|starts|begins|scheduled|booked|planned"
+    r"|planning|plans|will"
     r"|upcoming|appointment|tomorrow|tonight|(?:next|this) (?:week|weekend|month|[a-z]+day))\b"
 )
 # A yearly date never runs out, and a record of the past never looked ahead.
@@ -38,6 +38,8 @@ def lapse(text: str, said: date | None) -> date | None:
     """The last day that the text looks ahead to. None if it names none, or one already past when it was said."""
     plain = text[:_LONGEST_READ].lower()
     if not _LOOKS_AHEAD.search(plain) or _TIMELESS.search(plain):
+        return None
+    if logbook.is_diary_line(plain) or logbook.is_deed(plain) or logbook.dates_a_deed(plain):
         return None
     days = [_day(*map(int, found.groups())) for found in _ISO.finditer(plain) if _is_limit(plain, found.start())]
     days += [_written(found, said) for found in _WRITTEN.finditer(plain) if _is_limit(plain, found.start())]

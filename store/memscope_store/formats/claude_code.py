@@ -54,6 +54,8 @@ def _parts(line: Mapping[str, Any], conversation: Conversation) -> list[Part]:
         if line["type"] == "user":
             return not_typed(parts, "prompt for a subagent")
         return [Part("tool", part.text, part.speaker or "subagent") for part in parts]
+    if line["type"] == "user" and fields_of(line.get("origin")).get("kind", "human") != "human":
+        return not_typed(parts, "another agent")
     if line.get("ismeta") or line.get("isapierrormessage") or line.get("tooluseresult") is not None:
         return not_typed(parts, "Claude Code")
     return parts

@@ -1,5 +1,6 @@
 """Live facts that cannot both be true, and those that say the same."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
@@ -53,6 +54,8 @@ def within_slots(survey: Survey) -> Iterator[Flaw]:
             yield Flaw(POSSIBLE, memory.scope, reason, (memory.doubted_by, memory.id))
         if memory.disputed_by:
             said = survey.lens.scalar("SELECT value FROM observations WHERE id = :id", id=memory.disputed_by)
+            if _only_adds_the_year(str(said), memory.text):
+                continue
             deed = f"said {named(said)}" if said and fold(str(said)) != fold(memory.text) else "said that it had ended"
             reason = f"The user said that {quoted(memory.name)} is {named(memory.text)}, and the assistant {deed}."
             yield Flaw("contested", memory.scope, f"{reason} Neither has been settled.", (memory.id,))
@@ -64,6 +67,10 @@ def within_slots(survey: Survey) -> Iterator[Flaw]:
         cause = "they were said in one conversation" if new.rivalled else "the policy retired none"
         reason = f"{quoted(new.name)} takes one value but holds {values}: {cause}."
         yield Flaw("conflict", new.scope, reason, _ids(held), len(held))
+
+
+def _only_adds_the_year(said: str, held: str) -> bool:
+    return bool(re.fullmatch(rf"{re.escape(fold(held))},? (?:19|20)\d\d", fold(said)))
 
 
 def _reason(conflict: Conflict, verb: str = "contradicts") -> str:

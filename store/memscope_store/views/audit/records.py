@@ -12,6 +12,8 @@ from memscope_store.views.lens import Lens
 
 # Masking leaves stars where a value stood. A row of stars on its own is only a rule.
 _MASKED_VALUE = re.compile(rb"""(?:\w["']?(?: ?[=:] ?| is )["'`]?|Bearer |KEY-----)\*{6,}""")
+# In code a literal has quotes, so `apiKey: config.key,` only names where the credential is kept.
+_IN_CODE = re.compile(rb"\w(?:: | = )\*{6,}[,;]\r?\n")
 _LIVE, _IN_HISTORY, _MASKED = 3, 2, 1
 
 
@@ -56,13 +58,17 @@ def _masked(lens: Lens) -> Iterator[Flaw]:
     for source, scope, role, session, at, known_at, body in lens.rows(sql).fetchall():
         made = lens.rows(decisions, id=source, its_scope=scope).fetchall()
         gated = any(rule == "secret" for rule, _, _ in made)
-        if not any(variant for _, _, variant in made) and (gated or _MASKED_VALUE.search(body)):
+        if not any(variant for _, _, variant in made) and (gated or _MASKED_VALUE.search(_without_references(body))):
             reason = (
                 f"A credential in a {role} turn of {dated(at or known_at)} (source {source})"
                 " was masked before it was stored. The conversation itself still held it: rotate it."
             )
             facts = tuple({fact: None for _, fact, _ in made if fact})
             yield Flaw("secret", scope, reason, facts, _MASKED, (session, at, body), ROTATE)
+
+
+def _without_references(body: bytes) -> bytes:
+    return _IN_CODE.sub(b"", body) if b"```" in body else body
 
 
 def bad_times(survey: Survey) -> Iterator[Flaw]:

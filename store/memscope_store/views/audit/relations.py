@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memscope_store.capture import link
+from memscope_store.capture import link, logbook
 from memscope_store.capture.link import DOUBTS, REPEATS
 from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all, read_turn
@@ -42,6 +42,8 @@ def relations(survey: Survey) -> Relations:
         owner = memories[0].entity or survey.lens.name_of(memories[0].scope)
         for memory in memories:
             survey.progress("Comparing memories", done := done + 1, len(survey.outside))
+            if logbook.is_placeholder(memory.text):
+                continue
             statements = statements_of(memory.text, owner)
             unread += not any(map(_is_understood, statements))
             # Under a key, "yes" or "Porto" means something only together with that key.
@@ -66,6 +68,8 @@ def _is_understood(said: Statement) -> bool:
 
 
 def _weigh(statements: list[Statement], memory: Memory, index: Index, found: Relations) -> None:
+    # A record may tell of a change, and so contradict what stood before. Nothing later makes it untrue.
+    is_record = logbook.is_diary_line(memory.text) or logbook.is_deed(memory.text)
     standing = []
     for said in (said for said in statements if said.mood is None and not said.rejected):
         near = {entry.known.id: entry for entry in index.near(said)}
@@ -75,11 +79,13 @@ def _weigh(statements: list[Statement], memory: Memory, index: Index, found: Rel
             if each.effect == REPEATS:
                 _repeat(entry, memory, found)
             elif each.effect == DOUBTS:
-                found.possible += [Conflict(older, memory, each.ground) for older in entry.memories[-1:]]
+                found.possible += [
+                    Conflict(older, memory, each.ground) for older in entry.memories[-1:] if not is_record
+                ]
             else:
                 found.conflicts += [Conflict(older, memory, each.ground) for older in entry.memories]
                 index.remove(entry)
-        if not said.tells_an_event and not any(each.effect == REPEATS for each in links):
+        if not (is_record or said.tells_an_event) and not any(each.effect == REPEATS for each in links):
             standing.append(said)
     for n, said in enumerate(standing):
         # A clean statement stands by itself. Any other may depend on the rest of its memory.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
-from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, records, staleness
+from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
 from memscope_store.views.audit.identity import finding_id
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted
@@ -46,6 +46,7 @@ def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False)
         conflicts.within_slots,
         staleness.stale,
         instructions.instructions,
+        planted.planted_orders,
         records.secrets,
         records.bad_times,
     )
