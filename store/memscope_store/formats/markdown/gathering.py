@@ -1,0 +1,146 @@
+"""Read the memory files under a root, and nothing outside it."""
+
+import os
+import posixpath
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from memscope_store.formats.markdown import layouts
+from memscope_store.formats.markdown.blocks import LARGEST, TOO_LARGE, parse
+from memscope_store.formats.markdown.layouts import Layout
+
+_URL = re.compile(r"[A-Za-z][\w+.-]+:|//")
+
+
+class Gathering:
+    """A file is kept under its real name, however it was reached."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.files: dict[str, bytes] = {}
+        # From each name that an agent knows a file by, to the real one.
+        self.real_names: dict[str, str] = {}
+        self.imported: dict[str, frozenset[str]] = {}
+        self.notes: list[str] = []
+        # There is memory here that could not be read, which is not the same as none.
+        self.refused = False
+        # Every file that the walk passed, memory or not.
+        self.seen: list[str] = []
+
+    def walk(self, layout: Layout, is_ignored: Callable[[str], bool]) -> None:
+        pending, linked = deque([""]), set()
+        while pending:
+            for name, entry in self._entries(pending.popleft()):
+                if not os.path.isdir(entry) if entry.is_symlink() else not entry.is_dir():
+                    self.seen.append(name)
+                    if layout.holds(name):
+                        self.add(name)
+                elif not layout.may_hold_under(name):
+                    continue
+                elif not entry.is_symlink():
+                    if entry.name in layouts.AGENT_FOLDERS or not (is_ignored(name) or _is_checkout(entry.path)):
+                        pending.append(name)
+                elif entry.name in layouts.AGENT_FOLDERS or layout.holds(f"{name}/note.md"):
+                    real = self._real_name(name)
+                    if real is None:
+                        self._leads_out(name)
+                    elif real not in linked:
+                        linked.add(real)
+                        pending.append(name)
+
+    def add(self, name: str) -> None:
+        if (real := self._real_name(name)) is None:
+            self._leads_out(name)
+        elif self._read(real, name):
+            self.real_names[name] = real
+        self.refused |= name not in self.real_names
+
+    def follow_imports(self) -> None:
+        for name, real in self.real_names.items():
+            reached, newest = {real}, [real]
+            for _ in range(_hops(f"{self.root.name}/{name}")):
+                newest = sorted({found for file in newest for found in self._imports_of(file)} - reached)
+                reached.update(newest)
+            self.imported[name] = frozenset(reached)
+
+    def list_links_out(self, name: str) -> None:
+        for link in parse(self.files[name]).links:
+            if link.kind == "link" and not _URL.match(link.target) and self._target(name, link.target) is None:
+                self.notes.append(
+                    f"{name}:{link.line} links to {link.target}, which is outside the folder and not read."
+                )
+
+    def _imports_of(self, name: str) -> Iterator[str]:
+        for target, line, _ in parse(self.files[name]).imports if b"@" in self.files[name] else ():
+            real, says = self._target(name, target), f"{name}:{line} imports {target}, which"
+            if real is None:
+                self.notes.append(f"{says} is outside the folder and not read.")
+            elif not os.path.isfile(self.root / real):
+                # Most are no import at all: @someone, @scope/package.
+                if layouts.is_markdown(target):
+                    self.notes.append(f"{says} does not exist.")
+            elif not _is_prose(real):
+                self.notes.append(f"{says} is not Markdown and not read.")
+            elif self._read(real, real):
+                yield real
+
+    def _target(self, source: str, target: str) -> str | None:
+        if target.startswith("~/"):
+            return self._real_name(os.path.expanduser(target))
+        return self._real_name(posixpath.join(posixpath.dirname(source), target))
+
+    def _real_name(self, name: str) -> str | None:
+        """None for what is outside the root."""
+        try:
+            return Path(os.path.realpath(self.root / name)).relative_to(self.root).as_posix()
+        except ValueError:
+            return None
+
+    def _read(self, real: str, name: str) -> bool:
+        if real in self.files:
+            return True
+        path = self.root / real
+        try:
+            size = path.stat().st_size
+            if not path.is_file() or ".git" in real.split("/"):
+                problem = "it is not an ordinary file, and is not read"
+            elif size > LARGEST:
+                problem = TOO_LARGE
+            else:
+                self.files[real] = path.read_bytes()
+                return True
+        except OSError as error:
+            problem = f"it cannot be read ({error.strerror})"
+        self.notes.append(f"{name}: {problem}.")
+        return False
+
+    def _leads_out(self, name: str) -> None:
+        self.notes.append(
+            f"{name} links to {os.path.realpath(self.root / name)}, which is outside the folder and not read."
+        )
+
+    def _entries(self, folder: str) -> list[tuple[str, os.DirEntry[str]]]:
+        try:
+            with os.scandir(self.root / folder) as entries:
+                return sorted((f"{folder}/{entry.name}" if folder else entry.name, entry) for entry in entries)
+        except OSError as error:
+            self.notes.append(f"{folder or self.root}: it cannot be listed ({error.strerror}).")
+            return []
+
+
+def _hops(path: str) -> int:
+    """How deep the agent that loads this file follows imports. Codex follows none."""
+    file = posixpath.basename(path)
+    if file in ("CLAUDE.md", "CLAUDE.local.md") or ".claude/rules/" in path:
+        return 4
+    return 5 if file == "GEMINI.md" else 0
+
+
+def _is_prose(name: str) -> bool:
+    return layouts.is_markdown(name) or posixpath.basename(name) == "README"
+
+
+def _is_checkout(folder: str) -> bool:
+    return os.path.lexists(f"{folder}/.git")

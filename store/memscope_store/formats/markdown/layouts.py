@@ -1,0 +1,143 @@
+"""Which files each program keeps its memory in, and how to tell its folder."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+PROJECT, FILE, NOTES = "project", "file", "notes"
+CLAUDE, CODEX, GEMINI, OPENCLAW = "Claude Code", "Codex", "Gemini CLI", "OpenClaw"
+CLINE, LETTA, BASIC_MEMORY = "Cline", "Letta", "basic-memory"
+INDEX = "MEMORY.md"
+SUFFIXES = (".md", ".mdc", ".markdown")
+BARE_RULES = (".cursorrules", ".clinerules")
+AGENT_FOLDERS = frozenset({".claude", ".cursor", ".gemini", ".clinerules", "memory-bank"})
+# What OpenClaw puts in every prompt.
+OPENCLAW_FILES = ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", INDEX)
+DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+_FOREIGN = frozenset(
+    {"node_modules", "bower_components", "vendor", "vendored", "third_party", "third-party", "site-packages", "Pods"}
+    | {"venv", "__pycache__"}
+)
+# Under an agent's folder: other checkouts, other people's packages, and each project's own memory.
+_NOT_THIS_PROJECT = re.compile(
+    r"(?:^|/)\.(?:claude|cursor|gemini)/(?:worktrees|plugins|extensions|projects|tmp)(?:/|$)"
+)
+_BOILERPLATE = re.compile(
+    r"(?:readme|changelog|license|licence|contributing|code_of_conduct)(?:[._-][a-z]{2})*\.md", re.IGNORECASE
+)
+_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", *BARE_RULES)
+_RULES = (".claude/rules/**/*.md", ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md", ".clinerules/**/*.md")
+_MEMORIES = (".claude/memory", ".claude/agent-memory", ".claude/agent-memory-local", "memory-bank")
+_EVERY_NOTE = tuple(f"**/*{suffix}" for suffix in SUFFIXES)
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: str
+    # As git reads a glob: `*` stays in one folder, and `**/` is any number of them.
+    globs: tuple[str, ...]
+
+    def holds(self, name: str) -> bool:
+        if not self._pattern.fullmatch(name):
+            return False
+        folder, _, file = name.rpartition("/")
+        return is_own_folder(folder) and not _BOILERPLATE.fullmatch(file)
+
+    def may_hold_under(self, folder: str) -> bool:
+        top = folder.partition("/")[0]
+        return is_own_folder(folder) and any(glob.startswith(("**/", f"{top}/")) for glob in self.globs)
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        escaped = (re.escape(glob).replace(r"\*\*/", "(?:[^/]+/){0,}").replace(r"\*", "[^/]*") for glob in self.globs)
+        return re.compile("|".join(escaped))
+
+
+def is_own_folder(folder: str) -> bool:
+    """Not vendored, and hidden only if it is an agent's."""
+    parts = folder.split("/")
+    hidden = any(part.startswith(".") and part not in AGENT_FOLDERS for part in parts)
+    return not hidden and _FOREIGN.isdisjoint(parts) and not _NOT_THIS_PROJECT.search(folder)
+
+
+def is_markdown(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES) or name.rpartition("/")[2] in BARE_RULES
+
+
+def home_of(variable: str, folder: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / folder).expanduser()
+
+
+def notes_layout(kind: str = NOTES) -> Layout:
+    return Layout(kind, (*_EVERY_NOTE, *BARE_RULES))
+
+
+def project_layout(root: Path) -> Layout:
+    anywhere = (*_INSTRUCTIONS, *_RULES, *(f"{folder}/**/*.md" for folder in _MEMORIES))
+    globs = [INDEX, *(f"**/{glob}" for glob in anywhere)]
+    # A folder called memory is as often source code, or sits beside transcripts, which open as themselves.
+    if _is_memory(names_in(root / "memory")) and not names_in(root).isdisjoint((INDEX, *_INSTRUCTIONS, ".git")):
+        globs.append("memory/**/*.md")
+    return Layout(PROJECT, tuple(globs))
+
+
+def program_layout(root: Path) -> Layout | None:
+    """For a folder that one program keeps for itself."""
+    names = names_in(root)
+    if _is_home(root, "CLAUDE_CONFIG_DIR", ".claude"):
+        return Layout(CLAUDE, ("CLAUDE.md", "rules/**/*.md", "memory/**/*.md", "agent-memory/**/*.md"))
+    if _is_home(root, "CODEX_HOME", ".codex"):
+        return Layout(CODEX, ("AGENTS.md", "AGENTS.override.md"))
+    if root.name == ".gemini":
+        return Layout(GEMINI, ("GEMINI.md",))
+    if root.parent.name == ".openclaw" or ("SOUL.md" in names and not names.isdisjoint(("IDENTITY.md", "USER.md"))):
+        return Layout(OPENCLAW, (*OPENCLAW_FILES, "memory/**/*.md"))
+    if not names.isdisjoint(("memory_summary.md", "raw_memories.md", "rollout_summaries")):
+        return Layout(CODEX, (INDEX, "memory_summary.md", "raw_memories.md", "rollout_summaries/*.md"))
+    kind = _keeper(root, names)
+    return notes_layout(kind) if kind else None
+
+
+def _keeper(root: Path, names: set[str]) -> str | None:
+    if root.name == "memory" and ".gemini" in root.parts:
+        return GEMINI
+    if root.name == "memory" and (".letta" in root.parts or _is_memory_repository(root, names)):
+        return LETTA
+    if is_auto_memory(root):
+        return CLAUDE
+    if root.name == "memory-bank" or {"projectbrief.md", "activeContext.md"} <= names:
+        return CLINE
+    if root == home_of("BASIC_MEMORY_HOME", "basic-memory").resolve() and "pyproject.toml" not in names:
+        return BASIC_MEMORY
+    return None
+
+
+def is_auto_memory(folder: Path) -> bool:
+    """Whether Claude Code itself loads this folder's index. A `.claude/memory` is only a habit of its users."""
+    if folder.parent.name in ("agent-memory", "agent-memory-local"):
+        return True
+    is_slug = re.fullmatch(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]*", folder.parent.name)
+    return folder.name == "memory" and bool(is_slug or folder.parts[-4:-2] == (".claude", "projects"))
+
+
+def names_in(folder: Path) -> set[str]:
+    try:
+        return set(os.listdir(folder))
+    except OSError:
+        return set()
+
+
+def _is_home(root: Path, variable: str, folder: str) -> bool:
+    return root.name == folder or root == home_of(variable, folder).resolve()
+
+
+def _is_memory(names: Iterable[str]) -> bool:
+    return any(name == INDEX or (DATED.match(name) and name.endswith(".md")) for name in names)
+
+
+def _is_memory_repository(root: Path, names: set[str]) -> bool:
+    return ".git" in names and any(map(is_markdown, names_in(root / "system")))

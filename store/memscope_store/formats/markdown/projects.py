@@ -1,0 +1,151 @@
+"""Find the Markdown memory that a path holds."""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from memscope_store.base.errors import MemscopeError
+from memscope_store.formats.markdown import layouts, together
+from memscope_store.formats.markdown.gathering import Gathering
+from memscope_store.formats.markdown.git import Repository
+from memscope_store.formats.markdown.layouts import Layout
+
+_DIARIES = ("activecontext.md", "progress.md", "raw_memories.md", "changelog.md", "decisionlog.md")
+_IN_AN_AGENTS_FOLDER = re.compile(r"(.*)/(?:\.claude/CLAUDE\.md|\.(?:claude|cursor)/rules/.+|\.clinerules/.+)")
+_MANIFESTS = frozenset(
+    {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile"}
+    | {"composer.json", "CMakeLists.txt", "Makefile", "mkdocs.yml"}
+)
+_ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".txt", ".canvas")
+_STORE_STARTS = (b"SQLite format", b"{", b"[")
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    # "project", "file", "notes", or the program whose folder it is.
+    kind: str
+    files: Mapping[str, bytes]
+    notes: tuple[str, ...]
+    layout: Layout
+    # From each name that an agent looks for to its key in `files`. They differ for a symlink.
+    real_names: Mapping[str, str]
+    # For each of those names, its file and all that it imports.
+    imported: Mapping[str, frozenset[str]]
+
+    def holds(self, name: str) -> bool:
+        return name in self.files or self.layout.holds(name)
+
+    @cached_property
+    def pathspecs(self) -> tuple[str, ...]:
+        named = (f":(literal){name}" for name in self.files if not self.layout.holds(name))
+        return (*(f":(glob){glob}" for glob in self.layout.globs), *named)
+
+    @cached_property
+    def loaded_together(self) -> tuple[frozenset[str], ...]:
+        if self.kind == layouts.PROJECT:
+            return together.loaded_together(self.imported, self.files)
+        return (frozenset(self.files),)
+
+    def is_diary(self, name: str) -> bool:
+        """It records what happened, so what it names need not exist any more."""
+        file = posixpath.basename(name)
+        return file.lower() in _DIARIES or bool(layouts.DATED.search(file)) or "rollout_summaries/" in name
+
+    def is_index(self, name: str) -> bool:
+        return posixpath.basename(name) == layouts.INDEX
+
+
+def find_project(path: Path) -> Project | None:
+    """None when the path holds no Markdown memory."""
+    real = Path(os.path.realpath(path))
+    if os.path.isfile(real):
+        return _one_file(path, real) if layouts.is_markdown(path.name) else None
+    if not os.path.isdir(real):
+        return None
+    is_ignored = _ignored_under(real)
+    if layout := layouts.program_layout(real):
+        return _project(layout, _gathered(real, layout, is_ignored))
+    layout = layouts.project_layout(real)
+    found = _gathered(real, layout, is_ignored)
+    # An index alone does not make a project of a folder of notes.
+    if found.real_names.keys() <= {layouts.INDEX} and _is_folder_of_notes(real, found.seen):
+        layout = layouts.notes_layout()
+        found = _gathered(real, layout, is_ignored)
+    return _project(layout, found)
+
+
+def _one_file(path: Path, real: Path) -> Project | None:
+    inside = _IN_AN_AGENTS_FOLDER.fullmatch(real.as_posix())
+    root = Path(inside[1] or "/") if inside and Path(inside[1]) != Path.home().resolve() else real.parent
+    found = Gathering(root)
+    # A link's own name tells which agent loads the file.
+    named = Path(os.path.realpath(path.parent), path.name)
+    found.add((named if named.is_relative_to(root) else real).relative_to(root).as_posix())
+    return _project(Layout(layouts.FILE, ()), found)
+
+
+def _gathered(root: Path, layout: Layout, is_ignored: Callable[[str], bool]) -> Gathering:
+    found = Gathering(root)
+    found.walk(layout, is_ignored)
+    return found
+
+
+def _project(layout: Layout, found: Gathering) -> Project | None:
+    if not (found.files or found.refused):
+        return None
+    found.follow_imports()
+    for name in found.files:
+        if posixpath.basename(name) == layouts.INDEX:
+            found.list_links_out(name)
+    files, notes = dict(sorted(found.files.items())), tuple(dict.fromkeys(found.notes))
+    return Project(found.root, layout.kind, files, notes, layout, found.real_names, found.imported)
+
+
+def _ignored_under(root: Path) -> Callable[[str], bool]:
+    """Only folders count: CLAUDE.local.md is ignored, and loaded. Git is asked once, if there is a folder to ask of."""
+
+    @cache
+    def ignored() -> frozenset[str]:
+        try:
+            if not (repository := Repository.around(root)):
+                return frozenset()
+            listed = repository.run(
+                *("-C", str(root), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            )
+        except MemscopeError:
+            return frozenset()
+        return frozenset(os.fsdecode(listed).split("\0"))
+
+    return lambda folder: f"{folder}/" in ignored()
+
+
+def _is_folder_of_notes(root: Path, names: Sequence[str]) -> bool:
+    """Mostly Markdown, and neither a code project's documents nor a folder of transcripts or of another store."""
+    notes = list(filter(layouts.notes_layout().holds, names))
+    others = [name for name in names if not (layouts.is_markdown(name) or _is_incidental(name))]
+    if len(notes) <= len(others) or not _MANIFESTS.isdisjoint(names):
+        return False
+    if all(name.startswith(("docs/", "doc/")) for name in notes):
+        return False
+    if layouts.INDEX in names:
+        return True
+    return not any(name.endswith(".jsonl") or ("/" not in name and _may_be_store(root / name)) for name in others)
+
+
+def _is_incidental(name: str) -> bool:
+    return name.lower().endswith(_ATTACHMENTS) or posixpath.basename(name).startswith(".")
+
+
+def _may_be_store(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(_STORE_STARTS)
+    except OSError:
+        return False
