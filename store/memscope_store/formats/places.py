@@ -1,7 +1,7 @@
 """Find the stores on this machine, in the places where their programs put them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,10 @@ from memscope_store.base.watching import last_written
 from memscope_store.formats import claude_code, codex
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.folders import json_lines_under
+from memscope_store.formats.markdown import homes, layouts
+from memscope_store.formats.markdown.layouts import home_of
+from memscope_store.formats.markdown.model import NAME
+from memscope_store.formats.markdown.projects import find_project
 from memscope_store.log.connection import is_store
 
 # The variable that moves it, its folder under the home folder, and its name.
@@ -37,21 +41,24 @@ class Found(NamedTuple):
 
 
 def find_stores() -> list[Found]:
-    """Stores, then folders of transcripts; in each, the latest first."""
+    """This project's Markdown memory; then stores, other Markdown memory and transcripts, each the latest first."""
+    ours = _markdown(homes.of_this_project(Path(os.path.realpath(os.curdir))))
+    others = [found for path, found in _markdown(homes.of_programs()).items() if path not in ours]
     files = {file.resolve(): found for file in _files() if (found := _recognised(file))}
-    projects = sorted(_home_of("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"))
+    projects = sorted(home_of("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"))
     folders = [(claude_code.FORMAT.name, project) for project in projects]
-    folders.append((codex.FORMAT.name, _home_of("CODEX_HOME", ".codex") / "sessions"))
+    folders.append((codex.FORMAT.name, home_of("CODEX_HOME", ".codex") / "sessions"))
     transcripts = [
         Found(name, folder, changed_at)
         for name, folder in folders
         if (changed_at := max(map(last_written, json_lines_under(folder)), default=0))
     ]
-    return [found for group in (files.values(), transcripts) for found in sorted(group, key=lambda f: -f.changed_at)]
+    groups = (files.values(), others, transcripts)
+    return [*ours.values(), *(found for group in groups for found in sorted(group, key=lambda f: -f.changed_at))]
 
 
 def _files() -> Iterator[Path]:
-    yield from (_home_of(variable, folder) / name for variable, folder, name in _FILES)
+    yield from (home_of(variable, folder) / name for variable, folder, name in _FILES)
     if named := os.environ.get("MEMORY_FILE_PATH"):
         yield Path(named).expanduser()
     yield from Path.home().glob(_UNDER_NPX)
@@ -59,8 +66,14 @@ def _files() -> Iterator[Path]:
         yield from islice((file for file in sorted(Path().iterdir()) if file.suffix in _SUFFIXES), _MOST_NEARBY)
 
 
-def _home_of(variable: str, folder: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / folder).expanduser()
+def _markdown(paths: Iterable[Path]) -> dict[str, Found]:
+    found = {}
+    for path in dict.fromkeys(paths):
+        if project := find_project(path):
+            name = NAME if project.kind in (layouts.PROJECT, layouts.FILE, layouts.NOTES) else f"{project.kind} notes"
+            written = (last_written(project.root / file) for file in project.files)
+            found[os.path.realpath(path)] = Found(name, path, max(written, default=last_written(path)))
+    return found
 
 
 def _recognised(file: Path) -> Found | None:

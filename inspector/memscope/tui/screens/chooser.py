@@ -18,7 +18,10 @@ from memscope.tui.themes import DAY, NIGHT
 from memscope_store.formats.places import Found
 
 _FOUND = "Which memory do you want to look at? It is only read, and its agent can keep running."
-_NOTHING = "No store was found here, or where mem0, claude-mem, engram, Claude Code and Codex keep theirs."
+_NOTHING = (
+    "No store was found: no CLAUDE.md, AGENTS.md or other memory here, and none where Claude Code, Codex, Gemini CLI, "
+    "OpenClaw, Letta, basic-memory, mem0, claude-mem and engram keep theirs."
+)
 _ELSEWHERE = "Somewhere else? Name its file or folder: memscope open PATH"
 _DEMO = "90 days of a made-up agent's memory"
 

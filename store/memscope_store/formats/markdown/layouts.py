@@ -1,10 +1,12 @@
 """Which files each program keeps its memory in, and how to tell its folder."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 PROJECT, FILE, NOTES = "project", "file", "notes"
@@ -45,7 +47,9 @@ class Layout:
         if not self._pattern.fullmatch(name):
             return False
         folder, _, file = name.rpartition("/")
-        return is_own_folder(folder) and not _BOILERPLATE.fullmatch(file)
+        if self.kind == NOTES and not folder and _BOILERPLATE.fullmatch(file):
+            return False
+        return is_own_folder(folder)
 
     def may_hold_under(self, folder: str) -> bool:
         top = folder.partition("/")[0]
@@ -61,7 +65,9 @@ def is_own_folder(folder: str) -> bool:
     """Not vendored, and hidden only if it is an agent's."""
     parts = folder.split("/")
     hidden = any(part.startswith(".") and part not in AGENT_FOLDERS for part in parts)
-    return not hidden and _FOREIGN.isdisjoint(parts) and not _NOT_THIS_PROJECT.search(folder)
+    # A folder of rules about vendors is not vendored.
+    outside = takewhile(lambda part: part not in AGENT_FOLDERS, parts)
+    return not hidden and _FOREIGN.isdisjoint(outside) and not _NOT_THIS_PROJECT.search(folder)
 
 
 def is_markdown(name: str) -> bool:
@@ -111,17 +117,46 @@ def _keeper(root: Path, names: set[str]) -> str | None:
         return CLAUDE
     if root.name == "memory-bank" or {"projectbrief.md", "activeContext.md"} <= names:
         return CLINE
-    if root == home_of("BASIC_MEMORY_HOME", "basic-memory").resolve() and "pyproject.toml" not in names:
+    if root in basic_memory_projects() and "pyproject.toml" not in names:
         return BASIC_MEMORY
     return None
 
 
 def is_auto_memory(folder: Path) -> bool:
     """Whether Claude Code itself loads this folder's index. A `.claude/memory` is only a habit of its users."""
-    if folder.parent.name in ("agent-memory", "agent-memory-local"):
+    if folder.parent.name in ("agent-memory", "agent-memory-local") or folder in moved_auto_memory():
         return True
     is_slug = re.fullmatch(r"(?:[A-Za-z]-)?-[A-Za-z0-9-]*", folder.parent.name)
     return folder.name == "memory" and bool(is_slug or folder.parts[-4:-2] == (".claude", "projects"))
+
+
+def shows_memory(folder: Path) -> bool:
+    """From its own listing alone, so without a walk."""
+    return not names_in(folder).isdisjoint((INDEX, *_INSTRUCTIONS, *AGENT_FOLDERS))
+
+
+def moved_auto_memory() -> list[Path]:
+    return _folders([_setting(home_of("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", "autoMemoryDirectory")])
+
+
+def basic_memory_projects() -> list[Path]:
+    projects = _setting(Path.home() / ".basic-memory/config.json", "projects")
+    entries = projects.values() if isinstance(projects, dict) else ()
+    named = (entry.get("path") if isinstance(entry, dict) else entry for entry in entries)
+    return _folders([str(home_of("BASIC_MEMORY_HOME", "basic-memory")), *named])
+
+
+def _setting(file: Path, key: str) -> object:
+    try:
+        settings = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return None
+    return settings.get(key) if isinstance(settings, dict) else None
+
+
+def _folders(settings: Iterable[object]) -> list[Path]:
+    paths = (os.path.expanduser(setting) for setting in settings if isinstance(setting, str) and setting)
+    return [Path(os.path.realpath(path)) for path in paths if os.path.isdir(path)]
 
 
 def names_in(folder: Path) -> set[str]:

@@ -21,6 +21,7 @@ _MANIFESTS = frozenset(
     | {"composer.json", "CMakeLists.txt", "Makefile", "mkdocs.yml"}
 )
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".txt", ".canvas")
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 _STORE_STARTS = (b"SQLite format", b"{", b"[")
 
 
@@ -114,12 +115,10 @@ def _ignored_under(root: Path) -> Callable[[str], bool]:
         try:
             if not (repository := Repository.around(root)):
                 return frozenset()
-            listed = repository.run(
-                *("-C", str(root), "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-            )
+            listed = repository.run(*_LIST_IGNORED, "--", f":(literal){repository.prefix or '.'}")
         except MemscopeError:
             return frozenset()
-        return frozenset(os.fsdecode(listed).split("\0"))
+        return frozenset(name.removeprefix(repository.prefix) for name in os.fsdecode(listed).split("\0"))
 
     return lambda folder: f"{folder}/" in ignored()
 

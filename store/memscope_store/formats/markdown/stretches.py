@@ -100,7 +100,7 @@ def _parser() -> MarkdownIt:
 
 
 def _comment_or_tags(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """CommonMark leaves all that follows `<rules>` unparsed. To an agent it is Markdown, so only the tag is set aside."""
+    """CommonMark leaves all that follows `<rules>` unparsed. To an agent it is Markdown, so only the tag goes."""
     start = state.bMarks[line] + state.tShift[line]
     if state.src.startswith("<!--", start):
         return html_block(state, line, end_line, silent)
