@@ -52,7 +52,7 @@ def parents_of_all(repository: Repository, tip: str) -> dict[str, list[str]]:
 
 def former_name(repository: Repository, commit: Commit, path: str) -> str | None:
     """The file that this commit renamed to `path`, or turned into a link or a stub as its text went there."""
-    options = ("-r", "-z", "--name-status", "--break-rewrites", "--find-renames", "--diff-filter=RC")
+    options = ("-r", "-z", "--name-status", "--break-rewrites", "--find-copies", "--diff-filter=RC")
     fields = repository.run("diff-tree", *options, commit.parents[0], commit.id, "--").split(b"\0")
     renames = zip(fields[1::3], fields[2::3], strict=False)
     return next((os.fsdecode(old) for old, new in renames if os.fsdecode(new) == path), None)

@@ -73,5 +73,5 @@ class Change(NamedTuple):
     key: str
     before: Placed | None
     after: Placed | None
-    # On a removal that only ends a move made in two steps: this key was a copy, and that older key now stands here.
+    # On a removal that loses nothing, as when a move is made in two steps: this key was a copy of that live one.
     copy_of: str | None = None

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 
 from memscope_store.formats.markdown import likeness
 from memscope_store.formats.markdown.blocks import parse
@@ -24,9 +24,10 @@ class Tracker:
         self._keys_in: dict[str, list[str]] = {}
         self._parsed: dict[bytes, tuple[Block, ...]] = {}
         self._births: Counter[str] = Counter()
-        # For a memory that was copied to another file, the keys of its copies.
-        self._copies: dict[str, list[str]] = defaultdict(list)
-        # The keys that have each gist, oldest first.
+        self._steps_taken = 0
+        self._born: dict[str, int] = {}
+        # These two hold ordered sets of keys: those joined by a copy from file to file, and those with each gist.
+        self._twins: dict[str, dict[str, None]] = defaultdict(dict)
         self._saying: dict[str, dict[str, None]] = defaultdict(dict)
 
     @property
@@ -36,11 +37,10 @@ class Tracker:
 
     def advance(self, step: Step) -> list[Change]:
         """Take the step, and return what it really changed: a move, a rename or a reformat is nothing."""
+        self._steps_taken += 1
         names = sorted(step.files)
-        old_keys = {name: self._keys_in.pop(name, []) for name in names}
-        blocks = {name: self._blocks(step.files[name]) for name in names}
-        old = {key: self._live[key] for name in names for key in old_keys[name]}
-        new = [Placed(name, block) for name in names for block in blocks[name]]
+        old = {key: self._live[key] for name in names for key in self._keys_in.pop(name, ())}
+        new = [Placed(name, block) for name in names for block in self._blocks(step.files[name])]
 
         keys = _unchanged(old, new)
         edited = _edited(old, new, keys)
@@ -58,7 +58,7 @@ class Tracker:
         gone = {key: placed for key, placed in old.items() if key not in kept}
         for key, placed in gone.items():
             del self._live[key], self._saying[placed.block.gist][key]
-        return changes + self._removals(gone)
+        return changes + self._removals(gone, {old[key].file for key in kept})
 
     def _blocks(self, data: bytes | None) -> tuple[Block, ...]:
         if data is None:
@@ -73,7 +73,8 @@ class Tracker:
         key = hashlib.sha256(f"{self._births[gist]} {gist}".encode(errors="replace")).hexdigest()[:16]
         original = next(iter(self._saying[gist]), None)
         if original is not None and self._live[original].file != placed.file:
-            self._copies[original].append(key)
+            self._twins[original][key] = self._twins[key][original] = None
+        self._born[key] = self._steps_taken
         self._saying[gist][key] = None
         return Change(key, None, placed)
 
@@ -83,24 +84,34 @@ class Tracker:
         self._saying[placed.block.gist][key] = None
         return Change(key, before, placed)
 
-    def _removals(self, gone: Mapping[str, Placed]) -> list[Change]:
-        """A memory that lives on as a copy has moved in two steps: it takes the copy's place, and the copy ends."""
+    def _removals(self, gone: Mapping[str, Placed], kept_from: Collection[str]) -> list[Change]:
+        """Where a memory lives on as a copy, the two become one, with the older key in the place that is left."""
+        orphaned = {placed.file for key, placed in gone.items() if self._twin(key, placed) is None}
+        emptied_twins = {placed.file for placed in gone.values()} - orphaned - set(kept_from)
         changes, heirs = [], {}
         for key, placed in gone.items():
-            saying = self._saying[placed.block.gist]
-            copies = [copy for copy in self._copies.pop(key, ()) if copy in saying]
-            if not copies:
+            twin = self._twin(key, placed)
+            is_older = twin is not None and self._born[key] < self._born[twin]
+            if twin is None or not (is_older or placed.file in emptied_twins):
                 changes.append(Change(key, placed, None))
-                continue
-            copy, *others = copies
-            heirs[copy], self._copies[key] = key, others
-            self._live[key] = self._live.pop(copy)
-            del saying[copy]
-            self._saying[placed.block.gist] = {key: None} | saying
-            changes.append(Change(copy, self._live[key], None, copy_of=key))
+            elif not is_older:
+                changes.append(Change(key, placed, None, copy_of=twin))
+            else:
+                heirs[twin] = key
+                self._live[key] = self._live.pop(twin)
+                self._twins[key] |= self._twins.pop(twin)
+                saying = self._saying[placed.block.gist]
+                del saying[twin]
+                saying[key] = None
+                changes.append(Change(twin, self._live[key], None, copy_of=key))
         for name in {self._live[key].file for key in heirs.values()}:
             self._keys_in[name] = [heirs.get(key, key) for key in self._keys_in[name]]
         return changes
+
+    def _twin(self, key: str, placed: Placed) -> str | None:
+        """A live memory that was copied from this one, or this one from it, and that still says the same."""
+        saying = self._saying[placed.block.gist]
+        return next((twin for twin in self._twins.get(key, ()) if twin in saying and twin != key), None)
 
 
 def _unchanged(old: Mapping[str, Placed], new: Sequence[Placed]) -> dict[int, str]:

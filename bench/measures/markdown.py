@@ -1,0 +1,38 @@
+"""Markdown memory in a git repository, whose whole history is read each time that it is opened."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from bench import repositories
+from bench.figures import Figure
+from bench.repositories import Size
+from bench.running import MeasureError, run
+from bench.workshop import Workshop
+from memscope_store import Store
+
+
+def measure(workshop: Workshop) -> Iterator[Figure]:
+    size = Size(workshop.sized(5000), workshop.sized(300))
+    tenfold = Size(10 * size.commits, 10 * size.memory_commits)
+    usual, large = (repositories.build(workshop.scratch / f"git-{each.commits}", each) for each in (size, tenfold))
+    Store.open(empty := workshop.scratch / "empty.db").close()
+    git_log = ["git", "-C", str(usual), "log", "-p", "--", *size.memory_files]
+    if '"commit": "' not in workshop.memscope("facts", usual, "--json").output:
+        raise MeasureError("the repository's history was not read")
+
+    # Taken in turn, so that a busy moment slows a figure and its baseline alike.
+    rounds = [
+        [workshop.memscope("audit", path, "--json", statuses=(0, 1)).seconds for path in (usual, large, empty)]
+        + [run(git_log, workshop.environment()).seconds]
+        for _ in range(workshop.repeats)
+    ]
+    audit, large_audit, empty_audit, log = map(median, zip(*rounds, strict=True))
+    yield Figure(
+        f"Markdown, {size.commits:,} commits: audit",
+        audit,
+        empty_audit + log,
+        "an empty store, plus git log -p",
+        most_ratio=5,
+        note=f"the baseline is {empty_audit:.2f} s for the empty store and {log:.2f} s for git",
+    )
+    yield Figure(f"Markdown, {tenfold.commits:,} commits: audit", large_audit, audit, "a tenth of it", most_ratio=13)
