@@ -1,6 +1,7 @@
 """Choose a reader by a file's content."""
 
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -48,6 +49,17 @@ _JSON: tuple[JsonReader, ...] = (codex, claude_code, mcp_memory, graphiti, messa
 # A transcript's first lines need not be messages, and a file's first lines may be damaged.
 _PROBED_VALUES = 20
 _PEEKED_BYTES = 2000
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
+_MARKDOWN_ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
+
+
+def is_named_as_markdown(path: Path) -> bool:
+    """Any text is valid Markdown, so only a name can tell. Content that is plainly something else overrules it."""
+    if not (path.name.lower().endswith(_MARKDOWN_ENDINGS) and path.is_file()):
+        return False
+    with explained(path), path.open("rb") as stream:
+        start = stream.read(_PEEKED_BYTES)
+    return not (start.startswith(SQLITE_MAGIC) or unknown.binary(start) or _JSON_START.match(start))
 
 
 def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Contents:

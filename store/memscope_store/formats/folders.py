@@ -32,7 +32,8 @@ class Folder:
             names = ", ".join(f"{file.name} ({formats[file]})" for file in stores[:_LISTED])
             raise InputError(f"{self._path} holds several stores; name one of them: {names}")
         if not (stores or lists):
-            raise unknown.refusal(self._path, "a folder with no transcripts and no outside store; name a file in it")
+            what = "a folder with no transcripts and no outside store or Markdown memory; name a file in it"
+            raise unknown.refusal(self._path, what)
         return stores or lists
 
     def _format(self, file: Path) -> str | None:

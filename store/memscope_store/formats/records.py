@@ -88,6 +88,44 @@ class Record(NamedTuple):
     place: Place | None = None
 
 
+class Entry(NamedTuple):
+    """What one version of a file did to one memory in it."""
+
+    key: str
+    # None where the memory was removed.
+    text: str | None
+    name: str
+    rule: str
+    reason: str
+    # Byte offsets in the version.
+    start: int = 0
+    end: int = 0
+    detail: Mapping[str, Any] | None = None
+    inferred: bool = False
+
+
+class Version(NamedTuple):
+    """A file as it once stood, stored once for all the memories that it changed. All of it is masked already."""
+
+    # Tells this version from the file's others.
+    mark: tuple[object, ...]
+    # None for removals, which leave no bytes to point at.
+    body: bytes | None
+    at: int | None
+    entries: tuple[Entry, ...]
+    speaker: str | None = None
+    session: str | None = None
+
+
+class History(NamedTuple):
+    """The versions of one project's files, oldest first."""
+
+    scope: str
+    versions: Sequence[Version]
+    # The time up to which a later reading will tell the same story, since what is only on disk may yet be committed.
+    settled_at: int | None = None
+
+
 @dataclass(frozen=True)
 class Contents:
     """A store gives records in its own order. A conversation gives turns. Lines that were unreadable are in `turns`."""
@@ -99,6 +137,8 @@ class Contents:
     modified_at: int | None = None
     # How many of the first records are known to be stored already.
     settled: int = 0
+    # In place of records, where memories are parts of files.
+    history: History | None = None
 
 
 def instant(when: object) -> int | None:

@@ -7,8 +7,9 @@ from memscope_store.base.masking import mask
 from memscope_store.formats.sqlite_file import Tables
 
 SUPPORTED = (
-    "memscope reads its own stores and turn files; mem0, LangGraph SqliteStore, claude-mem, engram, MCP memory server "
-    "and Graphiti files; OpenAI Agents sessions, Claude Code and Codex transcripts, and lists of chat messages"
+    "memscope reads its own stores and turn files; Markdown memory; mem0, LangGraph SqliteStore, claude-mem, engram, "
+    "MCP memory server and Graphiti files; OpenAI Agents sessions, Claude Code and Codex transcripts, and lists of "
+    "chat messages"
 )
 _BINARY = "binary data"
 _LISTED = 6
@@ -55,7 +56,8 @@ def text(start: str) -> str:
         return "HTML or XML"
     if any(len(counts := {line.count(mark) for line in lines}) == 1 and 0 not in counts for mark in ",;\t"):
         return "a table; `memscope ingest STORE FILE --slot KEY` takes times and values as readings"
-    return "Markdown" if re.search(r"^(#+|[-*]) ", start, re.MULTILINE) else "plain text"
+    is_marked_up = re.search(r"^(#+|[-*]) ", start, re.MULTILINE)
+    return "Markdown, which is read from a file whose name ends in .md" if is_marked_up else "plain text"
 
 
 def json_value(value: object) -> str:

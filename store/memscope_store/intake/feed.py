@@ -8,16 +8,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-from memscope_store.base.errors import MemscopeError, StoreError
+from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
 from memscope_store.base.watching import Fingerprint, fingerprint, last_written
-from memscope_store.formats.detect import read, read_turns
+from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
 from memscope_store.intake.staging import identified
 from memscope_store.log.connection import has_pending_wal
+
+if TYPE_CHECKING:
+    from memscope_store.intake.markdown_feed import MarkdownFeed
 
 TableReader = Callable[[IO[str], str], Contents]
 
@@ -62,6 +65,8 @@ class Feed:
         self._taken: dict[Path, _Pass] = {}
         self._given: dict[Path, _Pass] = {}
         self._rest_until = 0.0
+        # Set by the first `news`, if the path turns out to hold Markdown memory.
+        self.markdown: MarkdownFeed | None = None
 
     @property
     def formats(self) -> set[Format | None]:
@@ -71,8 +76,12 @@ class Feed:
         """One file at a time, so that a large folder has only one of them open."""
         self._given = {}
         if not self.path.exists():
-            raise StoreError(f"{self.path} {'was deleted or moved' if self._taken else 'does not exist'}")
-        for file in self._files():
+            known = self._taken or self.markdown
+            raise StoreError(f"{self.path} {'was deleted or moved' if known else 'does not exist'}")
+        files = [] if self.markdown else self._files_unless_markdown()
+        if self.markdown:
+            yield from self.markdown.news()
+        for file in files:
             last, seen = self._taken.get(file), fingerprint(file)
             if not last or (file.is_file() and (last.seen != seen or time.time() >= last.again_at)):
                 yield self._read(file, last or _Pass(seen), seen)
@@ -81,6 +90,27 @@ class Feed:
 
     def taken(self) -> None:
         self._taken |= self._given
+        if self.markdown:
+            self.markdown.taken()
+
+    def _files_unless_markdown(self) -> list[Path]:
+        """A folder is Markdown memory only if it opens as nothing else."""
+        if self._table or self._taken:
+            return self._files()
+        try:
+            files = self._files()
+        except InputError:
+            if not self._found_markdown():
+                raise
+            return []
+        return [] if is_named_as_markdown(self.path) and self._found_markdown() else files
+
+    def _found_markdown(self) -> bool:
+        # Imported here so that other formats do not pay for the parser.
+        from memscope_store.intake.markdown_feed import MarkdownFeed
+
+        self.markdown = MarkdownFeed.at(self.path)
+        return self.markdown is not None
 
     def _files(self) -> list[Path]:
         if self._table or not self.path.is_dir():

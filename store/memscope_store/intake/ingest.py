@@ -14,6 +14,7 @@ from memscope_store.database import Database
 from memscope_store.formats.records import Contents
 from memscope_store.intake.outside import Importer
 from memscope_store.intake.staging import Staging, identified
+from memscope_store.intake.versions import VersionImporter
 from memscope_store.log.connection import explained
 from memscope_store.model.state import DECISIONS, Decision
 from memscope_store.model.turns import Turn
@@ -90,12 +91,15 @@ class Ingest:
         for contents, problem in self._outside:
             assert contents.format
             # The transcripts of a folder have one note between them.
-            if contents.format in noted and not (contents.records or contents.format.forgets):
+            if contents.format in noted and not (contents.records or contents.format.forgets or contents.history):
                 continue
             noted.add(contents.format)
             if first := problems.get(contents.format.name):
                 limits = (f"Some of it could not be read: {first}.", *contents.format.limits)
                 contents = replace(contents, format=replace(contents.format, limits=limits))
+            if contents.history:
+                self._write_versions(database, contents)
+                continue
             importer, fresh = Importer(contents), contents.records[contents.settled :]
             self._in_batches(database, fresh, importer.take, len(fresh))
             with database.writing() as writer:
@@ -103,6 +107,14 @@ class Ingest:
                     self.report.count(decisions)
         self._in_batches(database, self._staging, Writer.take, self._staging.count)
         return self.report
+
+    def _write_versions(self, database: Database, contents: Contents) -> None:
+        with database.writing() as writer:
+            importer = VersionImporter(contents, writer)
+        self._in_batches(database, importer.versions, importer.take, len(importer.versions))
+        with database.writing() as writer:
+            if decisions := importer.finish(writer):
+                self.report.count(decisions)
 
     def _stage(self, contents: Contents) -> str | None:
         """Returns the first problem that was skipped."""

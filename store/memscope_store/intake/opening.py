@@ -49,6 +49,8 @@ class Opened:
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
         if not self.is_native:
+            if self._feed.markdown:
+                return self._read_again()
             # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
                 return _catch_up(self.database, self._feed)
@@ -67,6 +69,24 @@ class Opened:
             return True
         before, self._version = self._version, self._data_version()
         return before != self._version
+
+    @property
+    def settled_at(self) -> int | None:
+        """The time after which the next opening may tell the story differently. None where a log only grows."""
+        return None if self.is_native or not self._feed.markdown else self._feed.markdown.settled_at
+
+    def _read_again(self) -> bool:
+        """A commit redates what was uncommitted and any edit moves lines, so Markdown's store is made anew."""
+        from memscope_store.intake.ingest import ingest
+
+        if not (news := list(self._feed.news())):
+            return False
+        database = Database.scratch(str(self.path))
+        ingest(database, news)
+        self._feed.taken()
+        old, self.database = self.database, database
+        old.close()
+        return True
 
     def _load(self, progress: Progress = unwatched) -> None:
         if not self.path.exists():

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from memscope_store.base import times
+from memscope_store.base.credentials import credential_kind
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import hide_private
 from memscope_store.formats.records import (
@@ -184,9 +185,9 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     detail: dict[str, Any] = {}
     secrets, behind = find_secrets(own), find_secrets(utterance.text) if utterance else []
     if secrets:
-        detail["secret"] = outside_traits.credential_kind(secrets[0], own)
+        detail["secret"] = credential_kind(secrets[0], own)
     elif utterance and behind:
-        detail["secret"] = outside_traits.credential_kind(behind[0], utterance.text)
+        detail["secret"] = credential_kind(behind[0], utterance.text)
         if not any(secret in own for secret in behind):
             detail["secret_in"] = "source"
     if secrets := secrets + behind:

@@ -22,22 +22,6 @@ _STATUS = re.compile(rf" (?:{_STATUS_PHRASES}) ")
 _SETTLED = re.compile(r" (?:(?:the )?user )?(?:is (?:an?|the|from)|[a-z]{2,}[a-df-z]ed|went|met|bought|won|grew) ")
 _UNPUNCTUATED = bytes.maketrans(b".,;:!?()\"'\n", b" " * 11)
 _LANE_CHARACTERS = 300
-_CREDENTIALS = (
-    (r"A[KS]IA", "AWS access key"),
-    (r"gh[pousr]_|github_pat_", "GitHub token"),
-    (r"glpat-", "GitLab token"),
-    (r"xox.-|xapp-", "Slack token"),
-    (r"eyJ", "JSON web token"),
-    (r"[srp]k[-_]|AIza|SG\.|gsk_", "API key"),
-)
-_INTRODUCTIONS = (
-    (r"PRIVATE KEY[ A-Z]*-----$", "private key"),
-    (r"://[^\s/]*:$", "password in a URL"),
-    (r"hooks\.slack\.com\S*$", "Slack webhook"),
-    (r"pass|pwd?\b|\bpin\b", "password"),
-    (r"key", "API key"),
-    (r"token|bearer|authorization", "token"),
-)
 
 
 def lane_of(text: str) -> str | None:
@@ -47,13 +31,6 @@ def lane_of(text: str) -> str | None:
     if not _STATUS_WORDS.isdisjoint(words) or _STATUS.search(start):
         return "status"
     return None if _STANDING_WORDS.isdisjoint(words) and not _SETTLED.match(start) else "standing"
-
-
-def credential_kind(secret: str, text: str) -> str:
-    before = text[: text.find(secret)][-60:]
-    by_shape = (kind for start, kind in _CREDENTIALS if re.match(start, secret))
-    by_words = (kind for words, kind in _INTRODUCTIONS if re.search(words, before, re.IGNORECASE))
-    return next(by_shape, None) or next(by_words, "credential")
 
 
 def dated(record: Record, now: int) -> tuple[int | None, str | None]:

@@ -1,0 +1,76 @@
+"""Mask a version of a file before it is parsed, so that no memory, heading or key is made of hidden text."""
+
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+from memscope_store.base.credentials import credential_kind
+from memscope_store.base.masking import find_secrets, mask
+from memscope_store.base.private import MASK, hide_private
+from memscope_store.formats.markdown.blocks import decoded
+
+# Stands for a credential while the file is parsed: a row of stars would be read as a rule, and the line be lost.
+_STAND_IN = "\x1a"
+_STARS = re.compile(rb"\*+")
+_NOT_A_LINE_END = re.compile(rb"[^\r\n]")
+
+
+class Hidden(NamedTuple):
+    """Both forms have the length and the lines of the file."""
+
+    stored: bytes
+    parsed: bytes
+    # The offset and the kind of each credential.
+    secrets: tuple[tuple[int, str], ...] = ()
+
+
+def hide(data: bytes) -> Hidden:
+    text, encoding, _ = decoded(data)
+    return _hide_narrow(data, text) if encoding == "utf-8" else _hide_wide(data, text, encoding)
+
+
+def _hide_wide(data: bytes, text: str, encoding: str) -> Hidden:
+    """UTF-16 or UTF-32: masked as UTF-8, and then carried over character by character."""
+    narrow = _hide_narrow(plain := text.encode(), text)
+    if narrow.stored == plain:
+        return Hidden(data, data)
+    starts = list(accumulate((len(character.encode()) for character in text), initial=0))
+    unit = len(MASK.encode(encoding))
+
+    def widened(form: bytes) -> bytes:
+        kept = (
+            character if form[start] == plain[start] else chr(form[start]) * (len(character.encode(encoding)) // unit)
+            for character, start in zip(text, starts, strict=False)
+        )
+        return "".join(kept).encode(encoding)
+
+    secrets = ((len(plain[:start].decode().encode(encoding)), kind) for start, kind in narrow.secrets)
+    return Hidden(widened(narrow.stored), widened(narrow.parsed), tuple(secrets))
+
+
+def _hide_narrow(data: bytes, text: str) -> Hidden:
+    public = hide_private(text)
+    shown = data if public is text else _laid_over(data, public, MASK)
+    if not (secrets := dict.fromkeys(find_secrets(public))):
+        return Hidden(shown, shown)
+    masked = mask(public)
+    places = (
+        (found.start(), credential_kind(secret, public))
+        for secret in secrets
+        for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown)
+    )
+    return Hidden(_laid_over(shown, masked, MASK), _laid_over(shown, masked, _STAND_IN), tuple(sorted(places)))
+
+
+def as_stored(text: str) -> str:
+    """For text that was parsed from `Hidden.parsed`."""
+    return text.replace(_STAND_IN, MASK)
+
+
+def _laid_over(data: bytes, masked: str, filler: str) -> bytes:
+    """Masking stars out line ends too, which would move every line after them."""
+    result = bytearray(data)
+    for run in _STARS.finditer(masked.encode(errors="surrogateescape")):
+        if (under := data[run.start() : run.end()]).strip(b"*\r\n"):
+            result[run.start() : run.end()] = _NOT_A_LINE_END.sub(filler.encode(), under)
+    return bytes(result)
