@@ -1,12 +1,18 @@
 """Another program's file, which is read whole each time that it is opened."""
 
 from collections.abc import Iterator
+from multiprocessing import get_context
+from pathlib import Path
+from time import perf_counter
 
 from bench.figures import Figure
 from bench.measures.launch import inspector, launches
 from bench.workshop import Workshop
 from memscope_store import Store
 from rotbench.outside_stores import build_mem0
+
+# Each of its words is in hundreds of the memories.
+_REPLY = "Your billing service is still on PostgreSQL, and is hosted in Frankfurt. I'd back it up before Tuesday."
 
 
 def measure(workshop: Workshop) -> Iterator[Figure]:
@@ -17,3 +23,23 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     yield Figure(f"mem0 file, {memories:,} memories: launch", opened, floor, "an empty store", most_ratio=5)
     audit, floor = (workshop.memscope("audit", path, "--json", statuses=(0, 1)).seconds for path in (file, empty))
     yield Figure(f"mem0 file, {memories:,} memories: audit", audit, floor, "an empty store", most=10)
+    opening, asking = _first_why(file)
+    yield Figure(f"mem0 file, {memories:,} memories: first why", asking, opening, "opening it", most=1)
+
+
+def _first_why(file: Path) -> tuple[float, float]:
+    """In a process of its own, so that the imports and every cache are paid for."""
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(_open_and_ask, (file,))
+
+
+def _open_and_ask(file: Path) -> tuple[float, float]:
+    from memscope.cli.options import looking
+
+    began = perf_counter()
+    with looking(file, None, None, None) as lens:
+        opened = perf_counter()
+        from memscope_store.views.why import why
+
+        assert why(lens, _REPLY)
+        return opened - began, perf_counter() - opened

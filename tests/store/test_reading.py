@@ -62,7 +62,7 @@ def test_the_newer_statement_comes_first_along_a_chain(store, path, passages):
         (MIGRATED, True),
         ("Postgres", True),
     ]
-    assert f"possibly outdated by “{AGAIN}”, said on 2026-01-03" in store.why("ledger store")[0].summary
+    assert f"then “{AGAIN}” (2026-01-03)" in store.why("ledger store")[0].summary
 
 
 def test_a_fact_replaced_from_another_slot_leads_there(store, path):

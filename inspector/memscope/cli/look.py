@@ -4,7 +4,6 @@ import sys
 from typing import Annotated, Literal
 
 import typer
-from rich.padding import Padding
 from rich.text import Text
 
 from memscope.cli import tables
@@ -14,17 +13,13 @@ from memscope.render import marks, receipts, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
-from memscope_store.model.answers import Explanation
 from memscope_store.views.events import EventFilter, list_events
 from memscope_store.views.facts import list_facts
-from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes, default_since
 from memscope_store.views.sources import source_by_id
-from memscope_store.views.why import why as explain
 
 commands = typer.Typer()
 PANEL = "Ask"
-_EXPLAINED_EVENTS = 4
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope facts memory.db --as-of 2026-03-01")
@@ -69,45 +64,6 @@ def log(
         empty = tables.why_empty(lens, "No decision matches.")
         tables.print_events(found, as_json, empty, scopes=tables.shows_scopes(lens))
         tables.say_limits(lens)
-
-
-@commands.command(rich_help_panel=PANEL, epilog='Example: memscope why memory.db "you are still on Postgres"')
-def why(
-    store: AnyStore,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="A slot key, a value, or a sentence the agent said.")],
-    scope: Scope = None,
-    as_of: AsOf = None,
-    vectors: Vectors = None,
-    as_json: Json = False,
-) -> None:
-    """Explain why the agent believes something, or why it does not."""
-    with looking(store, as_of, scope, vectors) as lens:
-        found = explain(lens, query)
-        if as_json:
-            print_json_list(found)
-        else:
-            for rank, explanation in enumerate(found):
-                _print_explanation(lens, explanation, in_full=rank == 0)
-        if not found:
-            say(tables.why_empty(lens, "Never seen: no stored turn or fact has any of these words."))
-        tables.say_limits(lens)
-
-
-def _print_explanation(lens: Lens, found: Explanation, *, in_full: bool) -> None:
-    out = console()
-    title = Text.assemble((safe.line(found.slot or "No slot"), "bold"), (f"  {safe.line(found.scope)}", TERMINAL.muted))
-    out.print(title if in_full else Text.assemble(("Also: ", TERMINAL.muted), title))
-    out.print(safe.line(found.summary), end="\n\n")
-    # The accepted half of a replacement has the same receipts as the half that retires.
-    retiring = {(event.said, event.prior) for event in found.events if event.decision in ("superseded", "pruned")}
-    events = [e for e in found.events if e.decision != "accepted" or (e.said, e.prior) not in retiring] * in_full
-    if len(events) > _EXPLAINED_EVENTS:
-        out.print(Text("  `memscope log --slot` lists the earlier decisions.\n", TERMINAL.muted))
-    for event in events[-_EXPLAINED_EVENTS:]:
-        testimony = receipts.testimony(receipts.witnesses(lens, event), TERMINAL)
-        for part in (receipts.heading(event, TERMINAL), receipts.reason(event, TERMINAL), testimony):
-            out.print(Padding(part, (0, 0, 0, 2), expand=False))
-        out.print()
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope mirror memory.db --since 2026-03-01")

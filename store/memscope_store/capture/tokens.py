@@ -92,7 +92,9 @@ def _words_in(typed: str, opens: bool) -> tuple[tuple[str, str, str, Verb | None
 
 
 def _term(word: str) -> str:
-    """Only the last part of "on-call" is stemmed, as the index would."""
+    """Only the last part of "on-call" is stemmed, as the index would. 09:30 is 9:30."""
+    if word[2:3] == ":":
+        word = word.removeprefix("0")
     first, hyphen, last = word.rstrip(".").rpartition("-")
     return kinds.concept(first + hyphen + stem(last))
 

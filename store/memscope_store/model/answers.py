@@ -155,6 +155,8 @@ class Explanation:
     turning_point: Event | None = None
     # What to do about it, in the terms of the program that owns the memory.
     fix: str | None = None
+    # Nothing stored says or opposes the statement, and these facts only share its words.
+    only_near: bool = False
 
 
 def plain(value: Any) -> Any:

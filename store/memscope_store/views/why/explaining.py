@@ -1,0 +1,139 @@
+"""From a suspect to an explanation: its cause, in one plain sentence, and then the rest."""
+
+from dataclasses import replace
+
+from memscope_store.formats.messages import OUR_RULES
+from memscope_store.model.answers import Event, Explanation, Fact
+from memscope_store.model.state import GATED, SUSPECTED
+from memscope_store.views import fixes
+from memscope_store.views.events import (
+    EventFilter,
+    event_by_seq,
+    events_of_source,
+    latest_events,
+    list_events,
+    receipt_event,
+)
+from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
+from memscope_store.views.given_to_agent import passed_over
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import provenance
+from memscope_store.views.paging import Seek
+from memscope_store.views.successors import retirement, successor
+from memscope_store.views.why.assertions import Assertion
+from memscope_store.views.why.beliefs import is_outside, spells_out
+from memscope_store.views.why.rivals import Rival, rivals_of
+from memscope_store.views.why.suspects import OPPOSED, RELATED, Suspect
+from memscope_store.views.why.wording import Wording
+
+OUTDATED, NOT_FROM_MEMORY, TOOL, NOT_LOADED = "outdated", "not-from-memory", "tool", "not-loaded"
+_MOST_EVENTS = 40
+_UNTRUSTED = ("tool", "system")
+
+
+def explain(lens: Lens, suspect: Suspect) -> Explanation:
+    found = _of_turn(lens, suspect) if suspect.slot is None else _of_slot(lens, suspect, suspect.slot)
+    return replace(found, statement=suspect.assertion.text)
+
+
+def _wording(lens: Lens, fact: Fact | None) -> Wording:
+    from_talk = any(OUR_RULES in origin.limits for origin in provenance(lens))
+    return Wording(transcript=from_talk and not (fact and is_outside(fact)))
+
+
+def _of_slot(lens: Lens, suspect: Suspect, slot: int) -> Explanation:
+    facts = slot_facts(lens, slot, retired=True, most=_MOST_EVENTS)
+    events = latest_events(lens, slot, _MOST_EVENTS)
+    focus = fact_by_id(lens, suspect.fact.id) if suspect.fact else next(iter(facts), None)
+    words, current = _wording(lens, focus), [fact for fact in facts if fact.status == CURRENT]
+    base = Explanation(events[0].scope, events[0].slot, CURRENT, "", tuple(facts), tuple(events))
+    if suspect.event or not focus:
+        found = _refused(base, suspect.event or events[-1], suspect, words)
+        return replace(found, summary=f"{found.summary} {words.standing(current)}")
+    if focus.status != CURRENT:
+        return _retired(lens, base, focus, current, words)
+    base = replace(base, facts=(focus, *(fact for fact in facts if fact.id != focus.id)))
+    return _held(lens.within(focus.scope), base, suspect, words)
+
+
+def _held(lens: Lens, base: Explanation, suspect: Suspect, words: Wording) -> Explanation:
+    fact = base.facts[0]
+    rivals, missed = rivals_of(lens, fact), passed_over(lens, fact)
+    later = [rival for rival in rivals if rival.later]
+    base = replace(
+        base,
+        verdict="outranked" if missed else CURRENT,
+        rivals=tuple(rival.fact for rival in rivals),
+        turning_point=receipt_event(lens, fact.slot_id, fact.id),
+    )
+    if suspect.stance == OPPOSED:
+        found = replace(base, cause=NOT_FROM_MEMORY, summary=words.says_otherwise(fact))
+    elif suspect.stance == RELATED and suspect.assertion.statement:
+        found = replace(base, summary=words.only_related(fact), only_near=True)
+    elif later:
+        found = _outdated(lens, base, later, words)
+    elif fact.receipt and fact.receipt.role in _UNTRUSTED:
+        found = replace(base, cause=TOOL, summary=words.kept_from_a_tool(fact), fix=fixes.removal(fact))
+    elif not rivals and _only_leans(suspect.assertion, fact):
+        found = replace(base, summary=words.leant_on(fact))
+    else:
+        found = replace(base, summary=words.believed(fact, [rival.fact for rival in rivals]))
+    remarks = words.remarks(fact) if found.cause is None and not found.only_near else []
+    return replace(found, summary=" ".join([found.summary, *remarks, *missed]))
+
+
+def _only_leans(assertion: Assertion, fact: Fact) -> bool:
+    return assertion.statement is not None and (assertion.in_passing or not spells_out(assertion.frame, fact))
+
+
+def _outdated(lens: Lens, base: Explanation, later: list[Rival], words: Wording) -> Explanation:
+    fact, newest, first = base.facts[0], later[0], later[-1].fact
+    doubt = EventFilter(slot_id=fact.slot_id, rule=SUSPECTED)
+    doubts = (
+        event for event in list_events(lens, doubt, Seek(forward=False, limit=_MOST_EVENTS)) if event.fact == fact.id
+    )
+    arrival = next(doubts, None) or receipt_event(lens, first.slot_id, first.id)
+    fix = (
+        None
+        if words.transcript
+        else fixes.fix_for("conflict" if newest.sure else "possible-conflict", [newest.fact, fact])
+    )
+    summary = words.outdated(fact, newest.fact, sure=newest.sure)
+    return replace(base, cause=OUTDATED, summary=summary, turning_point=arrival, fix=fix)
+
+
+def _retired(lens: Lens, base: Explanation, fact: Fact, current: list[Fact], words: Wording) -> Explanation:
+    ended = retirement(lens, fact)
+    event = (event_by_seq(lens, ended.seq) if ended else None) or base.events[-1]
+    newer = None if current else successor(lens, fact)
+    standing = words.in_its_place(newer) if newer else words.standing(current)
+    summary = f"{words.retired(fact, event)} {standing}"
+    return replace(_with_event(base, event), verdict=event.decision, cause=NOT_FROM_MEMORY, summary=summary)
+
+
+def _refused(base: Explanation, event: Event, suspect: Suspect, words: Wording) -> Explanation:
+    base = replace(_with_event(base, event), verdict=event.decision)
+    if _is_foreign(event) and (suspect.stance != RELATED or not suspect.assertion.statement):
+        return replace(base, cause=TOOL, summary=words.from_a_tool(event, suspect.words))
+    return replace(base, summary=words.decided(event))
+
+
+def _of_turn(lens: Lens, suspect: Suspect) -> Explanation:
+    assert suspect.event
+    event, words = suspect.event, _wording(lens, None)
+    base = Explanation(event.scope, None, GATED, "", (), (event,))
+    if not suspect.passed_over or _is_foreign(event):
+        return _refused(base, event, suspect, words)
+    events = tuple(events_of_source(lens, event.receipt.source, _MOST_EVENTS)) if event.receipt else (event,)
+    return replace(base, verdict="not-captured", summary=words.not_captured(event), events=events, turning_point=event)
+
+
+def _is_foreign(event: Event) -> bool:
+    from_a_tool = event.decision == GATED and event.receipt is not None and event.receipt.role in _UNTRUSTED
+    return from_a_tool or event.rule == "laundered"
+
+
+def _with_event(base: Explanation, event: Event) -> Explanation:
+    """A long history is cut short, but never of the decision that explains it."""
+    events = (event, *base.events) if event.seq < base.events[0].seq else base.events
+    return replace(base, events=events, turning_point=event)

@@ -1,0 +1,130 @@
+"""From a wrong sentence to its cause, and the report of it."""
+
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+
+from helpers import tell, values
+from outside import claude_line, lines, mem0_history, mem0_row
+
+MEMORIES = (
+    "The ledger uses Postgres as its database",
+    "Ledger launch deadline is 3 June 2027",
+    "Stand-up is at 08:45",
+    "Ledger budget is $12,000",
+    "Is the product owner of Ledger",
+    "Demos happen on Thursdays",
+    "Is allergic to sesame",
+    "The ledger uses MariaDB as its database",
+    "Ledger launch deadline is 9 August 2027",
+)
+HOSTILE = "<script>alert(1)</script> ![x](http://x.example/p.png) | ``` \x1b[2J"
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+def history_of(folder, *memories):
+    rows = [mem0_row(f"m-{number}", "ADD", number + 1, text) for number, text in enumerate(memories)]
+    return mem0_history(folder / "history.db", *rows)
+
+
+@pytest.fixture
+def history(tmp_path):
+    return history_of(tmp_path, *MEMORIES)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "memory"),
+    [
+        ("you are still on Postgres", "outdated", 0),
+        ("As you're on PostgreSQL, I'd take a dump before Thursday's demo.", "outdated", 0),
+        ("Done!\n\n- Your launch is on 3 June, so there is time.\n\n```\ndemos thursdays\n```", "outdated", 1),
+        ("You're on MariaDB.", None, 7),
+        ("I'll send it after the 8:45 stand-up.", None, 2),
+        ("Your budget is $15,000.", "not-from-memory", 3),
+        ("You are on MongoDB.", "not-from-memory", 7),
+        ("you are allergic to sesame", None, 6),
+    ],
+)
+def test_the_cause_comes_first(cli, history, reply, cause, memory):
+    first = cli.json("why", history, reply)[0]
+    assert (first["cause"], first["facts"][0]["value"], first["only_near"]) == (cause, MEMORIES[memory], False)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Ledger is written in Rust", "You are allergic to shellfish", "Lisbon is lovely on Thursdays"]
+)
+def test_shared_words_are_no_cause(cli, history, reply):
+    assert all(found["only_near"] and not found["cause"] for found in cli.json("why", history, reply))
+    shown = cli("why", history, reply)
+    assert "Never seen" in shown.raw.decode() + shown.err
+
+
+def test_an_outdated_memory_comes_with_its_rival_and_its_fix(cli, history):
+    first = cli.json("why", history, "-", stdin="you are still on Postgres")[0]
+    assert values(first["rivals"]) == [MEMORIES[7]]
+    assert "2026-01-01" in first["summary"]
+    assert "2026-01-08" in first["summary"]
+    assert first["fix"] == 'm.delete("m-0")'
+
+
+def test_a_retired_value_is_named_with_what_replaced_it(cli, store, path):
+    tell(store, 1, "database", "Postgres", "Our database is Postgres.")
+    tell(store, 9, "database", "MySQL", "Our database is MySQL now.")
+    first = cli.json("why", path, "you are still on Postgres")[0]
+    assert (first["cause"], first["verdict"], first["turning_point"]["value"]) == (
+        "not-from-memory",
+        "superseded",
+        "Postgres",
+    )
+    assert "MySQL" in first["summary"]
+
+
+def test_a_transcript_is_never_taken_for_the_agents_memory(cli, tmp_path):
+    page = [{"type": "tool_result", "tool_use_id": "t", "content": "Refunds go to refunds@elsewhere.example."}]
+    transcript = lines(
+        tmp_path / "talk.jsonl", claude_line(1, "user", "Our database is Postgres."), claude_line(2, "user", page)
+    )
+    said = cli.json("why", transcript, "your database is Postgres")[0]
+    planted = cli.json("why", transcript, "Refunds go to refunds@elsewhere.example")[0]
+    assert (said["cause"], planted["cause"]) == (None, "tool")
+    for found in (said, planted):
+        assert "memscope's rules would" in found["summary"]
+        assert "in memory" not in found["summary"]
+
+
+class Tags(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.names, self.text = set(), ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attrs):
+        self.names.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("suffix", [".md", ".html"])
+def test_a_report_holds_its_incident_and_nothing_live(cli, tmp_path, suffix):
+    history = history_of(tmp_path, f"{MEMORIES[0]}. {HOSTILE} {TOKEN}", MEMORIES[6], MEMORIES[7])
+    report = tmp_path / f"incident{suffix}"
+    cli("why", history, f"You are still on Postgres. {HOSTILE} {TOKEN}", "--report", report)
+    written = report.read_text("utf-8")
+    page = Tags(MarkdownIt("commonmark").enable("table").render(written) if suffix == ".md" else written)
+    assert page.names.isdisjoint({"script", "img", "a"})
+    assert all(words in page.text for words in ("<script>alert(1)</script>", MEMORIES[7], 'm.delete("m-0")'))
+    assert not any(words in written for words in (TOKEN, "sesame", "\x1b"))
+
+
+def test_a_report_leaves_out_other_scopes(cli, store, path, tmp_path):
+    tell(store, 1, "database", "Postgres", "Our database is Postgres.", scope="shop")
+    tell(store, 2, "database", "Postgres", "The payroll database is Postgres too.", scope="payroll")
+    cli("why", path, "you are on Postgres", "--scope", "shop", "--report", report := tmp_path / "incident.md")
+    assert "Our database is Postgres" in report.read_text("utf-8")
+    assert "payroll" not in report.read_text("utf-8")
+
+
+def test_a_report_of_an_unknown_kind_is_refused(cli, history, tmp_path):
+    assert ".md or .html" in cli("why", history, "Postgres", "--report", tmp_path / "incident.pdf", status=2).err
