@@ -58,6 +58,11 @@ def test_a_weak_likeness_pairs_only_one_for_one():
     assert (old, None) in changes(f"- top\n- {old}\n- end\n", f"- top\n- {new}\n- Lint first\n- end\n")
 
 
+def test_a_line_that_keeps_its_label_is_an_edit():
+    old, new = "**Hosting:** Heroku dynos", "**Hosting:** Fly.io machines"
+    assert (old, new) in changes(f"- {old}\n- Use tabs\n", f"- Lint first\n- {new}\n")
+
+
 def test_unrelated_lines_in_one_place_do_not_pair():
     assert changes("- Releases are weekly\n", "- Use tabs\n") == [(None, "Use tabs"), ("Releases are weekly", None)]
 
@@ -129,7 +134,7 @@ def test_the_changes_account_for_all_that_is_live(history):
     for edit in history:
         files |= edit
         this = step(
-            **{name: lines and "".join(f"- {line}\n" for line in lines) or None for name, lines in edit.items()}
+            **{name: "".join(f"- {line}\n" for line in lines) if lines else None for name, lines in edit.items()}
         )
         found = tracker.advance(this)
         assert found == again.advance(this)

@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from memscope_store.formats.markdown.model import Placed
 
 _WORD = re.compile(r"\w+")
+# What a line is about, where it opens by saying so: "Database: ...", "make test - ..." or "make test  # ...".
+_LABEL = re.compile(r"(.{1,60}?)(?::| -| \||\s+#)(?:\s|$)")
 # Bounds on how many rivals one block is scored against, which keep a big rewrite linear.
 _REACH, _RAREST_WORDS, _COMMON = 12, 5, 24
 
@@ -39,7 +41,7 @@ def edits(removed: Sequence[Loose], added: Sequence[Loose]) -> list[tuple[int, i
     if not removed or not added:
         return []
     old_words, new_words = [_words(each) for each in removed], [_words(each) for each in added]
-    sole = set(_one_for_one(removed, added))
+    sole = {*_sole_holders(_gap, removed, added), *_sole_holders(_label, removed, added)}
     ranked = []
     for old, new in sole | set(_near(removed, added)) | set(_sharing_rare_words(old_words, new_words)):
         shared = len(old_words[old] & new_words[new])
@@ -66,7 +68,8 @@ def _bar(before: Loose, after: Loose, is_sole: bool) -> float:
     is_code = [each.placed.block.shape == "code" for each in (before, after)]
     bars = _CODE if any(is_code) else _PROSE
     if is_code[0] != is_code[1]:
-        return bars.elsewhere
+        # A sentence shares its words with the comment on a command that it only introduces.
+        return 1
     if is_sole:
         return bars.one_for_one
     return bars.same_hunk if _same_hunk(before, after) else bars.elsewhere
@@ -87,13 +90,23 @@ def _grouped(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
     return groups
 
 
-def _one_for_one(removed: Sequence[Loose], added: Sequence[Loose]) -> Iterator[tuple[int, int]]:
-    """One block went and one came, between the same neighbours and under the same headings."""
-    old_gaps, new_gaps = (
-        _grouped([(each.above, each.below, each.placed.block.headings) for each in side]) for side in (removed, added)
-    )
-    for gap, olds in old_gaps.items():
-        news = new_gaps.get(gap, [])
+def _gap(loose: Loose) -> Hashable:
+    return loose.above, loose.below, loose.placed.block.headings
+
+
+def _label(loose: Loose) -> Hashable:
+    file, block = loose.placed
+    label = _LABEL.match(block.gist)
+    return file, block.headings[-1:], label[1] if label else block.gist
+
+
+def _sole_holders(
+    mark: Callable[[Loose], Hashable], removed: Sequence[Loose], added: Sequence[Loose]
+) -> Iterator[tuple[int, int]]:
+    """Just one block with this mark went, and just one came."""
+    old_groups, new_groups = (_grouped(list(map(mark, side))) for side in (removed, added))
+    for key, olds in old_groups.items():
+        news = new_groups.get(key, [])
         if len(olds) == len(news) == 1:
             yield olds[0], news[0]
 
