@@ -59,7 +59,7 @@ async def test_erasing_warns_and_takes_its_own_key(store, path):
 async def test_another_programs_file_cannot_be_repaired(tmp_path):
     (file := tmp_path / "turns.jsonl").write_text(jsonl([turn(1, "cache", "Wren")]))
     async with inspecting(file) as screen:
-        await screen.press("r")
+        await screen.press("c")
         await screen.shows("never changes")
 
 

@@ -12,6 +12,7 @@ SCREENS = {
     "brief": (("3",), "Would be told"),
     "audit": (("4",), "Findings:"),
     "source": (("2", "enter"), "source 6"),
+    "ask": (("a", *"You are still on Postgres", "enter"), "s report"),
     "help": (("question_mark",), "Back a day"),
 }
 

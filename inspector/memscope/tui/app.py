@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
 from textual.app import App, SystemCommand
@@ -18,11 +18,21 @@ from memscope.tui.themes import DAY, NIGHT
 from memscope_store.base.errors import MemscopeError
 from memscope_store.intake.opening import Opened
 
+if TYPE_CHECKING:
+    from textual.command import Provider
+
+
+def _commands() -> type["Provider"]:
+    from memscope.tui.palette_commands import CommandsInOrder
+
+    return CommandsInOrder
+
 
 class Inspector(App[None]):
     TITLE = "memscope"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    COMMANDS = {_commands}  # noqa: RUF012
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-tall")]  # noqa: RUF012
 

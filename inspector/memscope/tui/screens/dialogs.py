@@ -1,4 +1,4 @@
-"""Small questions: pick from a list, or type a line."""
+"""Small questions: pick from a list, type a line, or say yes or no."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList
+from textual.widgets import Input, OptionList, Static
 
 from memscope.render import safe
 
@@ -72,14 +72,28 @@ class Picker(ModalScreen[int]):
 class Prompt(ModalScreen[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
-    def __init__(self, title: str, placeholder: str, draft: str = "") -> None:
+    def __init__(self, title: str, placeholder: str, draft: str = "", *, replace_draft: bool = False) -> None:
+        """With `replace_draft` the draft starts out selected, so that typing replaces it."""
         super().__init__()
-        self._title, self._placeholder, self._draft = title, placeholder, draft
+        self._title, self._placeholder, self._draft, self._replace_draft = title, placeholder, draft, replace_draft
 
     def compose(self) -> ComposeResult:
         with Dialog(self._title):
-            yield Input(self._draft, placeholder=self._placeholder, select_on_focus=False)
+            yield Input(self._draft, placeholder=self._placeholder, select_on_focus=self._replace_draft)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if self.is_active:
             self.dismiss(event.value.strip())
+
+
+class YesOrNo(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,n,q", "dismiss(False)"), Binding("y", "dismiss(True)")]
+    DEFAULT_CSS = "YesOrNo Static { padding: 1 0; }"
+
+    def __init__(self, title: str, words: str, yes: str) -> None:
+        super().__init__()
+        self._title, self._words, self._yes = title, words, yes
+
+    def compose(self) -> ComposeResult:
+        with Dialog(self._title, f"y {self._yes} · esc leave it"):
+            yield Static(Text(self._words))

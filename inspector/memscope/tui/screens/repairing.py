@@ -13,7 +13,8 @@ from memscope.tui.session import Start
 from memscope.tui.tabs.base import Tab
 from memscope.tui.tabs.memory import MemoryTab
 from memscope_store.base.errors import MemscopeError
-from memscope_store.model.answers import Event
+from memscope_store.model.answers import Event, Fact
+from memscope_store.views.facts import fact_by_id
 
 if TYPE_CHECKING:
     from memscope.tui.screens.repair import Repairer
@@ -35,6 +36,8 @@ class RepairingScreen(ReplayScreen):
 
     @work(group="repair")
     async def action_repair(self) -> None:
+        if await self._showed_fix():
+            return
         if event := await self._selected():
             await self._carry_out(event, lambda repairer: repairer.from_menu(event))
 
@@ -54,11 +57,34 @@ class RepairingScreen(ReplayScreen):
         else:
             self.notify("Select a fact that is possibly outdated. The filter is:outdated lists them.")
 
+    async def _showed_fix(self) -> bool:
+        """A finding, and a fact that another program owns, are not repaired from here."""
+        from memscope.tui.screens.fix import FixDialog
+        from memscope.tui.tabs.audit import AuditTab
+        from memscope_store.views.fixes import removal
+
+        self.pause()
+        await self.loader.settled()
+        if isinstance(self.tab, AuditTab) and (finding := self.tab.findings.item):
+            dialog = FixDialog(finding.fix, finding.facts)
+        elif self.loader.opened.is_native or not (fact := await self._selected_fact()):
+            return False
+        else:
+            dialog = FixDialog(removal(fact), [fact])
+        if self.is_active:
+            self.app.push_screen(dialog)
+        return True
+
+    async def _selected_fact(self) -> Fact | None:
+        if not (event := self.tab.decision()) or not (fact := event.fact):
+            return None
+        return await self.loader.ask(self.cursor, lambda lens: fact_by_id(lens, fact))
+
     async def _selected(self) -> Event | None:
         self.pause()
         await self.loader.settled()
         if not self.loader.opened.is_native:
-            self.notify("memscope never changes another program's file. `memscope ingest` makes a copy to repair.")
+            self.notify("memscope never changes another program's file. On a fact, r shows how to fix it there.")
             return None
         if not (event := self.tab.decision()):
             self.notify("Select a slot or a decision to repair.")

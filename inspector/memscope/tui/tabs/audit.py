@@ -43,19 +43,21 @@ class FactList(ShortList[Fact]):
 
 
 class AuditTab(Tab):
-    HINTS = ("enter go to fact", "f pick check", "/ filter", "tab pane", "y copy", "s scope")
+    HINTS = ("enter go to fact", "r fix", "y copy", "f pick check", "/ filter", "tab pane", "s scope")
     PROMPT = f"Filter by any word, or by a check such as {CHECKS[2]}; !word leaves out"
     SCOPED_CSS = False
     DEFAULT_CSS = """
-    #findings { layout: grid; grid-size: 2 3; grid-columns: 3fr 2fr; grid-rows: 1fr 4 6; height: 1fr; }
-    #findings FindingList, #findings FactList { column-span: 2; }
-    .-tall #findings { grid-columns: 1fr 1fr; grid-rows: 2fr 1fr 10; }
+    #findings { layout: grid; grid-size: 2 4; grid-columns: 3fr 2fr; grid-rows: 1fr 4 6 3; height: 1fr; }
+    #findings FindingList, #findings FactList, #findings #fix { column-span: 2; }
+    .-tall #findings { grid-columns: 1fr 1fr; grid-rows: 2fr 1fr 10 5; }
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.findings, self.facts = FindingList("Findings"), FactList("Facts")
         self.reason, self.limits = TextPane("Why"), TextPane("Not checked")
+        self.fix = TextPane("Fix")
+        self.fix.id, self.fix.can_focus = "fix", False
         self._auditor: Background[Report] | None = None
         self._report: Report | None = None
         # The findings that pass the filter, and the one whose facts are listed.
@@ -64,7 +66,7 @@ class AuditTab(Tab):
         self._lead: DecisionChosen | None = None
 
     def compose(self) -> ComposeResult:
-        yield Container(self.findings, self.facts, self.reason, self.limits, id="findings")
+        yield Container(self.findings, self.facts, self.reason, self.limits, self.fix, id="findings")
 
     def on_unmount(self) -> None:
         if self._auditor:
@@ -87,7 +89,7 @@ class AuditTab(Tab):
     def copied(self) -> str | None:
         if self.facts.has_focus and self.facts.item:
             return str(self.facts.item.value)
-        return self.findings.item.reason if self.findings.item else None
+        return (finding.fix or finding.reason) if (finding := self.findings.item) else None
 
     def reader(self, cursor: Cursor) -> Read:
         auditor = self._auditor = self._auditor or Background(
@@ -141,10 +143,17 @@ class AuditTab(Tab):
     def _show_details(self, report: Report | None, finding: Finding | None, facts: Window[tuple[int, Fact]]) -> None:
         palette = palette_of(self)
         self.reason.write(finding and finding.reason, Text(safe.line(finding.reason) if finding else ""))
+        self._show_fix(finding, palette)
         self.reason.border_subtitle = findings.badge(finding.check, palette) if finding else Text()
         self.facts.show(facts, "No fact was made of it." if finding else "")
         self.facts.caption("Facts", marks.count(len(finding.facts), "fact") if finding else "")
         self.limits.write(None, findings.bullets(report.not_checked if report else (), palette))
+
+    def _show_fix(self, finding: Finding | None, palette: Palette) -> None:
+        fix = finding.fix if finding else None
+        without = Text("memscope knows of no fix for this." * bool(finding), palette.muted)
+        self.fix.write(fix, Text(safe.block(fix), "bold") if fix else without)
+        self.fix.border_subtitle = Text("r show all · y copy" * bool(fix))
 
 
 def _whole_audit(lens: Lens, progress: Progress) -> Report:

@@ -1,0 +1,258 @@
+"""Paste what the agent said, and read why it said so."""
+
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+from textual.widgets import Static
+
+from memscope.render import safe
+from memscope.tui.answers import Inquiry, answer
+from memscope.tui.loader import Loader
+from memscope.tui.screens.fix import FixDialog
+from memscope.tui.screens.keeping import Keeper
+from memscope.tui.session import Cursor
+from memscope.tui.themes import palette_of
+from memscope.tui.widgets.bars import KeyHints
+from memscope.tui.widgets.reply import ReplyBox, ReplyPane, StatementList, pasted
+from memscope.tui.widgets.text_pane import TextPane
+from memscope.tui.window import listed, window
+from memscope_store.base.errors import MemscopeError
+from memscope_store.checks import check_for
+from memscope_store.model.answers import Explanation
+
+_PROMISE = (
+    "memscope splits the reply into its statements and finds the memory behind each: who said it and when, "
+    "what speaks against it, and how to fix it. Asking changes nothing."
+)
+_NEVER_SEEN = "Nothing like this was ever seen here."
+_ELSEWHERE = "It may have come from the model itself, from its prompt, or from another store."
+
+
+class Sequel(NamedTuple):
+    """What the main screen is to do next."""
+
+    explanation: Explanation
+    repair: bool
+
+
+class AskScreen(Screen[Sequel | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "back"),
+        Binding("a", "edit"),
+        Binding("enter", "go"),
+        Binding("y", "copy"),
+        Binding("s", "keep('report')"),
+        Binding("c", "keep('check')"),
+        Binding("r", "repair"),
+        Binding("pagedown,space", "page(1)", priority=True),
+        Binding("pageup", "page(-1)", priority=True),
+    ]
+    AUTO_FOCUS = ""
+    SCOPED_CSS = False
+    CSS = """
+    #asked { height: 1; background: $panel; }
+    #outcome { height: auto; padding: 0 1; display: none; }
+    #promise { height: auto; padding: 1 2; color: $text-muted; }
+    #typing, #answering { height: 1fr; }
+    #typing { align: center middle; }
+    #typing > * { width: 100; max-width: 100%; }
+    AskScreen ReplyBox.pane { height: 1fr; max-height: 20; padding: 0 1; background: $background; }
+    AskScreen ReplyBox.pane:focus { border: round $primary; }
+    #answering { layout: grid; grid-size: 1; grid-rows: 1fr auto; }
+    .-narrow.-short #answering ReplyPane { display: none; }
+    #answering StatementList { height: auto; }
+    .-narrow.-tall #answering { grid-rows: 6 1fr auto; }
+    .-wide #answering { grid-size: 2; grid-columns: 2fr 3fr; grid-rows: 1fr auto; }
+    .-wide #answering #card { row-span: 2; padding: 1 2; }
+    .-wide #answering ReplyPane { padding: 1 2; }
+    #course { display: none; }
+    .-wide.-tall #answering { grid-rows: 3fr 2fr; }
+    .-wide.-tall #answering #card { row-span: 1; }
+    .-wide.-tall #answering #course { display: block; padding: 1 2; }
+    .-wide.-tall #answering StatementList { height: 1fr; padding: 1 1; }
+    .-wide #answering.-single ReplyPane { row-span: 2; }
+    #answering.-single StatementList { display: none; }
+    #answering ReplyPane { scrollbar-size-vertical: 0; }
+    """
+
+    def __init__(self, loader: Loader, cursor: Cursor, inquiry: Inquiry) -> None:
+        super().__init__()
+        self._loader, self._cursor, self._inquiry = loader, cursor, inquiry
+        self._box, self._reply, self._statements = ReplyBox(), ReplyPane(), StatementList("Answers")
+        self._card, self._outcome, self._hints = TextPane("Why"), Static(id="outcome"), KeyHints()
+        self._timeline = TextPane("How it came about")
+        self._card.id, self._timeline.id = "card", "course"
+        self._typing = Container(self._box, Static(Text(_PROMISE), id="promise"), id="typing")
+        self._answering = Container(self._reply, self._card, self._statements, self._timeline, id="answering")
+        # The remembered answers are shown only once they are known to hold at this cursor.
+        self._answered = False
+
+    def compose(self) -> ComposeResult:
+        yield from (Static(self._heading(), id="asked"), self._typing, self._answering, self._outcome, self._hints)
+
+    def on_mount(self) -> None:
+        known = self._inquiry.answers
+        if known and known.question.reply == self._inquiry.draft:
+            self._ask(known.question.reply)
+        else:
+            self._edit(self._inquiry.draft)
+
+    @property
+    def selected(self) -> Explanation | None:
+        answers = self._inquiry.answers
+        return answers.explanations[self._inquiry.selected] if self._answered and answers and answers.cards else None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("page", "edit", "go") or not self._typing.display
+
+    def memory_changed(self) -> None:
+        """What is being read stays put, and can still be saved as a report or a check."""
+        if self._answered and self._cursor.as_of is None:
+            self._say("The memory has changed since this answer. Press a, then enter, to ask again.")
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._edit(pasted(event.text), selected=False)
+
+    def on_reply_box_submitted(self, event: ReplyBox.Submitted) -> None:
+        self._ask(event.reply)
+
+    def on_outdated(self) -> None:
+        if self._answered:
+            self._show()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.on_outdated)
+
+    def action_back(self) -> None:
+        if self._typing.display:
+            self._inquiry.draft = self._box.text.strip()
+        if self.is_active:
+            self.dismiss(None)
+
+    def action_edit(self) -> None:
+        self._edit(self._inquiry.draft)
+
+    def action_page(self, pages: int) -> None:
+        self._card.scroll_relative(y=pages * (self._card.size.height - 1), animate=False)
+
+    def action_go(self) -> None:
+        if (found := self.selected) and (found.turning_point or found.events) and self.is_active:
+            self.dismiss(Sequel(found, repair=False))
+
+    action_open = action_go
+
+    def action_repair(self) -> None:
+        if not (found := self.selected) or not found.events or not self.is_active:
+            return
+        if self._loader.opened.is_native:
+            self.dismiss(Sequel(found, repair=True))
+        else:
+            self.app.push_screen(FixDialog(found.fix, found.facts[:1]))
+
+    def action_copy(self) -> None:
+        if (found := self.selected) and found.fix:
+            self.app.copy_to_clipboard(found.fix)
+            self._say(f"✓ Copied: {safe.line(found.fix, 140)}", palette_of(self).accepted)
+        elif found:
+            self._say("This answer has no fix to copy.")
+
+    @work(group="keep")
+    async def action_keep(self, what: str) -> None:
+        if not (found := self.selected) or not self.is_active:
+            return
+        keeper = Keeper(self.app, self._loader, self._cursor)
+        try:
+            done = await (keeper.report(self._inquiry.draft, found) if what == "report" else keeper.check(found))
+        except MemscopeError as error:
+            self._say(f"Nothing was written: {error}", palette_of(self).gated)
+            return
+        if done:
+            self._say(f"✓ {done}", palette_of(self).accepted)
+
+    def _edit(self, draft: str, *, selected: bool = True) -> None:
+        """An earlier question is selected, so that a paste replaces it and an arrow key keeps it."""
+        self.workers.cancel_group(self, "ask")
+        self._answered, self._typing.display, self._answering.display = False, True, False
+        self._box.load_text(draft)
+        self._box.select_all() if selected else self._box.move_cursor(self._box.document.end)
+        self.set_focus(self._box)
+        self._say("")
+        self._hints.show("enter ask why", "ctrl+j new line", "esc back")
+
+    def _ask(self, reply: str) -> None:
+        self._inquiry.draft = reply
+        self._typing.display, self._answering.display = False, True
+        self._answering.add_class("-single")
+        self._reply.mark(reply, "", palette_of(self))
+        self._card.write(None, Text("Looking…", palette_of(self).muted))
+        self._timeline.write(None)
+        self.set_focus(self._card)
+        self._hints.show("a ask anew", "esc back")
+        self._look_up(reply)
+
+    @work(group="ask", exclusive=True)
+    async def _look_up(self, reply: str) -> None:
+        inquiry, palette = self._inquiry, palette_of(self)
+        known = inquiry.answers
+        try:
+            found = await self._loader.ask(self._cursor, lambda lens: answer(lens, reply, palette, known))
+        except MemscopeError as error:
+            self._card.write(None, Text(safe.line(str(error)), palette.gated))
+            return
+        inquiry.answers, inquiry.selected, self._answered = found, inquiry.selected if found is known else 0, True
+        self._statements.count = len(found.cards)
+        if len(found.cards) > 1:
+            self._answering.remove_class("-single")
+            self._statements.refresh(layout=True)
+            self.set_focus(self._statements)
+        self._statements.jump((0, inquiry.selected))
+        self._show()
+        self.call_after_refresh(self.on_outdated)
+
+    def _show(self) -> None:
+        if not (answers := self._inquiry.answers):
+            return
+        rows, palette = window(listed(answers.explanations), self._statements.take_place()), palette_of(self)
+        position, found = rows.selected or (0, None)
+        if position != self._inquiry.selected:
+            self._say("")
+        self._inquiry.selected = position
+        self._statements.show(rows)
+        self._statements.caption("Answers", f"{position + 1} of {len(answers.cards)}", "j k choose")
+        self._reply.mark(answers.question.reply, found.statement if found else "", palette)
+        self._card.write((answers.question, position), answers.cards[position] if found else self._never_seen())
+        self._timeline.write((answers.question, position), answers.timelines[position] if found else "")
+        overflows = self._card.virtual_size.height > self._card.size.height
+        self._card.border_subtitle = Text("pgdn pgup scroll" * overflows)
+        self._hints.show(*self._offered(found), "a ask anew", "esc back")
+
+    def _offered(self, found: Explanation | None) -> list[str]:
+        if not found or not found.events:
+            return []
+        repair = ["r repair"] if self._loader.opened.is_native else []
+        fix, check = ["y copy fix"] * bool(found.fix), ["c check"] * bool(check_for(found))
+        return ["enter go to it", *fix, "s report", *check, *repair]
+
+    def _never_seen(self) -> Text:
+        later = " Only what was known on this day was searched: esc, then end, takes in the whole log."
+        advice = _ELSEWHERE + later * (self._cursor.as_of is not None)
+        return Text.assemble((_NEVER_SEEN, "bold"), "\n\n", (advice, palette_of(self).muted))
+
+    def _heading(self) -> Text:
+        cursor, palette = self._cursor, palette_of(self)
+        where = f"as of {cursor.day}  scope {safe.line(cursor.scope or 'all', 24)}  "
+        return Text.assemble(
+            (" memscope  ", f"bold {palette.accent}"),
+            ("Why did it say that?  ", "bold"),
+            (where + safe.line(self._loader.opened.path.name, 24), palette.muted),
+        )
+
+    def _say(self, words: str, colour: str = "") -> None:
+        self._outcome.display = bool(words)
+        self._outcome.update(Text(safe.block(words), colour or palette_of(self).warning))
+        self.call_after_refresh(self.on_outdated)

@@ -1,0 +1,91 @@
+"""The agent's reply: a box to paste it into, the same words with one statement marked, and its statements."""
+
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.widgets import TextArea
+
+from memscope.render import marks, safe
+from memscope.render.explanations import headline
+from memscope.render.palette import Palette
+from memscope.tui.widgets.row_list import ShortList
+from memscope.tui.widgets.text_pane import TextPane
+from memscope_store.model.answers import Explanation
+
+_TITLE = "The agent said"
+_MOST_SHOWN = 4000
+
+
+def pasted(text: str) -> str:
+    """Terminals send a pasted line break as a carriage return."""
+    return safe.block(re.sub("\r\n?", "\n", text))
+
+
+class ReplyBox(TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "submit", priority=True),
+        Binding("ctrl+j,shift+enter", "break_line"),
+    ]
+
+    @dataclass
+    class Submitted(Message):
+        reply: str
+
+    def __init__(self) -> None:
+        hint = "Paste the reply that was wrong, all of it or one sentence, and press enter."
+        super().__init__(placeholder=hint, highlight_cursor_line=False, classes="pane")
+        self.border_title, self.cursor_blink = Text(_TITLE), False
+
+    async def _on_paste(self, event: events.Paste) -> None:
+        # TextArea's own handler runs after this one, and inserts the text.
+        event.text = pasted(event.text)
+        event.stop()
+
+    def action_submit(self) -> None:
+        if reply := self.text.strip():
+            self.post_message(self.Submitted(reply))
+
+    def action_break_line(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
+
+
+class ReplyPane(TextPane, can_focus=False):
+    def __init__(self) -> None:
+        super().__init__(_TITLE)
+
+    def mark(self, reply: str, statement: str, palette: Palette) -> None:
+        """A reply that does not fit starts at the statement, so that the statement is always in view."""
+        found = re.search(r"\s+".join(map(re.escape, statement.split())), reply) if statement else None
+        start, end = found.span() if found else (0, 0)
+        before, marked, after = reply[:start], reply[start:end], reply[end:]
+        if len(before) > _MOST_SHOWN or self._rows(before + marked[:_MOST_SHOWN]) > self.size.height:
+            before = "… " * bool(before)
+        rest = palette.muted if found else ""
+        text = Text.assemble((safe.block(before), rest), (safe.block(marked), palette.span), (safe.block(after), rest))
+        self.write((reply, statement), text if len(text) <= 2 * _MOST_SHOWN else text[: 2 * _MOST_SHOWN] + "…")
+
+    def _rows(self, words: str) -> int:
+        return len(Text(words).wrap(self.app.console, max(self.size.width - 1, 10)))
+
+
+class StatementList(ShortList[Explanation]):
+    count = 0
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return min(self.count, max(viewport.height // 8, 1))
+
+    def draw_item(self, item: Explanation, width: int, palette: Palette) -> Text:
+        colour = palette.superseded if item.cause else palette.of(item.verdict)
+        label = max(len(headline(other)) for _, other in self.window.rows)
+        memory = item.facts[0].value if item.facts else item.slot
+        alone = sum(other.statement == item.statement for _, other in self.window.rows) == 1
+        words = item.statement if alone and item.statement else memory or item.statement
+        return marks.columns(
+            (headline(item), label + 1, f"bold {colour}"), (safe.line(words, 300), width - label - 2, "")
+        )
