@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from helpers import day, tell
+from memscope_store import Store
 from memscope_store.base import times
 from memscope_store.database import Database
 from memscope_store.views.overview import Counts, counts
@@ -123,3 +124,28 @@ def test_a_damaged_manifest_is_no_manifest(kept, path, change):
     assert read_manifest(path).seed == 1
     manifest_path(path).write_text(json.dumps(sound | change))
     assert read_manifest(path) is None
+
+
+async def test_ages_in_a_kept_world_count_from_its_last_day(kept, tmp_path):
+    async with inspecting(kept[0]) as screen:
+        assert " 0 stale" in screen.pane("StatusBar") and "ages as of today" not in screen.text
+        assert "may be stale" not in screen.text
+    shutil.copy(kept[0], path := tmp_path / "no-manifest.db")
+    async with inspecting(path) as screen:
+        assert " 0 stale" not in screen.pane("StatusBar") and "ages as of today" in screen.text
+
+
+async def test_ages_count_from_today_once_the_log_outruns_its_world(ageing):
+    write_manifest(ageing, Manifest(seed=1, days=4))
+    async with inspecting(ageing) as screen:
+        assert "ages as of today" in screen.text
+
+
+async def test_a_failing_probe_leads_out_of_a_scope_that_is_not_scored(kept, tmp_path):
+    shutil.copy(kept[0], path := tmp_path / "copy.db")
+    shutil.copy(manifest_path(kept[0]), manifest_path(path))
+    with Store.open(path) as store:
+        tell(store, 2, "cache", "Wren", scope="aside")
+    async with inspecting(path, (160, 45), scope="aside") as screen:
+        await screen.press("5")
+        assert f"Timeline: {kept[1][-1].failures[0].slot}" in await screen.press("enter")

@@ -22,16 +22,18 @@ def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives another world.")] = 42,
     keep: Annotated[Path | None, typer.Option(metavar="STORE", help="Only build it, as this new file.")] = None,
 ) -> None:
-    """Build 90 days of an agent's memory and replay them."""
+    """Build 90 days of an agent's memory and replay them, with a one-minute tour."""
     if keep:
         if keep.exists():
             raise InputError(f"{keep} already exists; name a new file")
         _build(keep, seed)
         return
     need_terminal()
+    from rotbench.demo_story import SCOPE
+
     with TemporaryDirectory(prefix="memscope-") as folder:
         _build(path := Path(folder, "demo.db"), seed)
-        raise typer.Exit(inspect_file(path, start=Start(replay=True)))
+        raise typer.Exit(inspect_file(path, start=Start(scope=SCOPE, replay=True, guided=True)))
 
 
 @commands.command("open", rich_help_panel=PANEL, epilog='Example: memscope open memory.db --slot "orders database"')

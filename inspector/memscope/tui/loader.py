@@ -4,8 +4,10 @@ Together, because a pane that lagged behind the header would show something from
 """
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from memscope.render import crash
@@ -15,6 +17,7 @@ from memscope_store.base.errors import MemscopeError
 from memscope_store.base.watching import wakeups
 from memscope_store.intake.opening import Opened
 from memscope_store.views.lens import Lens
+from rotbench.manifest_file import manifest_path
 
 T = TypeVar("T")
 
@@ -23,6 +26,7 @@ class Loader:
     def __init__(self, opened: Opened, *, frozen_clock: bool) -> None:
         self.opened = opened
         self._frozen_clock = frozen_clock
+        self._world_ends = _end_of_world(opened.path) if opened.is_native else None
         self._wanted = asyncio.Event()
         self._idle = asyncio.Event()
         self._stopped = threading.Event()
@@ -44,7 +48,12 @@ class Loader:
         await self._idle.wait()
 
     def now(self, cursor: Cursor) -> int | None:
-        return times.day_end(cursor.last_day) if self._frozen_clock else None
+        """The end of the last day where ages count from there, and None where they count from today."""
+        return times.day_end(cursor.last_day) if self._frozen_clock or self._in_world(cursor) else None
+
+    def _in_world(self, cursor: Cursor) -> bool:
+        """A log that runs on past its world's end has been used since, or is another store under an old manifest."""
+        return self._world_ends is not None and cursor.span is not None and cursor.span[1] <= self._world_ends
 
     def read(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
         with self._lock, self.opened.database.viewing(cursor.as_of, cursor.scope, now=self.now(cursor)) as lens:
@@ -90,3 +99,13 @@ class Loader:
         self._stopped.set()
         if watcher := getattr(self, "_watcher", None):
             watcher.join(2)
+
+
+def _end_of_world(store: Path) -> int | None:
+    if not os.path.exists(manifest_path(store)):
+        return None
+    from rotbench.driver import end_of
+    from rotbench.manifest import read_manifest
+
+    manifest = read_manifest(store)
+    return times.parse_instant(end_of(manifest.days)) if manifest else None

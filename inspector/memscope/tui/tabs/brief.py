@@ -25,6 +25,12 @@ from memscope_store.views.overview import tip
 from memscope_store.views.passages import PASSAGE
 from memscope_store.views.recall import recall
 
+_NOT_RECORDED = "No brief or recall was recorded up to this day. An agent records them through the API."
+_OUTSIDE = (
+    "This file does not record what its agent was told. On the left is the brief that memscope would write from it, "
+    "or memscope's ranking for a recall. The agent sees neither."
+)
+
 
 @dataclass(frozen=True)
 class _PassageLine(LinkedLine):
@@ -56,7 +62,7 @@ class BriefTab(Tab):
     def reader(self, cursor: Cursor) -> Read:
         places, query, palette = (self.would.take_place(), self.was.take_place()), self.needle, palette_of(self)
         self._in_view = self.was if self.was.has_focus else self.would if self.would.has_focus else self._in_view
-        side = self._in_view is self.was
+        side, native = self._in_view is self.was, self.loader.opened.is_native
 
         def read(lens: Lens) -> Show:
             # A brief never spans scopes, so with none picked this follows the agent from session to session.
@@ -84,18 +90,20 @@ class BriefTab(Tab):
 
             def show() -> None:
                 self.would.show(windows[0], empty)
-                self.would.caption(
-                    f"Recall: {safe.line(query, 40)}" if query else "Would be told", safe.line(scope, 30)
-                )
-                self.was.show(
-                    windows[1], "No brief or recall was recorded up to this day. An agent records them through the API."
-                )
+                self.would.caption(_title(query, native=native), safe.line(scope, 30))
+                self.was.show(windows[1], _NOT_RECORDED if native else _OUTSIDE)
                 self.was.caption("Was told", when)
                 show_why()
 
             return show
 
         return read
+
+
+def _title(query: str, *, native: bool) -> str:
+    if query:
+        return f"{'Recall' if native else 'Ranked by memscope'}: {safe.line(query, 40)}"
+    return "Would be told" if native else "memscope's brief, never sent"
 
 
 def _first_link(lines: list[LinkedLine]) -> int:

@@ -17,12 +17,12 @@ from memscope.tui.themes import palette_of
 from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import listed, window
+from memscope_store.formats.messages import OUR_RULES
 from memscope_store.model.answers import Event
 from memscope_store.operators.tuning import OPERATORS
-from memscope_store.policy.loading import PRESETS, settings_of
-from memscope_store.policy.values import Policy
+from memscope_store.policy.loading import PRESETS, load_policy, settings_of
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import scope_names
+from memscope_store.views.overview import provenance, scope_names
 from memscope_store.whatif.compare import Difference, Parting
 from memscope_store.whatif.trial import Trial
 
@@ -41,11 +41,16 @@ class Choice(NamedTuple):
     settings: tuple[str, ...] = ()
 
 
-def choices(policy: Policy) -> list[Choice]:
-    """Each preset, each switch turned the other way, and each other operator."""
+def choices(lens: Lens) -> list[Choice]:
+    """Each preset, with the one in force last; each switch turned the other way; and each other operator."""
+    policy = lens.policy(lens.scope)
     flipped = [f"{key}={str(not on).lower()}" for key, on in settings_of(policy).items() if isinstance(on, bool)]
     operators = [f"reading.operator={name}" for name in OPERATORS if name != policy.reading.operator]
-    presets = [Choice(name, _PRESETS.get(name, ""), name) for name in PRESETS]
+    # Another program's memories were never decided by a policy of ours, so every preset is a change to them.
+    ours = all(OUR_RULES in origin.limits for origin in provenance(lens))
+    in_force = [name for name in PRESETS if ours and load_policy(name) == policy]
+    presets = [Choice(name, _PRESETS.get(name, ""), name) for name in PRESETS if name not in in_force]
+    presets += [Choice(name, f"{_PRESETS.get(name, '')} (current policy)", name) for name in in_force]
     return presets + [Choice(setting, settings=(setting,)) for setting in flipped + operators]
 
 
