@@ -128,3 +128,8 @@ def test_a_report_leaves_out_other_scopes(cli, store, path, tmp_path):
 
 def test_a_report_of_an_unknown_kind_is_refused(cli, history, tmp_path):
     assert ".md or .html" in cli("why", history, "Postgres", "--report", tmp_path / "incident.pdf", status=2).err
+
+
+def test_the_last_sentence_of_a_long_reply_counts(cli, history):
+    reply = "".join(f"Step {number} went well.\n" for number in range(1100)) + "You are still on Postgres."
+    assert [found["cause"] for found in cli.json("why", history, "-", stdin=reply)] == ["outdated"]

@@ -45,9 +45,9 @@ def _standing(suspect: Suspect) -> float:
 
 
 def _near_the_best(found: list[Suspect]) -> list[Suspect]:
-    """Once something says or opposes an assertion, what only shares words with it is left out."""
+    """Once something says or opposes an assertion, what stands otherwise to it is left out."""
     if found and found[0].assertion.statement and found[0].stance > RELATED:
-        found = [suspect for suspect in found if suspect.stance > RELATED]
+        found = [suspect for suspect in found if suspect.stance == found[0].stance]
     return _distinct([suspect for suspect in found if suspect.score >= _KEPT_SHARE * found[0].score])
 
 

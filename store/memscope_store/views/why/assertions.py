@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from memscope_store.capture import mood
@@ -11,7 +10,6 @@ from memscope_store.capture.statements import LONGEST_PARSED, Statement, read_tu
 from memscope_store.capture.third_person import first_person
 from memscope_store.capture.tokens import tokenize
 
-MOST_ASSERTIONS = 1000
 # Advice and questions take things for granted, but are seldom what a reply is wrong about.
 _WEIGHTS = {None: 1.0, mood.CONDITION: 0.9, mood.HEARSAY: 0.9, mood.HISTORY: 0.7}
 _IN_PASSING = 0.4
@@ -37,7 +35,7 @@ class Assertion(NamedTuple):
 
 def assertions(query: str) -> list[Assertion]:
     lines = [_DECORATION.sub("", line) for line in _FENCED.sub("\n", query).splitlines()]
-    found = {each.text: each for each in islice((each for line in lines for each in _in_line(line)), MOST_ASSERTIONS)}
+    found = {each.text: each for line in dict.fromkeys(lines) for each in _in_line(line)}
     statements = [each.statement for each in found.values() if each.statement]
     few_words = len(query.split()) <= _LONGEST_LOOK_UP and not any(said.clause.subject for said in statements)
     if few_words or all(said.mood == mood.QUESTION for said in statements):
