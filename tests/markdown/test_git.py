@@ -110,7 +110,9 @@ def test_no_configured_program_runs_and_nothing_changes(repo, tmp_path):
         marker.unlink()
 
 
-@pytest.mark.parametrize("args", [("status",), ("gc",), ("log", "--textconv"), ("log", "--output=x")])
+@pytest.mark.parametrize(
+    "args", [("status",), ("gc",), ("ls-files", "-m"), ("log", "--textconv"), ("log", "--output=x")]
+)
 def test_a_command_that_could_write_or_run_a_program_is_refused(repo, args):
     with pytest.raises(ValueError, match="could write"):
         Repository.around(repo.path).run(*args)
@@ -180,9 +182,18 @@ def test_a_symlink_is_not_content(repo):
 def test_one_file_is_followed_through_renames(repo, left_behind):
     repo.commit("First", {"notes.txt": lines()})
     repo.commit("Rename", {"notes.txt": None, "CLAUDE.md": lines()})
-    repo.commit("Rename again", {"CLAUDE.md": left_behind, "AGENTS.md": lines(a="new")})
+    repo.commit("Rename again", {"CLAUDE.md": left_behind, "AGENTS.md": lines(a="new").replace("-", "*")})
     steps = read(repo.path / "AGENTS.md").steps
     assert (steps[0].message, steps[0].files) == ("First", {"AGENTS.md": lines().encode()})
+
+
+def test_one_file_is_followed_when_twins_swap_and_swap_back(repo):
+    repo.commit("First", {"AGENTS.md": lines(), "CLAUDE.md": Path("AGENTS.md")})
+    repo.commit("Swap", {"CLAUDE.md": lines(), "AGENTS.md": Path("CLAUDE.md")})
+    repo.commit("Edit", {"CLAUDE.md": lines(a="new")})
+    repo.commit("Swap back", {"AGENTS.md": lines(a="new"), "CLAUDE.md": Path("AGENTS.md")})
+    versions = [step.files["AGENTS.md"].decode() for step in read(repo.path / "AGENTS.md").steps]
+    assert versions == [lines(), lines(), lines(a="new"), lines(a="new")]
 
 
 def test_a_branch_is_told_by_its_own_commits(repo):

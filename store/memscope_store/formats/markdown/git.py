@@ -44,9 +44,7 @@ _ENVIRONMENT = {
     "LC_ALL": "C",
 }
 # The user's own settings, safe.directory among them. The other variables, as a hook sets them, aim git elsewhere.
-_KEPT_VARIABLES = frozenset(
-    {"GIT_CEILING_DIRECTORIES", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_SYSTEM", "GIT_EXEC_PATH"}
-)
+_KEPT_VARIABLES = ("GIT_CEILING_DIRECTORIES", "GIT_CONFIG_", "GIT_EXEC_PATH")
 
 
 class GitError(StoreError):
@@ -101,6 +99,8 @@ def _locate(folder: Path) -> Repository:
 def _run(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes:
     command, *rest = args
     options = {arg.partition("=")[0] for arg in (rest[: rest.index("--")] if "--" in rest else rest)}
+    if command == "ls-files" and "-m" in options:
+        options.add("--modified")
     if command not in _READING or options & _OPTIONS_THAT_RUN_OR_WRITE:
         raise ValueError(f"git {' '.join(args)} could write, or run a program that the repository configures")
     guards = ["--no-ext-diff", "--no-textconv"] if command in _DIFFING else []
@@ -125,7 +125,9 @@ def _run(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes:
 
 def _environment() -> dict[str, str]:
     inherited = {
-        name: value for name, value in os.environ.items() if name in _KEPT_VARIABLES or not name.startswith("GIT_")
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(_KEPT_VARIABLES) or not name.startswith("GIT_")
     }
     return inherited | _ENVIRONMENT
 

@@ -1,20 +1,23 @@
 """A project's memory files through its commits, as one line of steps."""
 
+import heapq
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from memscope_store.base.times import DAY, SECOND, now
 from memscope_store.formats.markdown import git_log, git_merges
+from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.git import GitError, Repository
-from memscope_store.formats.markdown.git_log import Commit
+from memscope_store.formats.markdown.git_log import Commit, Edit
 from memscope_store.formats.markdown.model import Step
-
-if TYPE_CHECKING:
-    from memscope_store.formats.markdown.projects import Project
+from memscope_store.formats.markdown.projects import Project
 
 _MAGIC = re.compile(r":\([^)]*\)|:[!^]")
-_MOST_RENAMES = 20
+_MOST_RENAMES, _MOST_DONORS = 20, 100
+_MAY_HAVE_BEEN_MEMORY = (":(icase)*.md", "*.mdc", "*.markdown", "*.txt", "*rules")
+# Of the lines of the larger file, as git has it.
+_RENAMED_SHARE = 0.5
 # A commit dated outside these had no clock.
 _EARLIEST, _LATEST = 366 * DAY, 1000 * 365 * DAY
 
@@ -25,12 +28,12 @@ class History(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def commits(repository: Repository, project: "Project") -> list[Step]:
+def commits(repository: Repository, project: Project) -> list[Step]:
     """Oldest first, with names relative to the project's root. `history` also says what could not be read."""
     return history(repository, project).steps
 
 
-def history(repository: Repository, project: "Project") -> History:
+def history(repository: Repository, project: Project) -> History:
     try:
         head = repository.head()
         if head is None:
@@ -53,7 +56,7 @@ def history(repository: Repository, project: "Project") -> History:
     return History(list(_steps(line, contents, repository.is_shallow)), tuple(notes))
 
 
-def _line_of(repository: Repository, project: "Project", head: str) -> list[Commit]:
+def _line_of(repository: Repository, project: Project, head: str) -> list[Commit]:
     """The commits that changed a memory file, with only those edits, named as the project names them."""
     prefix = repository.prefix
     if not project.pathspecs:
@@ -66,7 +69,7 @@ def _line_of(repository: Repository, project: "Project", head: str) -> list[Comm
     line = _touching(repository, head, [_under(prefix, spec) for spec in project.pathspecs], name_of)
     if project.kind == "file":
         for name in project.files:
-            line = _with_former_names(repository, line, name)
+            line = _with_former_names(repository, line, name, name_of)
     return line
 
 
@@ -96,26 +99,48 @@ def _touching(
     return [step for commit in line for step in git_merges.unfolded(commit, brought, known)]
 
 
-def _with_former_names(repository: Repository, line: list[Commit], name: str) -> list[Commit]:
+def _with_former_names(
+    repository: Repository, line: list[Commit], name: str, name_of: Callable[[str], str | None]
+) -> list[Commit]:
     """Put the file's life under earlier names before its own, all under today's name."""
-    path = repository.prefix + name
+    end = len(line)
     for _ in range(_MOST_RENAMES):
-        birth = next((commit for commit in line if name in commit.edits), None)
-        if birth is None or birth is not line[0] or not birth.parents:
+        births = [at for at in range(end) if name in line[at].edits and line[at].edits[name].before is None]
+        if not births or not (birth := line[births[-1]]).parents:
             break
-        try:
-            former = git_log.former_name(repository, birth, path)
-        except GitError:
-            # Telling a rename takes blobs, which a partial clone may lack.
+        former = _former_name(repository, birth, name)
+        # Another of the project's files has its history told already.
+        if former is None or name_of(former) not in (None, name):
             break
-        if former is None:
-            break
-        path = former
-        earlier = _touching(repository, birth.parents[0], [f":(literal){path}"], {path: name}.get)
-        if not earlier:
-            break
-        line = earlier + line
+        earlier = _touching(repository, birth.parents[0], [f":(literal){former}"], {former: name}.get)
+        others = [_without(commit, name) for commit in line[: births[-1]] if commit.edits.keys() != {name}]
+        before = list(heapq.merge(earlier, others, key=lambda commit: commit.committed))
+        line, end = before + line[births[-1] :], len(before)
     return line
+
+
+def _former_name(repository: Repository, birth: Commit, name: str) -> str | None:
+    """The file that gave up most of this one's lines. Git would miss a rename that also changed every bullet."""
+    born = birth.edits[name].after
+    whole = git_log.these_commits(repository, [birth.id], _MAY_HAVE_BEEN_MEMORY).get(birth.id, birth)
+    donors = sorted(whole.edits.items(), key=lambda each: each[1].after is not None)
+    donors = [(path, edit) for path, edit in donors if edit.before][:_MOST_DONORS]
+    contents = git_log.blobs(repository, {blob for _, edit in donors for blob in (*edit, born) if blob})
+
+    def gists(blob: str | None) -> set[str]:
+        return {block.gist for block in parse(contents.get(blob or "", b"")).blocks}
+
+    def share(edit: Edit) -> float:
+        lost = gists(edit.before) - gists(edit.after)
+        return len(lost & now_says) / max(len(gists(edit.before)), len(now_says), 1)
+
+    now_says = gists(born)
+    best, path = max(((share(edit), path) for path, edit in donors), default=(0.0, ""))
+    return path if best >= _RENAMED_SHARE else None
+
+
+def _without(commit: Commit, name: str) -> Commit:
+    return commit._replace(edits={other: edit for other, edit in commit.edits.items() if other != name})
 
 
 def _steps(line: Sequence[Commit], contents: dict[str, bytes], is_shallow: bool) -> Iterator[Step]:

@@ -50,14 +50,6 @@ def parents_of_all(repository: Repository, tip: str) -> dict[str, list[str]]:
     return {row[0]: row[1:] for row in rows}
 
 
-def former_name(repository: Repository, commit: Commit, path: str) -> str | None:
-    """The file that this commit renamed to `path`, or turned into a link or a stub as its text went there."""
-    options = ("-r", "-z", "--name-status", "--break-rewrites", "--find-copies", "--diff-filter=RC")
-    fields = repository.run("diff-tree", *options, commit.parents[0], commit.id, "--").split(b"\0")
-    renames = zip(fields[1::3], fields[2::3], strict=False)
-    return next((os.fsdecode(old) for old, new in renames if os.fsdecode(new) == path), None)
-
-
 def blobs(repository: Repository, ids: Collection[str]) -> dict[str, bytes]:
     """The blobs that the repository has. A partial clone lacks some."""
     try:

@@ -14,12 +14,12 @@ def branches(parents: Mapping[str, Sequence[str]], tip: str) -> dict[str, list[s
     brought: dict[str, list[str]] = {}
     claimed: set[str] = set()
 
-    def claim(commit: str | None) -> list[str]:
+    def claim(commit: str) -> list[str]:
         line = []
         while commit in parents and commit not in claimed:
             claimed.add(commit)
             line.append(commit)
-            commit = next(iter(parents[commit]), None)
+            commit = next(iter(parents[commit]), "")
         return line[::-1]
 
     waiting = claim(tip)[::-1]
@@ -33,7 +33,8 @@ def branches(parents: Mapping[str, Sequence[str]], tip: str) -> dict[str, list[s
 
 def brought_in(merges: Sequence[str], brought: Mapping[str, Sequence[str]]) -> list[str]:
     """Every commit behind these merges, with those of merges within them."""
-    found, waiting = [], list(merges)
+    found: list[str] = []
+    waiting = list(merges)
     while waiting:
         branch = brought.get(waiting.pop(), ())
         found += branch
