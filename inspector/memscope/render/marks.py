@@ -18,6 +18,7 @@ FLAG_WORDS = {
     "unconfirmed": "unconfirmed",
     "stale": "may be stale",
 }
+CONFLICT, REJECTION, MARK = "≠", "−", "◆"
 _CHANGE_DECISIONS = {"updated": "superseded", "pruned": "pruned", "new": "accepted"}
 
 

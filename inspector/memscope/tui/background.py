@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from time import monotonic
+from time import monotonic, sleep
 from typing import Generic, NamedTuple, TypeVar
 
 from memscope.tui.loader import Loader
@@ -17,6 +17,10 @@ T = TypeVar("T")
 _NOTICE_SECONDS = 0.25
 # A quick answer is waited for, so that a replay does not flicker through "working".
 _GRACE_SECONDS = 0.04
+# Busy Python on this thread makes a frame wait for the interpreter at every row that it fetches. So unhurried work
+# rests for this long from each frame on, once it has had its first moment.
+_REST_SECONDS = 0.15
+_MOMENT_SECONDS = 0.02
 
 
 class Question(NamedTuple):
@@ -40,10 +44,25 @@ class _AbandonedError(Exception):
 
 
 class Background(Generic[T]):
-    """Works on the latest question only, and calls `changed` from its thread as it gets on."""
+    """Works on the latest question only, and calls `changed` from its thread as it gets on.
 
-    def __init__(self, loader: Loader, work: Callable[[Lens, Progress], T], changed: Callable[[], object]) -> None:
-        self._loader, self._work, self._changed = loader, work, changed
+    `unhurried` work is never waited for, gives way to the screen, and says only once that it is taking a while.
+    Work that is `reusable` on other days is finished though the cursor moves on.
+    """
+
+    def __init__(
+        self,
+        loader: Loader,
+        work: Callable[[Lens, Progress], T],
+        changed: Callable[[], object],
+        *,
+        unhurried: bool = False,
+        reusable: bool = False,
+    ) -> None:
+        self._loader, self._work, self._changed, self._unhurried = loader, work, changed, unhurried
+        self._reusable = reusable
+        self.is_slow = False
+        self._rest_until = 0.0
         self._wanted: Question | None = None
         self._answer: Answer[T] | None = None
         self._lock = threading.Lock()
@@ -54,14 +73,20 @@ class Background(Generic[T]):
     def answer(self, cursor: Cursor, lens: Lens) -> Answer[T] | None:
         """An answer from before the last write may stay up meanwhile; one for another day or scope may not."""
         question = Question(cursor.as_of, cursor.scope, self._loader.now(cursor), tip(lens))
+        self._rest_until = monotonic() + _REST_SECONDS
         with self._lock:
             fresh, self._wanted = question != self._wanted, question
             if self._resting.is_set() and self._is_open():
                 self._resting.clear()
                 threading.Thread(target=self._run, name="background", daemon=True).start()
-        if fresh:
+        if fresh and not self._unhurried:
             self._resting.wait(_GRACE_SECONDS)
         return found if (found := self._answer) and found.question[:-1] == question[:-1] else None
+
+    @property
+    def last_answer(self) -> Answer[T] | None:
+        """To whichever question."""
+        return self._answer
 
     def busy(self, doing: str) -> str:
         """Empty once the latest question is answered."""
@@ -88,18 +113,22 @@ class Background(Generic[T]):
             except Exception as error:
                 # A thread that died would leave "working" up for ever.
                 self._answer = Answer(question, None, self._loader.note_fault(error))
+            self.is_slow = False
             self._changed()
 
     def _answered(self, question: Question) -> Answer[T]:
-        due, self._share_done = monotonic() + _NOTICE_SECONDS, 0.0
+        began = monotonic()
+        due, self._share_done = began + _NOTICE_SECONDS, 0.0
 
         def progress(stage: str, done: int, total: int | None) -> None:
             nonlocal due
+            if self._unhurried and (now := monotonic()) > began + _MOMENT_SECONDS and now < self._rest_until:
+                sleep(self._rest_until - now)
             # A write is no reason to start again: a busy agent would keep the work from ever ending.
-            if (wanted := self._wanted) is None or wanted[:-1] != question[:-1]:
+            if (wanted := self._wanted) is None or (wanted[:-1] != question[:-1] and not self._reusable):
                 raise _AbandonedError
-            if monotonic() > due:
-                due, self._share_done = monotonic() + _NOTICE_SECONDS, done / (total or 1)
+            if monotonic() > due and not (self._unhurried and self.is_slow):
+                due, self._share_done, self.is_slow = monotonic() + _NOTICE_SECONDS, done / (total or 1), True
                 self._changed()
 
         try:

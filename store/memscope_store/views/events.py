@@ -1,6 +1,6 @@
 """Decisions as of the cursor: the whole log, or one slot's timeline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -74,6 +74,12 @@ def timeline(lens: Lens, slot: int, seek: Seek) -> list[Event]:
             replace(use, decision="used", slot_id=slot, fact=fact, value=held.value if held else None, said=held)
         )
     return sorted(rows, key=event_key, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
+
+
+def joint_timeline(lens: Lens, slots: Sequence[int], seek: Seek) -> list[Event]:
+    """Several slots' timelines as one. A recall that used more than one of them is listed once, for the first."""
+    rows = {event.seq: event for slot in reversed(slots) for event in timeline(lens, slot, seek)}
+    return sorted(rows.values(), key=event_key, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
 
 
 def events_between(lens: Lens, after: int, last: int) -> list[Event]:

@@ -14,6 +14,8 @@ from memscope_store.views.successors import successor
 
 DEFAULT_SPAN = 7 * times.DAY
 _LISTED_VALUES = 5
+# Such a line has the time when its file was last saved, and may be far older.
+_FOUND_IN_A_FILE = "v.since IS NULL AND s.variant GLOB 'Markdown:*'"
 
 
 class _Retirement(NamedTuple):
@@ -65,7 +67,7 @@ def newcomers(lens: Lens, since: int, most: int) -> list[Change]:
     CROSS JOIN versions v ON v.slot = e.slot AND v.fact = e.fact AND {HOLDS_IN_PLACE}
     CROSS JOIN slots s ON s.id = e.slot
     WHERE {lens.in_scope("e")} AND e.known_at > :since AND e.known_at <= :until AND e.fact = e.observation
-      AND (v.kind = 'many' OR NOT EXISTS (
+      AND NOT ({_FOUND_IN_A_FILE}) AND (v.kind = 'many' OR NOT EXISTS (
           SELECT 1 FROM versions w WHERE w.slot = e.slot AND w.known_from <= :since AND w.known_to > :since))
     ORDER BY e.known_at DESC, e.seq DESC LIMIT :most
     """
@@ -97,7 +99,7 @@ def _change(
     if kind == "many":
         replaced = last.decision == SUPERSEDED or last.rule in ("corrected", "reverted")
         successors = [value for key, value in after.items() if key not in before and replaced]
-    was, now = _listed(gone), _listed(successors) if successors else None
+    was, now = listed(gone), listed(successors) if successors else None
     if now is None and last.newer and (newer := successor(lens, fact_by_id(lens, last.newer, receipts=False))):
         now = newer.value
         subject = "" if kind == NOTE else f"{name} — "
@@ -122,7 +124,7 @@ def _cause(lens: Lens, last: _Retirement, confirmed_at: int | None) -> str:
     return f"unused for {times.span(last.known_at - max(confirmed_at or 0, used_at or 0))}"
 
 
-def _listed(values: list[Value]) -> Value:
+def listed(values: list[Value]) -> Value:
     if len(values) == 1:
         return values[0]
     more = f" and {len(values) - _LISTED_VALUES} more" if len(values) > _LISTED_VALUES else ""

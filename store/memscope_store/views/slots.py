@@ -1,12 +1,17 @@
 """The slot list, a page at a time."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import Value, fold
+from memscope_store.views.conflicts import DOUBTED_SLOTS, DOUBTING_SLOTS
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
+from memscope_store.views.overview import counts
 from memscope_store.views.paging import Key, Seek
+from memscope_store.views.rejected import is_rejected
 
 _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.known_at <= :until)"
 _OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), 1 << 62)"
@@ -20,6 +25,7 @@ _MARKS = {
     "is:possibly-outdated": "v.doubted_by",
     "is:unconfirmed": "(NOT v.vouched OR v.confidence < :unconfirmed)",
 }
+IS_CONFLICT, IS_REJECTED = "is:conflict", "is:rejected"
 _SHOWN_VALUES = 6
 _COMMON = 3000
 
@@ -39,19 +45,42 @@ class SlotRow:
     decided_at: int
 
 
-def slot_page(lens: Lens, seek: Seek, order: str = "name", needle: str = "") -> list[SlotRow]:
-    """`needle` holds words to find in a key or current value, or marks such as is:stale. "!" before one inverts it."""
+def slot_page(
+    lens: Lens,
+    seek: Seek,
+    order: str = "name",
+    needle: str = "",
+    *,
+    contradicted: Collection[int] = (),
+    selected: int | None = None,
+) -> list[SlotRow]:
+    """`needle` holds words to find in a key or current value, or marks such as is:stale. "!" before one inverts it.
+
+    Rejected options are left out unless the needle asks for them, or theirs is the `selected` slot.
+    `contradicted` gives is:conflict the slots that the store itself does not know to be in one.
+    """
     column, descending = ORDERS[order]
     if order == "recent" and not needle and lens.scalar("SELECT max(id) > :many FROM slots", many=_COMMON):
-        return _by_last_decision(lens, seek)
+        return _by_last_decision(lens, seek, selected)
     position, tail = seek.sql("place", "s.id", descending=descending)
-    conditions, values = _filter(lens, needle)
+    conditions, values = _filter(lens, needle, contradicted)
+    if hides_rejected(needle):
+        conditions.append(_unless_rejected(selected))
     where = " AND ".join([lens.in_scope("s"), "s.known_from <= :until", position, *conditions])
     rows = lens.rows(f"SELECT {column} AS place, s.id FROM slots s WHERE {where} {tail}", **values, **seek.values)
     return [_row(lens, key) for key in rows.fetchall()]
 
 
-def _by_last_decision(lens: Lens, seek: Seek) -> list[SlotRow]:
+def hides_rejected(needle: str) -> bool:
+    """A search for a word looks everywhere."""
+    return all(word.startswith("!") or word in (*_MARKS, IS_CONFLICT) for word in fold(needle).split())
+
+
+def _unless_rejected(selected: int | None) -> str:
+    return f"(NOT {is_rejected('s')} OR +s.id = {selected or 0:d})"
+
+
+def _by_last_decision(lens: Lens, seek: Seek, selected: int | None) -> list[SlotRow]:
     """Among many slots, walking the log finds a page of the latest sooner than asking each slot does."""
     position, tail = seek.sql("e.known_at", "e.slot", descending=True)
     # SQLite seeks by one upper bound only, and the key's is the tighter one.
@@ -59,7 +88,7 @@ def _by_last_decision(lens: Lens, seek: Seek) -> list[SlotRow]:
     sql = f"""
     SELECT e.known_at, e.slot FROM events e WHERE {lens.in_scope("e")} AND {known} AND {position} AND e.seq = (
         SELECT seq FROM events WHERE slot = e.slot AND known_at <= :until ORDER BY known_at DESC, seq DESC LIMIT 1)
-    {tail}
+    AND (SELECT {_unless_rejected(selected)} FROM slots s WHERE s.id = e.slot) {tail}
     """
     return [_row(lens, key) for key in lens.rows(sql, **seek.values).fetchall()]
 
@@ -75,13 +104,18 @@ def slots_named(lens: Lens, name: str) -> list[int]:
     return [slot for (slot,) in lens.rows(sql, key=fold(storable(name)))]
 
 
-def _filter(lens: Lens, needle: str) -> tuple[list[str], dict[str, object]]:
+def _filter(lens: Lens, needle: str, contradicted: Collection[int]) -> tuple[list[str], dict[str, object]]:
     conditions = []
     values: dict[str, object] = {"unconfirmed": lens.policy(lens.scope).trust.unconfirmed_below}
     for n, word in enumerate(fold(storable(needle)).split()[:20]):
         negation, word = ("NOT", word[1:]) if word.startswith("!") else ("", word)
         if word in _MARKS:
-            test = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {_MARKS[word]})"
+            test = _holds_a_fact_that(_MARKS[word])
+        elif word == IS_REJECTED:
+            test = f"({is_rejected('s')})"
+        elif word == IS_CONFLICT:
+            values["contradicted"] = json.dumps(list(contradicted))
+            test = _in_conflict(lens)
         elif word:
             values[f"word{n}"] = word
             test = f"(instr(s.key, :word{n}) OR {_has_value(lens, word, f':word{n}')})"
@@ -89,6 +123,16 @@ def _filter(lens: Lens, needle: str) -> tuple[list[str], dict[str, object]]:
             continue
         conditions.append(f"{negation} {test}")
     return conditions, values
+
+
+def _holds_a_fact_that(test: str) -> str:
+    return f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {test})"
+
+
+def _in_conflict(lens: Lens) -> str:
+    """Only a contest takes a look into every slot, and the tallies say whether there is one."""
+    listed = f"s.id IN (SELECT value FROM json_each(:contradicted) UNION {DOUBTED_SLOTS} UNION {DOUBTING_SLOTS})"
+    return f"({listed} OR {_holds_a_fact_that(_MARKS['is:contested'])})" if counts(lens).contested else f"({listed})"
 
 
 def _has_value(lens: Lens, word: str, parameter: str) -> str:

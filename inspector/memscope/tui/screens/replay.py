@@ -1,5 +1,6 @@
 """Moving the time cursor: steps, jumps and play."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 from textual.screen import Screen
@@ -23,6 +24,8 @@ class ReplayScreen(Screen[None]):
         self.cursor = Cursor()
         self._speed = SPEEDS.index(1)
         self._player: Timer | None = None
+        # Where the cursor was before `reach` moved it, until a way back is made from that.
+        self._left_from: Cursor | None = None
         # Where `e` last landed, so that it can go on to the day's other changes.
         self._last_change: tuple[Cursor, int, int] | None = None
 
@@ -66,6 +69,15 @@ class ReplayScreen(Screen[None]):
 
     def action_last_day(self) -> None:
         self.go_to_day(self.cursor.last_day)
+
+    def reach(self, instant: int) -> None:
+        """Go forward to a decision's day, if it is not yet known at the cursor."""
+        if instant > self.cursor.instant:
+            self._left_from = self.cursor
+            self.go_to_day(times.local_day(instant))
+
+    def toggle_mark(self) -> None:
+        self.move_to(replace(self.cursor, mark=None if self.cursor.mark else self.cursor.day))
 
     def on_scrubber_dragged(self, event: Scrubber.Dragged) -> None:
         self.go_to_day(event.day)

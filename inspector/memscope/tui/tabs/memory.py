@@ -1,17 +1,23 @@
 """The Mirror, the slots, one slot's timeline, and why."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 
-from memscope.render import marks, safe
+from memscope.render import conflicts, receipts, safe
+from memscope.render.explanations import origin_of
 from memscope.render.palette import Palette
-from memscope.tui.messages import DecisionChosen
+from memscope.tui.census import Census, CensusTaker
+from memscope.tui.loader import Loader
+from memscope.tui.messages import DecisionChosen, Outdated
+from memscope.tui.screens.replay import ReplayScreen
 from memscope.tui.session import Cursor, Read, Show
+from memscope.tui.slot_story import Story, leading_conflict, notes, story_of
 from memscope.tui.tabs.base import Tab, why_empty
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.event_lists import Timeline
@@ -20,23 +26,40 @@ from memscope.tui.widgets.mirror_list import MirrorList
 from memscope.tui.widgets.plot_pane import PlotPane
 from memscope.tui.widgets.slot_list import SlotList
 from memscope.tui.widgets.why_pane import WhyPane
-from memscope.tui.window import Place, Window, listed, window
+from memscope.tui.window import Place, Window, window
 from memscope_store.base import times
 from memscope_store.model.answers import Event
 from memscope_store.model.turns import NOTE, Value
-from memscope_store.views.events import event_by_seq, event_key, latest_events, timeline
+from memscope_store.rules.rejections import REJECTED
+from memscope_store.views.compare import Difference
+from memscope_store.views.conflicts import doubts_cast_by
+from memscope_store.views.events import event_by_seq, event_key, joint_timeline, latest_events
+from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
-from memscope_store.views.slots import ORDERS, SlotRow, slot_key, slot_page
+from memscope_store.views.slots import IS_CONFLICT, IS_REJECTED, ORDERS, SlotRow, hides_rejected, slot_key, slot_page
+
+_ROOMY_WHY = 14
+_FILTERS = (
+    IS_CONFLICT,
+    "is:current",
+    "is:possibly-outdated",
+    "is:stale",
+    "is:contested",
+    "is:unconfirmed",
+    IS_REJECTED,
+    "!is:current",
+)
 
 
 class MemoryTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("v", "overlay")]
-    HINTS = ("enter source", "/ filter", "y copy", "s scope", "o sort", "d date", "c correct", "tab pane")
-    PROMPT = "Filter slots by key or value, or is:outdated, is:stale, is:contested; !word leaves out"
+    HINTS = ("enter source", "/ filter", "m mark", "y copy", "s scope", "o sort", "d date", "c correct", "tab pane")
+    PROMPT = "Filter slots by key or value, or is:conflict, is:stale, is:rejected; !word leaves out"
 
-    def __init__(self) -> None:
+    def __init__(self, loader: Loader) -> None:
         super().__init__()
+        self._census_taker = CensusTaker(loader, lambda: self.post_message(Outdated()))
         self.mirror, self.slots, self.history = MirrorList(), SlotList(), History()
         self.timeline, self.plot, self.why = Timeline("Timeline"), PlotPane(), WhyPane()
         self._overlaid = False
@@ -53,6 +76,15 @@ class MemoryTab(Tab):
 
     def on_resize(self) -> None:
         self._make_room_for_plot()
+
+    def on_unmount(self) -> None:
+        self._census_taker.stop()
+
+    def census(self, cursor: Cursor, lens: Lens) -> Census:
+        """Taken once a frame, so that the header and the list agree."""
+        if Census not in lens.worked_out:
+            lens.worked_out[Census] = self._census_taker.read(cursor, lens)
+        return cast(Census, lens.worked_out[Census])
 
     def action_overlay(self) -> None:
         if self.plot.has_readings:
@@ -98,7 +130,7 @@ class MemoryTab(Tab):
         self._follows_changes = playing and not self.slots.steered
 
     def filter_choices(self) -> list[str]:
-        return ["is:current", "is:possibly-outdated", "is:stale", "is:contested", "is:unconfirmed", "!is:current"]
+        return list(_FILTERS)
 
     def set_needle(self, needle: str) -> None:
         self.needle = needle
@@ -117,6 +149,9 @@ class MemoryTab(Tab):
     def follow_link(self) -> bool:
         if self.mirror.has_focus and (change := self.mirror.item):
             self.post_message(DecisionChosen(change.slot_id, change.seq))
+            # Looking back from a mark, the decision lies after the cursor.
+            if isinstance(change, Difference):
+                cast(ReplayScreen, self.screen).reach(change.known_at)
         return self.mirror.has_focus
 
     def copied(self) -> str | None:
@@ -131,42 +166,50 @@ class MemoryTab(Tab):
         chosen, follows, order, needle = self._target, self._follows_changes, self.order, self.needle
         shown_slot = None if self._timeline_is_stale else self._timeline_slot
         self._target, self._follows_changes, self._timeline_is_stale = None, False, False
-        palette, overlaid = palette_of(self), self._overlaid
+        palette, overlaid, roomy = palette_of(self), self._overlaid, self.why.size.height >= _ROOMY_WHY
+        comparer = self.mirror.comparer(self.loader, cursor)
 
         def read(lens: Lens) -> Show:
-            reach = (mirror_place.anchor or (0, 0))[1] + mirror_place.move + 2 * mirror_place.height
-            lines = self.mirror.lines(lens, cursor, reach)
-            mirror = window(listed(lines), mirror_place)
-            target = chosen or ((lines[0].slot_id, lines[0].seq) if follows and lines else None)
+            census = self.census(cursor, lens)
+            lines, show_mirror = self.mirror.read(lens, cursor, mirror_place, comparer)
+            news = next((line for line in lines if not line.slot.endswith(REJECTED)), None) if follows else None
+            target = chosen or ((news.slot_id, news.seq) if news else None)
             aim = _aimed(lens, slot_place, target[0] if target else None, order)
-            slots = window(lambda seek: slot_page(lens, seek, order, needle), aim)
+            contradicted, aimed_at = census.conflicts.by_slot, aim.anchor[1] if aim.anchor else None
+            slots = window(
+                lambda seek: slot_page(lens, seek, order, needle, contradicted=contradicted, selected=aimed_at), aim
+            )
             row = slots.selected
-            events = _timeline(lens, row, timeline_place, target, shown_slot)
+            story = story_of(lens, row, census.conflicts)
+            doubts = doubts_cast_by(lens, [fact for each in slots.rows for fact in each.facts] * bool(census.doubted))
+            events = _timeline(lens, story, timeline_place, target, shown_slot)
             plot, trust = self.plot.read(lens, row, events.selected.seq if events.selected else None, overlaid=overlaid)
             shows = [
+                show_mirror,
                 plot,
                 self._make_room_for_plot,
-                self.why.read(lens, events.selected, *_standing(lens, row, events.selected, palette), *trust),
-                self.history.read(lens, cursor, row),
+                self._read_why(lens, story, events.selected, trust, palette, roomy=roomy),
+                self.history.read(lens, cursor, story.sides),
             ]
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
-            no_slots = (
-                "" if row else why_empty(lens, needle, "No turn has stated a fact yet. The Log tab (2) says why.")
-            )
+            no_slots = "" if row else _no_slots(lens, needle, census)
+            hidden = census.rejected.current * hides_rejected(needle)
 
             def show() -> None:
+                if self.has_class("-comparing") != bool(comparer):
+                    self.toggle_class("-comparing")
                 self.mirror.shows_scopes = self.slots.shows_scopes = scopes
-                self.mirror.show(mirror, _no_changes(cursor))
-                self.mirror.describe(cursor, lines)
-                self.slots.day_start = times.day_start(cursor.day)
+                self.slots.day_start, self.slots.conflicts = times.day_start(cursor.day), census.conflicts
+                self.slots.linked, self.slots.doubting = story.linked, {doubt.later.slot for doubt in doubts}
                 # A slot that does not exist yet on this day is selected again once it does.
                 self.slots.show(
                     slots, no_slots, anchor=bool(aim.move or not aim.anchor or (row and row.key == aim.anchor))
                 )
-                self.slots.caption("Slots", f"/{safe.line(needle, 20)}" * bool(needle), f"by {order}")
-                self._timeline_slot = row.id if row else None
+                filtered = f"/{safe.line(needle, 20)}" * bool(needle)
+                self.slots.caption("Slots", filtered, f"{hidden:,} rejected hidden" * bool(hidden), f"by {order}")
+                self._timeline_slot, self.timeline.story = row.id if row else None, story
                 self.timeline.show(events, "No slot is selected.")
-                self.timeline.caption("Timeline" + (f": {safe.line(row.name)}" if row and row.kind != NOTE else ""))
+                self.timeline.caption(_timeline_title(row), "↳ the other side" * bool(story.linked))
                 for other in shows:
                     other()
 
@@ -174,11 +217,31 @@ class MemoryTab(Tab):
 
         return read
 
+    def _read_why(
+        self, lens: Lens, story: Story, event: Event | None, trust: Sequence[Text], palette: Palette, *, roomy: bool
+    ) -> Show:
+        extra = [*notes(lens, story, event, palette), *trust]
+        if not (event and (conflict := leading_conflict(story, event))):
+            return self.why.read(lens, event, *extra)
+        account = conflicts.account(lens, conflict, palette, roomy=roomy)
+        recorded = receipts.reason(event, palette)
+        show_notes = self.why.read(lens, None, *account, *[Text()] * roomy, recorded, *extra)
+        fact = fact_by_id(lens, event.fact) if event.fact else None
+        origin = safe.line(origin_of(fact), 200) if fact else ""
+
+        def show() -> None:
+            show_notes()
+            # Given no decision, the pane puts the notes first. It is still this one that the keys act on.
+            self.why.event, self.why.border_subtitle = event, receipts.heading(event, palette)
+            self.why.border_title = Text.assemble("Why", (f" · {origin}" * bool(origin), "not bold"))
+
+        return show
+
 
 def _timeline(
-    lens: Lens, row: SlotRow | None, place: Place, target: tuple[int, int | None] | None, shown_slot: int | None
+    lens: Lens, story: Story, place: Place, target: tuple[int, int | None] | None, shown_slot: int | None
 ) -> Window[Event]:
-    if row is None:
+    if (row := story.row) is None:
         return Window()
     if target or row.id != shown_slot:
         # A timeline opens on a decision, which has a reason to show, even if uses came after it.
@@ -186,7 +249,11 @@ def _timeline(
         place = replace(
             place, anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
         )
-    return window(lambda seek: timeline(lens, row.id, seek), place)
+    return window(lambda seek: joint_timeline(lens, story.slots, seek), place)
+
+
+def _timeline_title(row: SlotRow | None) -> str:
+    return f"Timeline: {safe.line(row.name)}" if row and row.kind != NOTE else "Timeline"
 
 
 def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
@@ -197,21 +264,9 @@ def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
     return replace(place, anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
 
 
-def _standing(lens: Lens, row: SlotRow | None, shown: Event | None, palette: Palette) -> list[Text]:
-    """What the list had no room to say of the selected slot."""
-    notes = []
-    for fact in row.facts if row else ():
-        age = f"confirmed {fact.age} · {fact.lane} · strength {fact.strength:.0%}" if fact.age else "age unknown"
-        parts = [(f" · {age}", palette.muted), (f" · {marks.flags(fact)}" * bool(fact.flags), palette.warning)]
-        notes.append(Text.assemble(("● ", palette.accepted), safe.line(fact.value, 2000), *parts))
-        told = shown and shown.evidence.get("newer") == fact.outdated_by
-        if not told and (newer := lens.receipt(fact.outdated_by)):
-            later = f"? On {marks.when(newer.at, '%b %d')}: "
-            notes.append(Text.assemble((later, palette.warning), f"“{safe.line(newer.quote, 300)}”"))
-    return notes
-
-
-def _no_changes(cursor: Cursor) -> str:
-    if cursor.returning:
-        return "Nothing has changed since your last visit."
-    return "Nothing changed in this span. Press e for the next change, or E for the one before."
+def _no_slots(lens: Lens, needle: str, census: Census) -> str:
+    if IS_CONFLICT in needle.split() and (census.looking or census.trouble):
+        return safe.line(census.trouble or "Looking for conflicts…")
+    if census.rejected.current:
+        return why_empty(lens, needle, f"Only rejected options are known. The filter {IS_REJECTED} lists them.")
+    return why_empty(lens, needle, "No turn has stated a fact yet. The Log tab (2) says why.")

@@ -4,7 +4,9 @@ from rich.text import Text
 from textual import events
 from textual.widget import Widget
 
-from memscope.render import safe
+from memscope.render import marks, safe
+from memscope.render.palette import Palette
+from memscope.tui.census import Census
 from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
 from memscope_store.base import times
@@ -17,10 +19,10 @@ class StatusBar(Widget):
     def __init__(self, file_name: str) -> None:
         super().__init__()
         self._file_name = safe.line(file_name, 24)
-        self._shown: tuple[Cursor, Counts, str, bool] | None = None
+        self._shown: tuple[Cursor, Counts, Census, str, bool] | None = None
 
-    def show(self, cursor: Cursor, counts: Counts, state: str, *, ages_from_today: bool) -> None:
-        self._shown = cursor, counts, state, ages_from_today
+    def show(self, cursor: Cursor, counts: Counts, census: Census, state: str, *, ages_from_today: bool) -> None:
+        self._shown = cursor, counts, census, state, ages_from_today
         self.refresh()
 
     def render(self) -> Text:
@@ -28,36 +30,55 @@ class StatusBar(Widget):
         brand = Text.assemble((" memscope", f"bold {palette.accent}"))
         if not self._shown:
             return brand
-        cursor, counts, state, ages_from_today = self._shown
+        cursor, counts, census, state, ages_from_today = self._shown
         day = (cursor.day - cursor.first_day).days + 1
         idle = ages_from_today and cursor.day < times.local_day(times.now())
         # Each part with the order in which it is given up when the terminal is narrow.
         left = [
             (0, brand),
-            (7, Text(self._file_name)),
-            (1 if cursor.scope else 8, Text.assemble(("scope ", palette.muted), safe.line(cursor.scope or "all", 24))),
+            (10, Text(self._file_name)),
+            (1 if cursor.scope else 11, Text.assemble(("scope ", palette.muted), safe.line(cursor.scope or "all", 24))),
             (0, Text.assemble((f"{cursor.day}" if cursor.span else "empty", "bold"))),
-            (5, Text.assemble((f"day {day} of {cursor.days}" * (0 < day <= cursor.days > 1), palette.muted))),
+            (8, Text.assemble((f"day {day} of {cursor.days}" * (0 < day <= cursor.days > 1), palette.muted))),
             (0, Text.assemble((state, palette.muted if state == "paused" else palette.accepted))),
-            (3, Text.assemble(("ages as of today" * idle, palette.muted))),
+            (6, Text.assemble(("ages as of today" * idle, palette.muted))),
         ]
-        right = [
-            (rank, Text.assemble((f"{number:,}", f"bold {colour}"), (f" {noun}", palette.muted)))
-            for rank, number, noun, colour in (
-                (2, counts.current, "current", palette.accepted),
-                (4, counts.stale, "stale", palette.warning),
-                (9, counts.contested, "contested", palette.superseded),
-                (6, counts.gated, "gated", palette.gated),
-            )
-            if number or noun != "contested"
-        ]
-        for kept in range(9, -1, -1):
+        right = _tallies(counts, census, palette)
+        for kept in range(max(rank for rank, _ in left + right), -1, -1):
             start, end = (
                 Text("  ").join(part for rank, part in side if part and rank <= kept) for side in (left, right)
             )
             if (gap := self.size.width - start.cell_len - end.cell_len - 1) >= 2:
                 break
         return Text.assemble(start, " " * gap, end, no_wrap=True)
+
+
+def _tallies(counts: Counts, census: Census, palette: Palette) -> list[tuple[int, Text]]:
+    """Rejected options are counted apart, as the slot list keeps them apart."""
+
+    def tally(number: int, noun: str, colour: str, *, even_none: bool = False) -> Text:
+        shown = Text.assemble((f"{number:,}", f"bold {colour}"), (f" {noun}", palette.muted))
+        return shown if number or even_none else Text()
+
+    rejected = census.rejected
+    return [
+        (2, _conflicts(census, palette)),
+        (3, tally(counts.contested, "contested", palette.superseded)),
+        (4, tally(census.doubted, "outdated?", palette.warning)),
+        (5, tally(counts.current - rejected.current, "current", palette.accepted, even_none=True)),
+        (9, tally(rejected.current, "rejected", palette.muted)),
+        (7, tally(max(counts.stale - rejected.stale, 0), "stale", palette.warning, even_none=True)),
+        (9, tally(counts.gated, "gated", palette.gated, even_none=True)),
+    ]
+
+
+def _conflicts(census: Census, palette: Palette) -> Text:
+    if census.trouble:
+        return Text.assemble(("conflicts not checked", palette.warning))
+    if found := census.conflicts.count:
+        words = marks.count(found, "conflict") + "…" * census.lagging
+        return Text.assemble((f"{marks.CONFLICT} {words}", f"bold {palette.gated}"))
+    return Text.assemble(("seeking conflicts…" * census.lagging, palette.muted))
 
 
 class TabStrip(Widget):

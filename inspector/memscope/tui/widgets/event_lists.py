@@ -2,8 +2,9 @@
 
 from rich.text import Text
 
-from memscope.render import marks, safe
+from memscope.render import conflicts, marks, safe
 from memscope.render.palette import Palette
+from memscope.tui.slot_story import Story
 from memscope.tui.widgets.row_list import RowList
 from memscope_store.model.answers import Event
 from memscope_store.views.events import event_key
@@ -21,19 +22,38 @@ class EventList(RowList[Event]):
 
 
 class Timeline(EventList):
+    story = Story()
+
     def draw(self, rows: tuple[Event, ...], width: int, palette: Palette) -> list[Text]:
-        role, rule = _ROLE * (width >= 64), _RULE * (width >= 50)
-        value = width - sum(cell + 1 for cell in (7, _DECISION, role, rule) if cell)
+        # Two sides are told apart by their words, so those get the room.
+        joint = bool(self.story.linked)
+        role, rule = _ROLE * (width >= (100 if joint else 64)), _RULE * (width >= (84 if joint else 50))
+        decision = 1 if joint and width < 50 else _DECISION
+        room = width - sum(cell + 1 for cell in (7, decision, role, rule) if cell)
+        values = [marks.event_value(event) for event in rows]
         return [
             marks.columns(
-                (marks.when(event.known_at, " %b %d"), 7, palette.muted),
-                (marks.decision(marks.outcome(event.decision, event.rule), palette), _DECISION, ""),
-                (marks.event_value(event), value, palette.muted if event.decision == "used" else ""),
+                (self._date(event, palette), 7, ""),
+                (self._decision(event, palette)[:decision], decision, ""),
+                (value, room, palette.muted if event.decision == "used" or self._is_rejection(event) else ""),
                 (event.receipt.role if event.receipt else "", role, palette.muted),
                 (_rule(event), rule, palette.muted),
             )
-            for event in rows
+            for event, value in zip(rows, conflicts.told_apart(values, room) if joint else values, strict=True)
         ]
+
+    def _date(self, event: Event, palette: Palette) -> Text:
+        side = "↳" if event.slot_id in self.story.linked else " "
+        return Text.assemble((side, palette.accent), (marks.when(event.known_at, "%b %d"), palette.muted))
+
+    def _decision(self, event: Event, palette: Palette) -> Text:
+        # What was accepted is the record of a rejection. "Accepted" beside the option would say the opposite.
+        if self._is_rejection(event) and event.decision == "accepted":
+            return Text.assemble((f"{marks.REJECTION} rejected", palette.muted))
+        return marks.decision(marks.outcome(event.decision, event.rule), palette)
+
+    def _is_rejection(self, event: Event) -> bool:
+        return self.story.rejected is not None and event.slot_id == self.story.rejected
 
 
 class LogList(EventList):

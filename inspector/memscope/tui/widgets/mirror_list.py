@@ -1,21 +1,28 @@
-"""While you were away."""
+"""While you were away or, with a day marked, what differs between that day and the cursor's."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from rich.text import Text
 
-from memscope.render import marks, safe
+from memscope.render import conflicts, marks, safe
 from memscope.render.palette import Palette
-from memscope.tui.session import Cursor
+from memscope.tui.comparing import Compared, Comparer
+from memscope.tui.loader import Loader
+from memscope.tui.messages import Outdated
+from memscope.tui.session import Cursor, Show
 from memscope.tui.widgets.row_list import ShortList
+from memscope.tui.window import Place, listed, window
 from memscope_store.base import times
 from memscope_store.model.answers import Change
+from memscope_store.views.compare import ADDED, CHANGED, GONE, KINDS, Difference
 from memscope_store.views.lens import Lens
 from memscope_store.views.mirror import changes, newcomers
 from memscope_store.views.overview import tip
 
 TITLE = "While you were away"
 _FIRST_LINES = 40
+_DIFFERENCES = {ADDED: ("+", "accepted"), CHANGED: ("~", "superseded"), GONE: ("-", "pruned")}
 
 
 class MirrorList(ShortList[Change]):
@@ -25,8 +32,46 @@ class MirrorList(ShortList[Change]):
         self._stamp: object = None
         self._changes: list[Change] = []
         self._wanted = _FIRST_LINES
+        self._comparer: Comparer | None = None
 
-    def lines(self, lens: Lens, cursor: Cursor, reach: int) -> list[Change]:
+    def comparer(self, loader: Loader, cursor: Cursor) -> Comparer | None:
+        if self._comparer and self._comparer.mark != cursor.mark:
+            self._comparer.stop()
+            self._comparer = None
+        if cursor.mark and not self._comparer:
+            self._comparer = Comparer(loader, cursor.mark, lambda: self.post_message(Outdated()))
+        return self._comparer
+
+    def on_unmount(self) -> None:
+        if self._comparer:
+            self._comparer.stop()
+
+    def read(
+        self, lens: Lens, cursor: Cursor, place: Place, comparer: Comparer | None
+    ) -> tuple[Sequence[Change], Show]:
+        """Also gives the changes that a replay may follow, which a comparison has none of."""
+        if comparer:
+            return (), self._read_comparison(cursor, comparer.read(cursor, lens), place)
+        lines = self._lines_to(lens, cursor, (place.anchor or (0, 0))[1] + place.move + 2 * place.height)
+        rows = window(listed(lines), place)
+
+        def show() -> None:
+            self.show(rows, _no_changes(cursor))
+            self._describe(cursor, lines)
+
+        return lines, show
+
+    def _read_comparison(self, cursor: Cursor, compared: Compared, place: Place) -> Show:
+        lines: Sequence[Change] = compared.comparison.rows if compared.comparison else ()
+        rows = window(listed(lines), place)
+
+        def show() -> None:
+            self.show(rows, _no_differences(cursor, compared))
+            self._describe_comparison(cursor, compared)
+
+        return show
+
+    def _lines_to(self, lens: Lens, cursor: Cursor, reach: int) -> list[Change]:
         """Changes, then new slots. Read again only when the span or the log moved, or the reader nears the end."""
         self._wanted = max(_FIRST_LINES, reach // _FIRST_LINES * _FIRST_LINES + _FIRST_LINES)
         if (stamp := (cursor, tip(lens), self._wanted)) != self._stamp:
@@ -36,7 +81,17 @@ class MirrorList(ShortList[Change]):
             self._stamp, self._changes = stamp, found
         return self._changes
 
-    def describe(self, cursor: Cursor, lines: list[Change]) -> None:
+    def _describe_comparison(self, cursor: Cursor, compared: Compared) -> None:
+        title = f"{marks.MARK} {cursor.mark}"
+        if cursor.mark and cursor.mark != cursor.day:
+            title += f" {'back ' * (cursor.day < cursor.mark)}to ● {cursor.day}"
+        if not (found := compared.comparison) or cursor.mark == cursor.day:
+            self.caption(title)
+            return
+        totals = ", ".join(f"{found.counts[kind]:,} {kind}" for kind in KINDS)
+        self.caption(title, totals, f"{len(found.rows):,} listed" * (len(found.rows) < found.counts.total()))
+
+    def _describe(self, cursor: Cursor, lines: Sequence[Change]) -> None:
         first = max(times.local_day(max(cursor.since + 1, times.DAY)), cursor.first_day)
         span = f"{cursor.day:%b %d}" if first >= cursor.day else f"{first:%b %d} – {cursor.day:%b %d}"
         kinds = [line.kind for line in lines]
@@ -48,5 +103,36 @@ class MirrorList(ShortList[Change]):
 
     def draw_item(self, item: Change, width: int, palette: Palette) -> Text:
         scope = f"  {safe.line(item.scope)}" * self.shows_scopes
-        line = marks.change(item, palette)
+        line = _difference(item, width, palette) if isinstance(item, Difference) else marks.change(item, palette)
         return Text.assemble(" ", line, (scope * (line.cell_len + len(scope) < width), palette.muted))
+
+
+def _no_changes(cursor: Cursor) -> str:
+    if cursor.returning:
+        return "Nothing has changed since your last visit."
+    return "Nothing changed in this span. Press e for the next change, or E for the one before."
+
+
+def _no_differences(cursor: Cursor, compared: Compared) -> str:
+    if compared.comparison is None:
+        return safe.line(compared.trouble or "Comparing…")
+    if cursor.mark == cursor.day:
+        return "This day is marked. Move to any other to see what differs; m clears the mark."
+    return "Memory holds the same on both days."
+
+
+def _difference(item: Difference, width: int, palette: Palette) -> Text:
+    sign, like = _DIFFERENCES[item.kind]
+    head = marks.columns(
+        (f"{sign} {item.kind}", 9, palette.of(like)),
+        (f"{times.local_day(item.known_at):%b %d}", 7, palette.muted),
+        (safe.line(item.slot), 0 if item.is_note else min(width // 4, 30), ""),
+    )
+    was, now = safe.line(item.was, 300), safe.line(item.now, 300)
+    if item.kind != CHANGED:
+        return Text.assemble(head, " ", (now, "bold") if item.kind == ADDED else (was, palette.muted))
+    if head.cell_len + len(f"  {was} → {now}") > width:
+        now = conflicts.told_apart([was, now], 0)[1]
+    room = (width - head.cell_len - len("   → ")) // 2
+    was = safe.line(was, max(room, width - head.cell_len - len(now) - len("   → …"), 1))
+    return Text.assemble(head, " ", (f"{was} → ", palette.muted), (now, "bold"))

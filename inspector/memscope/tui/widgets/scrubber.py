@@ -9,6 +9,7 @@ from textual import events
 from textual.message import Message
 from textual.widget import Widget
 
+from memscope.render import marks
 from memscope.tui.messages import Outdated
 from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.themes import palette_of
@@ -55,16 +56,28 @@ class Scrubber(Widget):
         palette, width, text = palette_of(self), self.size.width, Text(no_wrap=True)
         if not (count := len(self._stretches)) or not self._cursor.span:
             return text
-        today = self._cursor.day
-        here = next((n for n, (day, _) in enumerate(self._stretches) if day >= today), count - 1)
-        knob = max(-(-(here + 1) * width // count) - 1, 0)
+        here, knob = self._stretch_of(self._cursor.day), self._column_of(self._cursor.day)
         # What lies beyond the cursor stays hidden, even from the scale.
         busiest = max((stretch.decisions for _, stretch in self._stretches[:here]), default=0) or 1
         past = (self._stretches[n][1] if (n := column * count // width) < here else _IDLE for column in range(knob))
         for changed, run in groupby(past, lambda stretch: stretch.changes > 0):
             bars = "".join(_LEVELS[stretch.decisions * (len(_LEVELS) - 1) // busiest] for stretch in run)
             text.append(bars, palette.superseded if changed else palette.faint)
-        return text.append("●", f"bold {palette.accent}").append("·" * (width - knob - 1), palette.faint)
+        text.append("●", f"bold {palette.accent}").append("·" * (width - knob - 1), palette.faint)
+        return self._marked(text, knob, self._cursor.mark, palette.accent) if self._cursor.mark else text
+
+    def _marked(self, text: Text, knob: int, mark: date, colour: str) -> Text:
+        column = self._column_of(mark)
+        sign = Text("◉" if column == knob else marks.MARK, f"bold {colour}")
+        marked = Text.assemble(text[:column], sign, text[column + 1 :], no_wrap=True)
+        marked.stylize(colour, min(column, knob), max(column, knob))
+        return marked
+
+    def _stretch_of(self, day: date) -> int:
+        return next((n for n, (last, _) in enumerate(self._stretches) if last >= day), len(self._stretches) - 1)
+
+    def _column_of(self, day: date) -> int:
+        return max(-(-(self._stretch_of(day) + 1) * self.size.width // len(self._stretches)) - 1, 0)
 
     def on_resize(self) -> None:
         self.post_message(Outdated())
