@@ -11,9 +11,9 @@ from outside import mem0_history, mem0_row
 from screen import inspecting
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
-OLD, NEW = "Project Lanternfish uses Postgres", "Project Lanternfish uses MySQL"
+OLD, NEW = "Project Heron uses Postgres", "Project Heron uses MySQL"
 # A terminal sends a pasted line break as a carriage return.
-REPLY = "Happy to help!\r\rSince Lanternfish still uses Postgres, run pg_dump first.\rYou are allergic to peanuts."
+REPLY = "Happy to help!\r\rSince Heron still uses Postgres, run pg_dump first.\rYou are allergic to peanuts."
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ async def test_another_statement_can_be_chosen_and_is_remembered(history):
 
 async def test_a_remembered_answer_shows_nothing_from_after_the_cursor(history):
     async with inspecting(history) as screen:
-        assert "MySQL" in await ask(screen, "Lanternfish uses Postgres")
+        assert "MySQL" in await ask(screen, "Heron uses Postgres")
         await screen.press("escape", "home", "a")
         await screen.shows("s report")
         text = await screen.press()
@@ -111,7 +111,7 @@ async def test_a_remembered_answer_shows_nothing_from_after_the_cursor(history):
 
 async def test_a_fix_made_meanwhile_is_announced_and_moves_nothing(history):
     async with inspecting(history) as screen:
-        await ask(screen, "Lanternfish uses Postgres")
+        await ask(screen, "Heron uses Postgres")
         mem0_history(history, mem0_row("id-old", "DELETE", 21, old=OLD))
         assert "y copy fix" in await screen.shows("The memory has changed")
         await screen.press("a", "enter")

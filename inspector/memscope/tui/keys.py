@@ -11,6 +11,7 @@ class Key(NamedTuple):
 
 
 SCREEN_KEYS = (
+    Key("a", "a", "ask", "Ask why: paste a wrong reply, and see the memory behind it"),
     Key("left", "←", "step(-1)", "Back a day"),
     Key("right", "→", "step(1)", "Forward a day"),
     Key("shift+left,H", "H", "step(-7)", "Back a week"),
@@ -20,6 +21,7 @@ SCREEN_KEYS = (
     Key("d", "d", "pick_date", "Jump to a date"),
     Key("e", "e", "next_change(True)", "Go to the next change"),
     Key("E", "E", "next_change(False)", "Go to the previous change"),
+    Key("m", "m", "mark", "Mark this day, to compare any other with it; or clear the mark"),
     Key("space", "space", "play", "Play or pause the replay"),
     Key("plus,equals_sign", "+", "speed(1)", "Play faster"),
     Key("minus", "-", "speed(-1)", "Play slower"),
@@ -29,7 +31,7 @@ SCREEN_KEYS = (
     Key("4", "4", "tab('audit')", "Audit tab: conflicts, duplicates, secrets and stale facts"),
     Key("5", "5", "tab('rot')", "Rot tab: how the memory ages"),
     Key("w", "w", "what_if", "What if: see the memory under another policy"),
-    Key("r", "r", "repair", "Repair: revert, confirm, settle, mark many-valued, forget or erase"),
+    Key("r", "r", "repair", "Repair: revert, confirm, settle, forget or erase; or show the fix"),
     Key("c", "c", "set_value", "Correct the slot: state its right value"),
     Key("u", "u", "judge('accept')", "Accept that a possibly outdated fact is outdated"),
     Key("x", "x", "judge('dismiss')", "Dismiss the doubt on a possibly outdated fact"),
@@ -41,6 +43,8 @@ SCREEN_KEYS = (
     Key("escape", "esc", "back", "Go back, or clear the filter"),
     Key("y", "y", "copy", "Copy the selected value or words"),
     Key("z", "z", "zoom", "Enlarge this pane, or put it back"),
+    Key("i", "i", "expand_notice", "Read the whole caveat on this file's format, or bring back a hidden line"),
+    Key("X", "X", "hide_notice", "Hide the format's caveat, or the demo's tour"),
     Key("t", "t", "app.switch_theme", "Switch between light and dark"),
     Key("question_mark,f1", "?", "help", "Show this help"),
     Key("colon", ": ctrl+p", "app.command_palette", "Find a command by name"),

@@ -19,6 +19,8 @@ class Start:
     scope: str | None = None
     # Begin on the first day, and count ages from the log's end: a world's time is not today's.
     replay: bool = False
+    # Lead a newcomer through the demo's story.
+    guided: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Cursor:
     scope: str | None = None
     # Whether `since` is the last visit.
     returning: bool = False
+    # The day that the cursor's is compared with.
+    mark: date | None = None
 
     @property
     def instant(self) -> int:

@@ -10,20 +10,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 from textual.message import Message
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from memscope.render import safe
 from memscope.tui import visits
 from memscope.tui.keys import LIST_KEYS, OTHER_KEYS, SCREEN_KEYS
 from memscope.tui.loader import Loader
 from memscope.tui.messages import DecisionChosen
-from memscope.tui.screens.repairing import RepairingScreen
+from memscope.tui.screens.asking import AskingScreen
 from memscope.tui.session import Cursor, Read, Show, Start
 from memscope.tui.tabs.base import Tab
 from memscope.tui.tabs.memory import MemoryTab
 from memscope.tui.tabs.on_demand import new_tab
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints, StatusBar, TabStrip
+from memscope.tui.widgets.notice import Notice
 from memscope.tui.widgets.scrubber import Scrubber
 from memscope_store.base import times
 from memscope_store.base.errors import MemscopeError
@@ -37,7 +38,7 @@ TABS = ["memory", "log", "brief", "audit", "rot"]
 _AGE_REFRESH_SECONDS = 60
 
 
-class MainScreen(RepairingScreen):
+class MainScreen(AskingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding(key.keys, key.action) for key in SCREEN_KEYS]
     AUTO_FOCUS = "SlotList"
     ALLOW_IN_MAXIMIZED_VIEW = "StatusBar, KeyHints"
@@ -49,13 +50,12 @@ class MainScreen(RepairingScreen):
     def __init__(self, opened: Opened, start: Start) -> None:
         super().__init__()
         self.loader = Loader(opened, frozen_clock=start.replay)
-        self.memory = MemoryTab()
+        self.memory = MemoryTab(self.loader)
         self.tab: Tab = self.memory
         self._start = start
         self._tabs: dict[str, Tab] = {"memory": self.memory}
         self._status, self._scrubber, self._strip = StatusBar(opened.path.name), Scrubber(), TabStrip(TABS)
-        self._notice, self._filter, self._hints = Static(id="notice"), Input(id="filter"), KeyHints()
-        self._notice_text = ""
+        self._notice, self._filter, self._hints = Notice(guided=start.guided), Input(id="filter"), KeyHints()
         self._trouble: str | None = None
         self._ways_back: list[Callable[[], object]] = []
         self.cursor = self.loader.read(Cursor(as_of=start.as_of, scope=start.scope), self._first_cursor)
@@ -94,6 +94,7 @@ class MainScreen(RepairingScreen):
     on_outdated = reload
 
     async def on_main_screen_file_changed(self, event: FileChanged) -> None:
+        self.outdate_answer()
         await self.catch_up(event.trouble)
 
     async def catch_up(self, trouble: str | None = None) -> None:
@@ -116,8 +117,11 @@ class MainScreen(RepairingScreen):
 
     async def on_decision_chosen(self, event: DecisionChosen) -> None:
         name, focused, row, needle = self._strip.active, self.focused, self.memory.slots.selected, self.memory.needle
+        left_from, self._left_from = self._left_from, None
 
         async def go_back() -> None:
+            if left_from:
+                self.move_to(self.cursor.on(left_from.day))
             self.memory.needle = needle
             if row:
                 self.memory.go_to(row.id)
@@ -145,7 +149,7 @@ class MainScreen(RepairingScreen):
             cast(WhatifTab, await self._mounted("whatif")).choose(offered[position])
             await self.action_tab("whatif")
 
-        offered = await self.loader.ask(self.cursor, lambda lens: choices(lens.policy(lens.scope)))
+        offered = await self.loader.ask(self.cursor, choices)
         muted = palette_of(self).muted
         lines = [Text.assemble(f"{choice.label:<14}", (choice.meaning, muted)) for choice in offered]
         self.pick("What if the policy had been…", lines, lambda n: self.call_later(show, n))
@@ -177,6 +181,11 @@ class MainScreen(RepairingScreen):
     def action_pick_filter(self) -> None:
         if choices := self.tab.filter_choices():
             self.pick("Filter", ["everything", *choices], lambda n: self._apply_filter(["", *choices][n]))
+
+    async def action_mark(self) -> None:
+        self.toggle_mark()
+        if self.cursor.mark and self.tab is not self.memory:
+            await self.action_tab("memory")
 
     def action_order(self) -> None:
         if self.tab is self.memory:
@@ -212,6 +221,15 @@ class MainScreen(RepairingScreen):
         if text := self.tab.copied():
             self.app.copy_to_clipboard(text)
             self.notify(f"Copied: {safe.line(text, 60)}", markup=False, timeout=2)
+
+    def action_ask(self, draft: str | None = None) -> None:
+        super().action_ask(draft or (None if self._inquiry else self._notice.suggested_sentence))
+
+    def action_expand_notice(self) -> None:
+        self._notice.toggle()
+
+    def action_hide_notice(self) -> None:
+        self._notice.hide()
 
     def action_zoom(self) -> None:
         if self.maximized:
@@ -258,7 +276,8 @@ class MainScreen(RepairingScreen):
 
     def _note_visit(self) -> None:
         if (span := self.cursor.span) and self.cursor.as_of is None and not self._start.replay:
-            visits.remember(visits.visit_key(self.loader.opened.path, span[0]), span[1])
+            opened = self.loader.opened
+            visits.remember(visits.visit_key(opened.path, span[0]), min(span[1], opened.settled_at or span[1]))
 
     def _frame(self) -> tuple[Cursor, Read]:
         cursor, tab, state = self.cursor, self.tab, self.state
@@ -266,16 +285,16 @@ class MainScreen(RepairingScreen):
 
         def read(lens: Lens) -> Show:
             totals, shows = counts(lens), [reader(lens) for reader in readers]
+            census = self.memory.census(cursor, lens)
             limits = " ".join(limit for origin in provenance(lens) for limit in origin.limits)
 
             def show() -> None:
-                live = cursor.as_of is None and not self._start.replay
-                self._status.show(cursor, totals, state, ages_from_today=live)
+                live = cursor.as_of is None and self.loader.now(cursor) is None
+                self._status.show(cursor, totals, census, state, ages_from_today=live)
                 for other in self._tabs.values():
                     if other.display != (other is tab):
                         other.display = other is tab
-                welcome = self._start.replay and cursor.day == cursor.first_day and tab is self.memory
-                self._set_notice(self._trouble or limits or _WELCOME * welcome)
+                self._notice.show(self._trouble, limits, cursor, self._strip.active)
                 for pane in shows:
                     pane()
                 self._show_hints(tab)
@@ -286,10 +305,13 @@ class MainScreen(RepairingScreen):
 
     def _show_hints(self, tab: Tab) -> None:
         play = "space pause" if self.playing else "space play"
-        hints = [*tab.HINTS[:2], "w what if", "r repair", *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
+        repair = "r repair" if self.loader.opened.is_native else "r fix"
+        hints = [*tab.HINTS[:2], "w what if", repair, *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
         # First, because a narrow terminal drops the later ones.
         judging = ["u accept as outdated", "x dismiss"] if self.loader.opened.is_native and tab.doubted() else []
-        self._hints.show(*judging, "←→ day", play, "e next change", *hints, "? help", "q quit")
+        if self.cursor.mark:
+            judging, hints = [*judging, "m clear mark"], [hint for hint in hints if hint != "m mark"]
+        self._hints.show(*self.asking_hints, *judging, "←→ day", play, "e next change", *hints, "? help", "q quit")
 
     def _draw(self, show: Show) -> None:
         # On the way out the panes lose their styles before this screen is detached, and a read may end in between.
@@ -298,12 +320,4 @@ class MainScreen(RepairingScreen):
                 show()
 
     def _failed(self, trouble: str) -> None:
-        self._set_notice(self._trouble or trouble)
-
-    def _set_notice(self, text: str) -> None:
-        if text != self._notice_text:
-            self._notice_text, self._notice.display = text, bool(text)
-            self._notice.update(Text(safe.line(text)))
-
-
-_WELCOME = "An agent's memory, on day 1. Press space to play, or e for the first change."
+        self._notice.show_trouble(self._trouble or trouble)
