@@ -1,9 +1,10 @@
 """Split one version of a Markdown file into memories."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from memscope_store.base.text_files import encoding_of
 from memscope_store.formats.markdown.front_matter import front_matter_of
@@ -14,6 +15,8 @@ from memscope_store.formats.markdown.stretches import count_lines, size_of, stre
 # Claude Code skips a larger file too.
 LARGEST = 4 * 1024 * 1024
 TOO_LARGE = f"it is over {LARGEST >> 20} MiB, and is not read"
+# The share of NULs that a text file may have been left with.
+_STRAY_NULS = 0.001
 _BOM = "\ufeff"
 _GENERATED = re.compile(r"claude-mem-context|generated|doctoc|\btoc\b", re.IGNORECASE)
 _OPENS = re.compile(r"^<claude-mem-context>|(?<![a-z])(?:begin|start)(?![a-z])", re.IGNORECASE)
@@ -39,14 +42,14 @@ def parse(data: bytes) -> Parsed:
     if len(data) > LARGEST:
         return Parsed(problems=(TOO_LARGE,))
     text, encoding, problem = decoded(data)
-    if "\0" in text:
+    if text.count("\0") > len(text) * _STRAY_NULS + 1:
         return Parsed(problems=("it is not text, and is not read",))
     bom = _BOM if text.startswith(_BOM) else ""
     front = front_matter_of(text[len(bom) :])
     head = bom + front.text
-    page = _Page(count_lines(front.text) + 1, size_of(head, encoding))
-    page.read(text[len(head) :], encoding)
-    generated = _generated_lines(page.markers)
+    page = _Page()
+    page.read(text[len(head) :], encoding, count_lines(front.text) + 1, size_of(head, encoding))
+    generated = page.generated_lines
     references = [reference for reference in page.references if reference.line not in generated]
     return Parsed(
         blocks=tuple([block for block in page.blocks if block.line not in generated] if generated else page.blocks),
@@ -74,29 +77,36 @@ def decoded(data: bytes) -> tuple[str, str, str | None]:
         return data.decode(errors="surrogateescape"), "utf-8", problem
 
 
+class _Outline(NamedTuple):
+    levels: tuple[int, ...] = ()
+    headings: tuple[str, ...] = ()
+
+    def under(self, level: int, heading: str) -> "_Outline":
+        kept = sum(outer < level for outer in self.levels)
+        return _Outline((*self.levels[:kept], level), (*self.headings[:kept], heading))
+
+
 class _Page:
     """Gives the pieces of each stretch their place in the file, and their headings."""
 
-    def __init__(self, line: int, offset: int) -> None:
-        self._line, self._offset = line, offset
+    def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.references: list[Reference] = []
         self.comments: list[tuple[int, int]] = []
-        self.markers: list[tuple[int, str]] = []
         self.problems: list[str] = []
+        self.generated_lines: set[int] = set()
+        self._outline = _Outline()
+        self._generated_from: tuple[int, _Outline] | None = None
 
-    def read(self, body: str, encoding: str) -> None:
-        line, offset = self._line, self._offset
-        levels: list[int] = []
-        headings: tuple[str, ...] = ()
+    def read(self, body: str, encoding: str, line: int, offset: int) -> None:
         for stretch in stretches(body, encoding):
             for kind, text, gist, first, last, start, end, level in stretch.pieces:
                 if kind == "heading":
-                    levels = [*(outer for outer in levels if outer < level), level]
-                    headings = (*headings[: len(levels) - 1], text)
+                    self._outline = self._outline.under(level, text)
                 elif kind == "comment" or kind == "tag":
                     self._mark(text, line + first, line + last)
                 else:
+                    headings = self._outline.headings
                     block = Block(text, gist, kind, headings, line + first, line + last, offset + start, offset + end)
                     self.blocks.append(block)
             for target, at, how in stretch.references:
@@ -106,23 +116,15 @@ class _Page:
             line, offset = line + stretch.lines, offset + stretch.size
 
     def _mark(self, text: str, line: int, last_line: int) -> None:
-        self.markers.append((line, text))
         if text.startswith("<!--"):
             self.comments.append((line, last_line))
             if not text.endswith("-->"):
                 self.problems.append(f"the comment at line {line} is never closed, and hides what follows it")
-
-
-def _generated_lines(markers: Sequence[tuple[int, str]]) -> set[int]:
-    """Between two tags or comments that say a program rewrites what is there. One without its end hides nothing."""
-    lines: set[int] = set()
-    opened = None
-    for line, text in markers:
         if not _GENERATED.search(text):
-            continue
-        if opened is None and _OPENS.search(text):
-            opened = line
-        elif opened is not None and _CLOSES.search(text):
-            lines.update(range(opened, line))
-            opened = None
-    return lines
+            return
+        # A program rewrites what is between two such marks. One without its end hides nothing.
+        if not self._generated_from and _OPENS.search(text):
+            self._generated_from = line, self._outline
+        elif self._generated_from and _CLOSES.search(text):
+            (opened, self._outline), self._generated_from = self._generated_from, None
+            self.generated_lines.update(range(opened, line))

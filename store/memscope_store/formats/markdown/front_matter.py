@@ -34,7 +34,7 @@ def front_matter_of(text: str) -> FrontMatter:
         return FrontMatter()
     if not closing:
         return FrontMatter(problem="the front matter has no closing ---, so it is read as text")
-    return FrontMatter(text[: closing.end()], *_fields(inside))
+    return FrontMatter(text[: closing.end()], *_fields(inside.replace("\r\n", "\n").replace("\r", "\n")))
 
 
 @lru_cache(maxsize=1024)

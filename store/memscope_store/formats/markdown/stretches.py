@@ -20,9 +20,10 @@ from memscope_store.formats.markdown.model import Shape
 _CUT = re.compile(r"\n(?:\r?\n(?=\S)|(?=#{1,6} |[-*] +\w|[-*] +[\[*`]))")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _ONLY_TAGS = re.compile(r"(?:</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>\s*+)++")
+_LEADING_COMMENTS = re.compile(r"\A(?:\s*<!--.*?-->)++")
 _WORD = re.compile(r"[^\W_]")
 _EMPTY_TASKS = ("[x]", "[X]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_UNDECODED = re.compile("[\0\udc80-\udcff]")
 _MAY_STAY_OPEN = re.compile(r"```|~~~|<!--")
 # Put after a stretch: it is a heading only if nothing is open.
 _PROBE = "\n# end\n"
@@ -77,7 +78,8 @@ def count_lines(text: str) -> int:
 @lru_cache(maxsize=32_768)
 def parsed(text: str, encoding: str) -> Stretch:
     lines = _LINE.findall(text)
-    source = _UNDECODED.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+    # Each line keeps its length. A bullet that was pasted with a non-breaking space is a bullet to an agent.
+    source = _UNDECODED.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     probed = bool(_MAY_STAY_OPEN.search(source))
     tokens: list[Token] = []
     parser = _parser()
@@ -149,13 +151,11 @@ class _Reading:
     def _prose(self, shape: Shape, content: str, line: int) -> None:
         if not _WORD.search(content) or content in _EMPTY_TASKS:
             return
-        # A line of nothing but non-breaking spaces is stripped from the content, and still counts in the token's map.
-        while not self._lines[line].strip():
-            line += 1
-        written = [part.strip() for part in content.split("\n")]
         self.references += inline.references(content, line)
-        text = " ".join(filter(None, written))
-        self._add(shape, text, inline.gist(text), line, line + len(written) - 1, len(written[0]))
+        # A line of nothing but other Unicode spaces is not blank to CommonMark.
+        written = {number: own for number, part in enumerate(content.split("\n"), line) if (own := part.strip())}
+        text, first = " ".join(written.values()), min(written)
+        self._add(shape, text, inline.gist(text), first, max(written), len(written[first]))
 
     def _row(self, tokens: Sequence[Token], index: int, line: int) -> None:
         cells = []
@@ -174,10 +174,9 @@ class _Reading:
 
     def _comment(self, content: str, line: int) -> None:
         comment, closing, after = content.partition("-->")
-        last_line = min(line + comment.count("\n"), len(self._lines) - 1)
+        last_line = min(line + (comment + closing).rstrip().count("\n"), len(self._lines) - 1)
         self.pieces.append(Piece("comment", (comment + closing).strip(), "", line, last_line, 0, 0))
-        if not (after := after.strip()).startswith("<!--"):
-            self._prose("paragraph", after, last_line)
+        self._prose("paragraph", _LEADING_COMMENTS.sub("", after).strip(), last_line)
 
     def _add(self, shape: Shape, text: str, gist: str, line: int, last_line: int, width: int) -> None:
         """`width` is how many characters at the end of the first line are the block's own, and no marker."""

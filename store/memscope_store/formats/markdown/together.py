@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from memscope_store.formats.markdown.blocks import parse
 
@@ -38,7 +39,7 @@ def loaded_together(imported: Mapping[str, frozenset[str]], files: Mapping[str, 
                 else:
                     always[agent, found["folder"]] |= reached
                 break
-    occasions = [(*place, set()) for place in always] + [(*key[:2], extra) for key, extra in sometimes.items()]
+    occasions = [(agent, folder, reached) for (agent, folder, *_), reached in chain(always.items(), sometimes.items())]
     groups = {
         frozenset(extra.union(*(always.get((agent, above), ()) for above in folders_down_to(folder))))
         for agent, folder, extra in occasions
