@@ -1,6 +1,7 @@
 """Mask a version of a file before it is parsed, so that no memory, heading or key is made of hidden text."""
 
 import re
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import MASK, hide_private
 from memscope_store.formats.markdown.blocks import decoded
 
-# Stands for a credential while the file is parsed: a row of stars would be read as a rule, and the line be lost.
-_STAND_IN = "\x1a"
+# Stands for a credential while the file is parsed. Stars alone are a rule, and a line with no letter is no memory.
+_STAND_IN = re.compile("x\x1a+")
 _STARS = re.compile(rb"\*+")
-_NOT_A_LINE_END = re.compile(rb"[^\r\n]")
+_NOT_A_LINE_END = re.compile(rb"[^\r\n]+")
 
 
 class Hidden(NamedTuple):
@@ -50,7 +51,7 @@ def _hide_wide(data: bytes, text: str, encoding: str) -> Hidden:
 
 def _hide_narrow(data: bytes, text: str) -> Hidden:
     public = hide_private(text)
-    shown = data if public is text else _laid_over(data, public, MASK)
+    shown = data if public is text else _laid_over(data, public, _stars)
     if not (secrets := dict.fromkeys(find_secrets(public))):
         return Hidden(shown, shown)
     masked = mask(public)
@@ -59,18 +60,26 @@ def _hide_narrow(data: bytes, text: str) -> Hidden:
         for secret in secrets
         for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown)
     )
-    return Hidden(_laid_over(shown, masked, MASK), _laid_over(shown, masked, _STAND_IN), tuple(sorted(places)))
+    return Hidden(_laid_over(shown, masked, _stars), _laid_over(shown, masked, _stand_in), tuple(sorted(places)))
 
 
 def as_stored(text: str) -> str:
     """For text that was parsed from `Hidden.parsed`."""
-    return text.replace(_STAND_IN, MASK)
+    return _STAND_IN.sub(lambda found: MASK * len(found[0]), text)
 
 
-def _laid_over(data: bytes, masked: str, filler: str) -> bytes:
+def _stars(hidden: re.Match[bytes]) -> bytes:
+    return MASK.encode() * len(hidden[0])
+
+
+def _stand_in(hidden: re.Match[bytes]) -> bytes:
+    return b"x".ljust(len(hidden[0]), b"\x1a") if len(hidden[0]) > 1 else MASK.encode()
+
+
+def _laid_over(data: bytes, masked: str, filler: Callable[[re.Match[bytes]], bytes]) -> bytes:
     """Masking stars out line ends too, which would move every line after them."""
     result = bytearray(data)
     for run in _STARS.finditer(masked.encode(errors="surrogateescape")):
         if (under := data[run.start() : run.end()]).strip(b"*\r\n"):
-            result[run.start() : run.end()] = _NOT_A_LINE_END.sub(filler.encode(), under)
+            result[run.start() : run.end()] = _NOT_A_LINE_END.sub(filler, under)
     return bytes(result)

@@ -12,6 +12,7 @@ from memscope_store.base.masking import mask
 from memscope_store.formats.markdown import reasons
 from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.hiding import Hidden, as_stored, hide
+from memscope_store.formats.markdown.layouts import FILE
 from memscope_store.formats.markdown.loading import cut_offs
 from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
 from memscope_store.formats.markdown.pairing import Tracker
@@ -44,7 +45,7 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
         notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
     return Contents(
         str(opened or project.root),
-        Format(NAME, (*reasons.limits(logs), *notes)),
+        Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),
         modified_at=max(saved_at(project.root, name) for name in project.files or [""]),
         history=History(_scope_of(project.root), versions, settled_at),
     )

@@ -14,6 +14,7 @@ from memscope_store.model.phrases import short
 UNAGED = "last-write"
 _RULES = {"added": "added", "edited": "updated", "removed": "deleted"}
 _PAIRED = "Which line replaced which is inferred."
+_ALONE = "A line that moved here from another file dates from the move; open the folder to follow it back."
 _MESSAGE_CHARACTERS = 400
 _HEADINGS_IN_A_NAME = 2
 _WORDS_IN_A_NAME = 4
@@ -72,9 +73,9 @@ def slot_name(last: Placed, texts: Sequence[str]) -> str:
     return f"{section} › {short(opening, 60)}" if section else short(opening, 90)
 
 
-def limits(logs: Logs) -> list[str]:
+def limits(logs: Logs, *, is_one_file: bool) -> list[str]:
     if logs.commits:
-        return [*logs.gaps, _PAIRED]
+        return [*logs.gaps, *[_ALONE] * is_one_file, _PAIRED]
     if logs.calls:
         return [*logs.gaps, "Changes come from the transcripts, which miss edits by hand or by shell.", _PAIRED]
     return [*logs.gaps, "No transcript wrote these files, so lines have no age, and only changes made while open show."]

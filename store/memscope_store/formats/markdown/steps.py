@@ -73,7 +73,7 @@ def story(project: Project, logs: Logs) -> list[Told]:
         (_from_disk(step) for step in _without(_unexplained(logs.seen, logs.calls), committed)),
         key=_time,
     )
-    told = list(heapq.merge(map(Told, logs.commits), others, key=_time))
+    told = list(heapq.merge(map(Told, _one_after_another(logs.commits)), others, key=_time))
     return [*told, *_on_disk(project, told)]
 
 
@@ -101,6 +101,13 @@ def _is_a_baseline(project: Project, repository: Repository) -> bool:
     """Codex keeps a repository in its memories only to diff against, and resets it."""
     is_codex = "codex" in project.kind.lower() or repository.top.parent.name == ".codex"
     return is_codex and repository.top.name == "memories"
+
+
+def _one_after_another(steps: Iterable[Step]) -> Iterator[Step]:
+    """A merge dates older commits with the one before them. The Mirror takes only what is later for news."""
+    at = 0
+    for step in steps:
+        yield replace(step, at=(at := max(step.at, at + 1)))
 
 
 def _time(told: Told) -> int:
