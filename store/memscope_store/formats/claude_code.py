@@ -13,6 +13,7 @@ from memscope_store.formats.messages import OUR_RULES, Conversation, Part, not_t
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
 
 FORMAT = Format("Claude Code", (OUR_RULES,))
+WRITING_TOOLS = ("Write", "Edit", "MultiEdit")
 _LINES_BEFORE_A_MESSAGE = 50
 
 
@@ -39,13 +40,13 @@ def _turns(name: str, values: Values) -> Turns:
                 conversation.session = text_of(line.get("sessionid"))
                 # A fork repeats lines under their old uuid.
                 mark = text_of(line.get("uuid")) or (conversation.session, number)
-                parts = _parts(line, conversation)
+                parts = parts_of(line, conversation)
                 yield from ((place, turn) for turn in conversation.turns(parts, line.get("timestamp"), mark))
         except InputError as error:
             yield place, error
 
 
-def _parts(line: Mapping[str, Any], conversation: Conversation) -> list[Part]:
+def parts_of(line: Mapping[str, Any], conversation: Conversation) -> list[Part]:
     parts = conversation.parts({"role": line["type"], **fields_of(line.get("message"))})
     if line.get("iscompactsummary"):
         return not_typed(parts, "compaction summary")

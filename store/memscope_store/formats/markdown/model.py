@@ -33,6 +33,8 @@ class Words(NamedTuple):
     # The tool that returned it, and what it was called on. None for a prompt.
     tool: str | None = None
     target: str | None = None
+    # A stranger could have written it, as with a web page and unlike the project's own code.
+    is_outside: bool = False
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
 from memscope_store.formats.markdown.pairing import Tracker
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.markdown.steps import CALL_SLACK, Logs, Told, logs_of, saved_at, story
+from memscope_store.formats.markdown.tracing import trace
 from memscope_store.formats.records import Contents, Entry, Format, History, Version, day_of, plausible, text_of
 
 _MOST_NOTES = 8
@@ -126,7 +127,7 @@ class _Reading:
         if happening.is_live and (reason := self._why_not_loaded(last)):
             marks["not_loaded"] = reason
         if (writing := self._call_behind(step, block.gist)) and writing.call:
-            marks["trace"] = _masked({"tool": writing.call.tool, "session": writing.call.session})
+            marks["trace"] = _masked(trace(text, writing.call))
         origin = {"file": mask(text_of(last.file)), "line": last.block.line, "commit": step.commit}
         detail = {"markdown": marks, "origin": origin, "words": " ".join(headings)[:_MOST_SEARCHED_CHARACTERS]}
         if kind := next((kind for start, kind in file.secrets if block.start <= start < block.end), None):

@@ -12,6 +12,7 @@ from memscope_store.formats.markdown.git import GitError, Repository, why_no_rep
 from memscope_store.formats.markdown.git_history import history
 from memscope_store.formats.markdown.model import Step
 from memscope_store.formats.markdown.projects import Project
+from memscope_store.formats.markdown.tool_history import calls
 
 # How far the time of a call may lie from that of the write that it made.
 CALL_SLACK = 60 * times.SECOND
@@ -47,7 +48,7 @@ class Logs:
 
 def logs_of(project: Project, earlier: Logs | None = None) -> Logs:
     """`earlier` saves reading the commits again while the head has not moved."""
-    called: list[Step] = []
+    called = calls(project)
     if not (repository := Repository.around(project.root)):
         return Logs(calls=called, gaps=(why_no_repository(project.root) or "Git gives no history.",))
     if _is_a_baseline(project, repository):

@@ -1,0 +1,204 @@
+"""One Claude Code transcript: its writes that succeeded, and what the agent had been told and had read before each."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memscope_store.formats.claude_code import WRITING_TOOLS, parts_of
+from memscope_store.formats.markdown.model import Call, Words
+from memscope_store.formats.markdown.outside import is_from_outside, target_of
+from memscope_store.formats.messages import Conversation
+from memscope_store.formats.records import fields_of, plausible, text_of
+
+# A call looks this far back, which keeps the work linear however long a session runs.
+_MOST_REMEMBERED = 400
+_MOST_CHARACTERS = 100_000
+_LINES_BEFORE_A_MESSAGE = 50
+_FILE_PATH = re.compile(rb'"file_path": ?("[^"\\]*(?:\\.[^"\\]*)*")')
+_WRITING = re.compile(rb'"name": ?"(?:Write|Edit|MultiEdit)"')
+_COMMAND = re.compile(r"<command-(?:name|args)>([^<]*)</command-")
+# Claude Code adds these to a result, and they may quote the memory files.
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_AGENT_ID = re.compile(r"[\w-]{1,100}")
+
+Fields = Mapping[str, Any]
+
+
+class Writing(NamedTuple):
+    id: str
+    at: int
+    path: str
+    given: Fields
+    # The file as the call found it, where the transcript has that.
+    original: str | None
+    call: Call
+
+
+@dataclass(eq=False)
+class _Link:
+    """A prompt or a call. A result hangs on its call: those of parallel calls are off the chain of parents."""
+
+    before: "_Link | None"
+    words: tuple[Words, ...] = ()
+    # The number of the line at which the words arrived.
+    heard_in: int = 0
+
+
+class _Use(NamedTuple):
+    link: _Link
+    tool: str
+    given: Fields
+    at: int | None
+    session: str
+    line: int
+
+
+def paths_written(file: Path) -> frozenset[str]:
+    """Without parsing any line, so that a transcript that wrote no memory costs little more than reading it."""
+    found = set()
+    for line in _lines(file):
+        if b'"file_path"' in line and _WRITING.search(line):
+            found.update(text_of(_decoded(path)) for path in _FILE_PATH.findall(line))
+    return frozenset(found)
+
+
+def opening(file: Path) -> Fields:
+    """The first line that says where the session began."""
+    lines = (fields_of(_decoded(line)) for line in islice(_lines(file), _LINES_BEFORE_A_MESSAGE))
+    return next((line for line in lines if line.get("cwd")), {})
+
+
+def parent_of(file: Path) -> Path | None:
+    """The session that started a subagent."""
+    if not file.name.startswith("agent-"):
+        return None
+    if folder := next((folder for folder in file.parents[:3] if folder.name == "subagents"), None):
+        return Path(f"{folder.parent}.jsonl")
+    session = text_of(opening(file).get("sessionid"))
+    return file.with_name(f"{session}.jsonl") if _AGENT_ID.fullmatch(session) else None
+
+
+class Transcript:
+    def __init__(
+        self, file: Path, is_wanted: Callable[[str], bool], home: str, parent: "Transcript | None" = None
+    ) -> None:
+        """`home` is the project's folder as this session knew it. A subagent goes on from its `parent`."""
+        self.writings: list[Writing] = []
+        self._file, self._is_wanted, self._home, self._parent = file, is_wanted, home, parent
+        self._links: dict[str, _Link | None] = {}
+        self._uses: dict[str, _Use] = {}
+        self._timeline: list[tuple[int, _Link | None]] = []
+        self._last: _Link | None = None
+        self._at: int | None = None
+        self._inherited: list[Words] | None = None
+        for number, raw in enumerate(_lines(file)):
+            if b'"uuid"' in raw and (line := fields_of(_decoded(raw))).get("uuid"):
+                self._take(number, line)
+
+    def heard_by(self, at: int) -> list[Words]:
+        link = next((link for when, link in reversed(self._timeline) if when <= at), None)
+        return [words for words in _heard(link, None) if (words.at or 0) <= at]
+
+    def _take(self, number: int, line: Fields) -> None:
+        self._at = plausible(line.get("timestamp")) or self._at
+        if self._inherited is None:
+            self._inherited = self._parent.heard_by(self._at) if self._parent and self._at else []
+        # A compaction starts a new chain, and names the end of the old one. A damaged line leaves a gap to step over.
+        parent = text_of(line.get("parentuuid") or line.get("logicalparentuuid"))
+        link = self._links.get(parent, self._last) if parent else None
+        content = fields_of(line.get("message")).get("content")
+        blocks = list(map(fields_of, content)) if isinstance(content, list) else []
+        for block in blocks:
+            if block.get("type") == "tool_use":
+                link, session = _Link(link), text_of(line.get("sessionid")) or self._file.stem
+                use = _Use(link, text_of(block.get("name")), fields_of(block.get("input")), self._at, session, number)
+                self._uses[text_of(block.get("id"))] = use
+            elif block.get("type") == "tool_result":
+                self._answer(number, block, fields_of(line.get("tooluseresult")))
+        if not any(block.get("type") == "tool_result" for block in blocks) and (prompt := _typed(line)):
+            link = _Link(link, (Words(prompt[:_MOST_CHARACTERS], self._at),), number)
+        self._links[text_of(line["uuid"])] = self._last = link
+        self._timeline.append((self._at or 0, link))
+
+    def _answer(self, number: int, block: Fields, outcome: Fields) -> None:
+        call_id = text_of(block.get("tool_use_id"))
+        if not (use := self._uses.pop(call_id, None)):
+            return
+        if use.tool not in WRITING_TOOLS:
+            text = _REMINDER.sub("", _text_in(block.get("content"))[:_MOST_CHARACTERS])
+            is_outside = is_from_outside(use.tool, use.given, self._home)
+            result = Words(text, self._at, use.tool, target_of(use.given), is_outside)
+            use.link.words, use.link.heard_in = (*self._read_by_subagent(outcome), result), number
+            return
+        path, at = text_of(use.given.get("file_path")), use.at or self._at
+        if block.get("is_error") or at is None or not self._is_wanted(path):
+            return
+        heard = [*(self._inherited or ()), *_heard(use.link, use.line)]
+        prompts, results = (tuple(each for each in heard if bool(each.tool) == kind) for kind in (False, True))
+        original = outcome.get("originalfile", outcome.get("originalfilecontents"))
+        call = Call(use.tool, use.session, prompts, results)
+        self.writings.append(Writing(call_id, at, path, use.given, _maybe_text(original), call))
+
+    def _read_by_subagent(self, outcome: Fields) -> list[Words]:
+        """Its report is the model's own words, but may pass on those of a page."""
+        agent = text_of(outcome.get("agentid"))
+        if not _AGENT_ID.fullmatch(agent) or self._file.name.startswith("agent-"):
+            return []
+        file = self._file.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
+        subagent = Transcript(file, lambda _: False, self._home)
+        return [words for words in _heard(subagent._last, None) if words.is_outside]
+
+
+def _heard(link: _Link | None, before_line: int | None) -> list[Words]:
+    """Oldest first."""
+    found: list[Words] = []
+    for _ in range(_MOST_REMEMBERED):
+        if link is None:
+            break
+        if before_line is None or link.heard_in < before_line:
+            found += reversed(link.words)
+        link = link.before
+    return found[:_MOST_REMEMBERED][::-1]
+
+
+def _typed(line: Fields) -> str:
+    """What a person typed: a prompt, one queued while the agent worked, or a slash command."""
+    attachment = fields_of(line.get("attachment"))
+    if attachment.get("type") == "queued_command" and attachment.get("commandmode", "prompt") == "prompt":
+        line = {**line, **attachment, "type": "user", "message": {"content": attachment.get("prompt")}}
+    if line.get("type") != "user" or line.get("issidechain"):
+        return ""
+    text = _text_in(fields_of(line.get("message")).get("content"))
+    if text.startswith("<command-"):
+        return " ".join(_COMMAND.findall(text)).strip()
+    parts = parts_of({**line, "message": {"content": text}}, Conversation())
+    return "\n".join(part.text for part in parts if part.role == "user")
+
+
+def _text_in(content: object) -> str:
+    if isinstance(content, list):
+        return "\n".join(filter(None, (_maybe_text(fields_of(block).get("text")) for block in content)))
+    return _maybe_text(content) or ""
+
+
+def _maybe_text(value: object) -> str | None:
+    return text_of(value) if isinstance(value, str) else None
+
+
+def _decoded(raw: bytes) -> object:
+    try:
+        return json.loads(raw.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _lines(file: Path) -> Iterator[bytes]:
+    with suppress(OSError):
+        if file.is_file():
+            with file.open("rb", buffering=1 << 20) as lines:
+                yield from lines
