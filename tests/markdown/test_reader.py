@@ -1,9 +1,11 @@
 """Markdown memory through the commands: its history, receipts, masking, ingesting and following."""
 
 import os
+import re
 import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +35,25 @@ class Shop:
 
     def write(self, *lines, name="CLAUDE.md"):
         (self.root / name).write_text("# Stack\n\n" + "".join(f"- {line}\n" for line in lines))
+
+    def have_written(self, number, prompt, *lines, name="CLAUDE.md"):
+        """Write the file, and a transcript in which the agent did."""
+        self.write(*lines, name=name)
+        given = {"file_path": str(self.root / name), "content": (self.root / name).read_text()}
+        said = [
+            ("user", prompt),
+            ("assistant", [{"type": "tool_use", "id": f"t{number}", "name": "Write", "input": given}]),
+            ("user", [{"type": "tool_result", "tool_use_id": f"t{number}", "content": "File created"}]),
+        ]
+        session = {"sessionId": f"s{number}", "cwd": str(self.root), "timestamp": day(number).isoformat()}
+        transcript = [
+            {"type": role, "uuid": f"u{place}", "parentUuid": f"u{place - 1}" if place else None, **session}
+            | {"message": {"role": role, "content": content}}
+            for place, (role, content) in enumerate(said)
+        ]
+        folder = Path.home() / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(self.root))
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"s{number}.jsonl").write_text(jsonl(transcript))
 
     def commit(self, number, message="Change the notes"):
         self.git("init", "-q", "-b", "main")
@@ -80,7 +101,7 @@ def test_an_edit_and_a_removal_have_their_commit_as_the_reason(cli, shop):
     assert (events["superseded"]["value"], events["superseded"]["basis"]) == (POSTGRES, "inferred")
     assert (events["pruned"]["value"], events["pruned"]["basis"]) == (TUESDAYS, "recorded")
     assert (
-        events["pruned"]["reason"] == f"Ana removed this from CLAUDE.md in commit {commit[:7]}: “Move orders to MySQL”"
+        events["pruned"]["reason"] == f"Ana removed this from CLAUDE.md in commit {commit[:7]}: “Move orders to MySQL”."
     )
     assert events["pruned"]["at"].startswith("2026-01-05")
 
@@ -135,6 +156,21 @@ def test_a_shallow_clone_claims_no_birth_date(cli, shop, tmp_path):
     assert [fact["since"] for fact in cli.json("facts", tmp_path / "clone")] == [None, None]
     assert "shallow" in limits_of(tmp_path / "clone")
     assert "shallow" not in limits_of(shop.root)
+
+
+def test_a_committed_line_is_traced_to_the_call_that_wrote_it(cli, shop, folder):
+    shop.have_written(1, f"Note that orders are in MySQL. Use {TOKEN}.", MYSQL)
+    shop.write(MYSQL, TUESDAYS)
+    commit = shop.commit(2)
+    shop.have_written(3, "Call me Ana.", "The user is Ana.", name="CLAUDE.local.md")
+    cli("ingest", folder / "copy.db", shop.root)
+    assert not on_disk(folder, TOKEN)
+    with Opened(folder / "copy.db") as opened, opened.database.viewing() as lens:
+        facts = {fact.value: fact for fact in list_facts(lens)}
+        assert facts[MYSQL].origin.commit == commit
+        assert marks_of(lens, facts[MYSQL].id)["trace"]["prompt"].startswith("Note that orders")
+        assert "trace" not in marks_of(lens, facts[TUESDAYS].id)
+        assert facts["The user is Ana."].since == day(3)
 
 
 def test_the_limits_name_what_is_missing_and_the_rest_is_read(cli, shop):
@@ -258,6 +294,14 @@ def test_a_file_that_is_emptied_on_its_way_to_being_saved_loses_nothing(shop):
         assert not opened.refresh()
         shop.write(MYSQL)
         assert until(opened, lambda facts: MYSQL in facts)[POSTGRES].status == "superseded"
+
+
+def test_a_file_that_is_deleted_is_pruned(shop):
+    shop.write(POSTGRES)
+    shop.write(TUESDAYS, name="AGENTS.md")
+    with Opened(shop.root) as opened:
+        (shop.root / "AGENTS.md").unlink()
+        until(opened, lambda facts: facts[TUESDAYS].status == "pruned")
 
 
 def test_the_mirror_shows_an_older_commit_that_was_merged_since_the_last_look(shop):

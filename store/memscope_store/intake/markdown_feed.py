@@ -4,19 +4,20 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from memscope_store.base.errors import StoreError
-from memscope_store.base.watching import Fingerprint
 from memscope_store.formats.markdown.projects import Project, find_project
 from memscope_store.formats.markdown.reader import read
 from memscope_store.formats.markdown.steps import Logs, head_of, logs_of, sightings
 from memscope_store.formats.records import Contents
 
-# Only a search of the whole project finds a new file in a new place. It gets this share of the time, at most.
-_SEARCH_SHARE = 1 / 30
-_SEARCH_SECONDS = 2.0
+# Only a search of the whole project finds a new file. So many times its cost passes before the next, with no sign of
+# change, and when a folder has changed, as it does all through a build.
+_REST_WHEN_QUIET, _REST_WHEN_BUSY = 50, 10
+_LEAST_QUIET_SECONDS = 2.0
 # An editor may remove or empty a file on its way to saving it.
 _GONE_FOR_SECONDS = 0.5
 # A call's outcome reaches the transcript after the write, and a second write may fall in the same tick of the clock.
@@ -29,18 +30,48 @@ class _Look(NamedTuple):
     settled_at: int | None
 
 
+class _Watch:
+    """Tells when a search is due, from a few stats."""
+
+    def __init__(self) -> None:
+        self._files: list[Path] = []
+        self._folders: list[Path] = []
+        self._stamps: tuple[object, object] | None = None
+        self._quiet_until = self._busy_until = 0.0
+
+    def aim(self, project: Project, logs: Logs) -> None:
+        files = [project.root / name for name in project.files]
+        git = (logs.repository.top if logs.repository else project.root) / ".git"
+        self._files = [*files, git / "HEAD", git / "logs/HEAD"]
+        self._folders = list({project.root, *(file.parent for file in files)})
+        # One more search follows, so that a write during this reading is not missed.
+        self._stamps = None
+
+    def is_due(self) -> bool:
+        now = time.monotonic()
+        if self._stamps is None or now >= self._quiet_until or self._stamps[0] != _stamps_of(self._files):
+            return True
+        return now >= self._busy_until and self._stamps[1] != _stamps_of(self._folders)
+
+    def search(self, path: Path) -> Project | None:
+        began, self._stamps = time.monotonic(), (_stamps_of(self._files), _stamps_of(self._folders))
+        project = find_project(path)
+        cost = time.monotonic() - began
+        self._quiet_until = began + max(_LEAST_QUIET_SECONDS, _REST_WHEN_QUIET * cost)
+        self._busy_until = began + _REST_WHEN_BUSY * cost
+        return project
+
+
 class MarkdownFeed:
     """Take what `news` gives, then call `taken`. Each time it gives the whole history."""
 
     def __init__(self, path: Path, project: Project) -> None:
         self._path = path
-        self._first: Project | None = project
+        self._project: Project | None = project
+        self._watch = _Watch()
         self._taken: _Look | None = None
         self._given: _Look | None = None
-        self._stamps: Fingerprint = ()
-        self._watched: list[Path] = []
-        self._search_at = 0.0
-        self._is_settling = False
+        self._again_at = inf
         self._gone_since: float | None = None
 
     @classmethod
@@ -52,42 +83,38 @@ class MarkdownFeed:
         return self._taken.settled_at if self._taken else None
 
     def news(self) -> Iterator[Contents]:
-        if self._first:
-            project, self._first = self._first, None
+        last, is_owed = self._taken, time.monotonic() >= self._again_at or self._given is not None
+        if is_due := last is not None and (is_owed or self._watch.is_due()):
+            self._project, self._again_at = self._watch.search(self._path), inf if is_owed else self._again_at
+        if not (project := self._project):
+            raise StoreError(f"{self._path} no longer holds Markdown memory; this is what it last held")
+        if not last:
             yield self._read(project, logs_of(project))
-        elif self._given or self._stamps != _stamps_of(self._watched) or time.monotonic() >= self._search_at:
-            yield from self._look_again()
+        elif is_due and not self._may_be_saving(project, last.project):
+            yield from self._if_changed(project, last, with_transcripts=is_owed)
 
     def taken(self) -> None:
         self._taken, self._given = self._given or self._taken, None
 
-    def _look_again(self) -> Iterator[Contents]:
-        last, began, stamps = self._taken or self._given, time.monotonic(), _stamps_of(self._watched)
-        assert last
-        if not (project := find_project(self._path)):
-            raise StoreError(f"{self._path} no longer holds Markdown memory; this is what it last held")
-        if self._may_be_saving(project, last.project):
+    def _if_changed(self, project: Project, last: _Look, *, with_transcripts: bool) -> Iterator[Contents]:
+        was_edited = (project.files, project.notes) != (last.project.files, last.project.notes)
+        if last.logs.repository:
+            may_have_commits = head_of(last.logs.repository) != last.logs.head
+        else:
+            may_have_commits = (project.root / ".git/logs/HEAD").exists()
+        if not (was_edited or may_have_commits or with_transcripts):
             return
-        head = head_of(last.logs.repository)
-        has_changed = (project.files, project.notes, head) != (last.project.files, last.project.notes, last.logs.head)
-        may_have_git = stamps != self._stamps and not last.logs.repository
-        self._stamps = stamps
-        self._search_at = began + max(_SEARCH_SECONDS, (time.monotonic() - began) / _SEARCH_SHARE)
-        if not (has_changed or may_have_git or self._is_settling or self._given):
-            return
-        self._is_settling = False
         logs = logs_of(project, last.logs if project.pathspecs == last.project.pathspecs else None)
-        if has_changed or self._given or (logs.head, len(logs.calls)) != (head, len(last.logs.calls)):
+        if was_edited or (logs.head, len(logs.calls)) != (last.logs.head, len(last.logs.calls)):
             yield self._read(project, logs)
-            self._is_settling, self._search_at = True, time.monotonic() + _SETTLING_SECONDS
+            self._again_at = time.monotonic() + _SETTLING_SECONDS
+        else:
+            self._given = None
 
     def _read(self, project: Project, logs: Logs) -> Contents:
         last = self._taken
-        self._watched = _worth_watching(project, logs)
-        # Left as it is, so that the next poll looks once more: a write during this reading is not missed.
-        self._stamps = ()
-        earlier = last.logs.seen if last else ()
-        seen = [*earlier, *sightings(project, last.project if last else None)]
+        self._watch.aim(project, logs)
+        seen = [*last.logs.seen, *sightings(project, last.project)] if last else sightings(project, None)
         # The first sighting is the disk as it stands, which the reader adds by itself.
         contents = read(project, replace(logs, seen=seen if last else ()), self._path)
         assert contents.history
@@ -99,20 +126,14 @@ class MarkdownFeed:
             self._gone_since = None
             return False
         self._gone_since = self._gone_since or time.monotonic()
-        return time.monotonic() < self._gone_since + _GONE_FOR_SECONDS
+        if time.monotonic() >= (sure_at := self._gone_since + _GONE_FOR_SECONDS):
+            return False
+        self._again_at = sure_at
+        return True
 
 
-def _worth_watching(project: Project, logs: Logs) -> list[Path]:
-    """The files, the folders where a new one would appear, and what a commit or a change of branch touches."""
-    files = [project.root / name for name in project.files]
-    git = (logs.repository.top if logs.repository else project.root) / ".git"
-    return list(
-        dict.fromkeys([*files, project.root, *(file.parent for file in files), git / "HEAD", git / "logs/HEAD"])
-    )
-
-
-def _stamps_of(paths: list[Path]) -> Fingerprint:
-    return tuple(map(_stamp, paths))
+def _stamps_of(paths: list[Path]) -> list[tuple[int, int, int] | None]:
+    return list(map(_stamp, paths))
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:

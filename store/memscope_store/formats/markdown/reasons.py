@@ -13,7 +13,6 @@ from memscope_store.model.phrases import short
 # The projections give no birth date to a fact that was accepted under this rule.
 UNAGED = "last-write"
 _RULES = {"added": "added", "edited": "updated", "removed": "deleted"}
-_PAIRED = "Which line replaced which is inferred."
 _ALONE = "A line that moved here from another file dates from the move; open the folder to follow it back."
 _MESSAGE_CHARACTERS = 400
 _HEADINGS_IN_A_NAME = 2
@@ -46,7 +45,8 @@ class Telling:
             return Cause("gone" if deed == "removed" else UNAGED, self._found(deed, name), True)
         if step.commit:
             reason = f"{self.author or 'Someone'} {where} in commit {self.commit}"
-            return Cause(_RULES[deed], f"{reason}: “{self._message}”" if self._message else f"{reason}.", False)
+            quoted = f": “{self._message.removesuffix('.')}”" if self._message else ""
+            return Cause(_RULES[deed], f"{reason}{quoted}.", False)
         if step.call:
             return Cause(_RULES[deed], f"The agent {where}, with its {_safe(step.call.tool, 40)} tool.", False)
         unlogged = "It is not committed" if file in self._committed else "No commit or transcript records it"
@@ -75,9 +75,9 @@ def slot_name(last: Placed, texts: Sequence[str]) -> str:
 
 def limits(logs: Logs, *, is_one_file: bool) -> list[str]:
     if logs.commits:
-        return [*logs.gaps, *[_ALONE] * is_one_file, _PAIRED]
+        return [*logs.gaps, *[_ALONE] * is_one_file]
     if logs.calls:
-        return [*logs.gaps, "Changes come from the transcripts, which miss edits by hand or by shell.", _PAIRED]
+        return [*logs.gaps, "Changes come from the transcripts, which miss edits by hand or by shell."]
     return [*logs.gaps, "No transcript wrote these files, so lines have no age, and only changes made while open show."]
 
 
