@@ -104,8 +104,10 @@ def _fact_line(fact: Fact) -> Text:
 
 
 def _print_fix(out: Console, fix: str | None, *, everything: bool) -> None:
-    steps = fix.split("\n") if fix else []
-    shown = steps if everything else steps[: _SHOWN_FACTS + 1]
+    from memscope_store.views.fixes import is_patch
+
+    steps = fix.replace("\r\n", "\n").removesuffix("\n").split("\n") if fix else []
+    shown = steps if everything or is_patch(fix or "") else steps[: _SHOWN_FACTS + 1]
     for number, step in enumerate(shown):
         # Not wrapped, so that a line can be copied whole.
         label = "       " if number else "  Fix: "

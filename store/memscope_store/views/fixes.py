@@ -1,6 +1,7 @@
 """What to do about a fact, in the terms of the program that owns it. memscope only says it, and never does it.
 
 Each line of a fix is one call, or a comment that starts with "#". Stored text occurs only inside a quoted literal.
+The one exception is a fix to a Markdown file that is a patch, which is that and nothing else.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -33,6 +34,14 @@ def removal(fact: Fact, *, store: str = ANY_STORE) -> str | None:
     if origin.file:
         return f"# Delete {f'line {origin.line:d}' if origin.line else 'it'} in {python_string(origin.file)}."
     return _REMOVALS[origin.format](origin) if origin.format in _REMOVALS else None
+
+
+def correction(file: str, line: int) -> str:
+    return f"# Correct or delete line {line:d} in {python_string(file)}."
+
+
+def is_patch(fix: str) -> bool:
+    return fix.startswith("diff --git ")
 
 
 def fix_for(check: str, facts: Sequence[Fact], *, store: str = ANY_STORE) -> str | None:

@@ -53,12 +53,16 @@ class Project:
         return (frozenset(self.files),)
 
     def is_diary(self, name: str) -> bool:
-        """It records what happened, so what it names need not exist any more."""
-        file = posixpath.basename(name)
-        return file.lower() in _DIARIES or bool(layouts.DATED.search(file)) or "rollout_summaries/" in name
+        return is_diary(name)
 
     def is_index(self, name: str) -> bool:
         return posixpath.basename(name) == layouts.INDEX
+
+
+def is_diary(name: str) -> bool:
+    """It records what happened, so what it names need not exist any more."""
+    file = posixpath.basename(name)
+    return file.lower() in _DIARIES or bool(layouts.DATED.search(file)) or "rollout_summaries/" in name
 
 
 def find_project(path: Path) -> Project | None:

@@ -1,6 +1,11 @@
 """Look for rot: `report.audit` runs the checks, and `conflicts.conflicting_pairs` gives the conflicts alone."""
 
+# Only Markdown memory has these.
+TAINTED, DEAD_REFERENCE, NOT_LOADED = "tainted", "dead-reference", "not-loaded"
 # The worst first.
-CHECKS = ("secret", "instruction", "conflict", "contested", "bad-time", "stale", "duplicate", "possible-conflict")
+CHECKS = (
+    *("secret", "instruction", TAINTED, "conflict", "contested", DEAD_REFERENCE, NOT_LOADED),
+    *("bad-time", "stale", "duplicate", "possible-conflict"),
+)
 # Shown, and counted as a failure, only on request.
 POSSIBLE = CHECKS[-1]

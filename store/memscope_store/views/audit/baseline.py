@@ -42,7 +42,8 @@ class Baseline:
     def _add(self, finding: Any) -> None:
         self._ids.add(finding["id"])
         for fact in finding.get("facts", ()) if finding.get("check") in _GROUPED else ():
-            name = member((fact.get("origin") or {}).get("id"), fact["slot"], fact["value"])
+            origin = fact.get("origin") or {}
+            name = member(origin.get("format"), origin.get("id"), fact["slot"], fact["value"])
             self._groups[finding["check"], finding["scope"], name].add(finding["id"])
 
     def _has(self, finding: Finding) -> bool:

@@ -37,6 +37,11 @@ def between_memories(survey: Survey) -> Iterator[Flaw]:
     for doubt in (doubt for doubt in found.possible if not {doubt.older.id, doubt.newer.id} <= sure):
         yield Flaw(POSSIBLE, doubt.newer.scope, _reason(doubt, "may contradict"), (doubt.newer.id, doubt.older.id))
     for cluster in _clusters(found.duplicates):
+        if cluster[0].is_markdown:
+            from memscope_store.views.audit.markdown.comparing import duplicate
+
+            yield duplicate(survey, cluster)
+            continue
         alike = "word for word" if len({memory.text for memory in cluster}) == 1 else "in nearly the same words"
         reason = f"{quoted(cluster[0].text)} is stored {len(cluster):,} times, {alike}."
         yield Flaw("duplicate", cluster[0].scope, reason, _ids(cluster), len(cluster))

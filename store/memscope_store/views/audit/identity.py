@@ -5,15 +5,18 @@ from hashlib import blake2b
 
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import fold
+from memscope_store.views.markdown import MARKDOWN
 
 
-def member(own_id: object, slot: object, value: object) -> str:
-    """Tells one fact from the others of its scope."""
+def member(program: object, own_id: object, slot: object, value: object) -> str:
+    """Tells one fact from the others of its scope. A Markdown line's slot is named for where it stands, and it may move."""
+    if program == MARKDOWN:
+        slot = ""
     return ascii((own_id or fold(str(slot)), fold(str(value))))
 
 
 def member_of(fact: Fact) -> str:
-    return member(fact.origin and fact.origin.id, fact.slot, fact.value)
+    return member(fact.origin and fact.origin.format, fact.origin and fact.origin.id, fact.slot, fact.value)
 
 
 def finding_id(check: str, scope: str, facts: Sequence[Fact], about: tuple[object, ...]) -> str:

@@ -96,7 +96,7 @@ def sign_in(text: str) -> Sign | None:
 
 
 def instructions(survey: Survey) -> Iterator[Flaw]:
-    for memory in survey.memories:
+    for memory in (memory for memory in survey.memories if not memory.is_markdown):
         text = memory.text if memory.kind == NOTE or memory.outside else f"{memory.name}: {memory.text}"
         sign = sign_in(text if memory.kind == NOTE else f"{memory.name}\n{memory.text}")
         behind = sign_in(f"{(memory.source or b'').decode(errors='ignore')}\n{memory.detail.get('words', '')}")

@@ -11,10 +11,12 @@ from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import HOLDS, Lens
+from memscope_store.views.markdown import MARKDOWN
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
-       v.disputed_by, v.doubted_by, s.variant, v.observation, t.speaker, substr(t.body, 1, 4000), o.detail
+       v.disputed_by, v.doubted_by, s.variant, v.observation, t.speaker,
+       iif(s.variant GLOB '{MARKDOWN}:*', NULL, substr(t.body, 1, 4000)), o.detail
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
@@ -46,6 +48,10 @@ class Memory(NamedTuple):
     @property
     def outside(self) -> bool:
         return bool(self.variant)
+
+    @property
+    def is_markdown(self) -> bool:
+        return self.variant.startswith(f"{MARKDOWN}:")
 
     @property
     def entity(self) -> str:
@@ -95,9 +101,18 @@ class Survey:
         return [memory for memory in self.memories if memory.outside]
 
     @cached_property
+    def markdown(self) -> list[Memory]:
+        """Lines of instructions, which have checks of their own."""
+        return [memory for memory in self.outside if memory.is_markdown]
+
+    @cached_property
     def has_outside(self) -> bool:
         """Whether any memory, live or not, came from another program."""
         return bool(self.lens.scalar("SELECT 1 FROM slots WHERE variant != '' LIMIT 1"))
+
+    def could_not_run(self, check: str, what: str, cause: str) -> None:
+        self.not_run[check] = cause
+        self.not_checked.append(f"{what}: {cause}.")
 
     def facts(self, ids: Iterable[int]) -> tuple[Fact, ...]:
         found = []

@@ -54,6 +54,10 @@ def relations(survey: Survey) -> Relations:
                 found.duplicates.append((twin, memory))
             _weigh(statements, memory, index, found)
     _note_limits(survey, unread)
+    if survey.markdown:
+        from memscope_store.views.audit.markdown.comparing import relate
+
+        relate(survey, found)
     return found
 
 
@@ -105,7 +109,7 @@ def _repeat(entry: Entry, memory: Memory, found: Relations) -> None:
 
 def _by_owner(survey: Survey) -> list[list[Memory]]:
     groups: dict[tuple[int, bool, str], list[Memory]] = defaultdict(list)
-    for memory in survey.outside:
+    for memory in (memory for memory in survey.outside if not memory.is_markdown):
         groups[memory.scope, memory.ownerless, memory.entity].append(memory)
     ownerless = {key: memories for key, memories in groups.items() if key[1]}
     if not ownerless:
@@ -133,7 +137,7 @@ def _note_limits(survey: Survey, unread: int) -> None:
             f"Conflicts in {counted(unread, 'memory', 'memories')} with no subject and value that capture could read."
             " It reads plain English only."
         )
-    if long := sum(len(memory.text) > LONGEST_PARSED for memory in survey.outside):
+    if long := sum(len(memory.text) > LONGEST_PARSED for memory in survey.outside if not memory.is_markdown):
         survey.not_checked.append(
             f"Conflicts beyond the first {LONGEST_PARSED} characters of {counted(long, 'memory', 'memories')}."
         )

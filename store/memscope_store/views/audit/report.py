@@ -1,7 +1,7 @@
 """Run every check, and put the worst first."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from memscope_store.base.progress import Progress, unwatched
@@ -51,7 +51,7 @@ def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False)
         records.bad_times,
     )
     found: list[Flaw] = []
-    for check in checks:
+    for check in (*checks, *_markdown_checks(survey)):
         found += check(survey)
         progress("Comparing memories", len(survey.outside), len(survey.outside))
     if not possible and (unsure := sum(one.check == POSSIBLE for one in found)):
@@ -62,6 +62,21 @@ def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False)
     if lens.scope == NO_SUCH_SCOPE:
         survey.not_run = dict.fromkeys(CHECKS, f"there is no scope {lens.scope_name!r}")
     return Report(tuple(_findings(survey, found)), (*survey.not_checked, *_limits(survey)), survey.not_run)
+
+
+def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]], ...]:
+    if not survey.markdown:
+        return ()
+    # Imported here, since they bring the Markdown parser with them.
+    from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line
+
+    return (
+        dead_references.dead_references,
+        not_loaded.not_loaded,
+        one_line.hostile_lines,
+        one_line.passed_dates,
+        one_line.outside_memories,
+    )
 
 
 def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ _EXPIRED, _LAPSED, _STATUS, _OLD = 4, 3, 2, 1
 def stale(survey: Survey) -> Iterator[Flaw]:
     aged: dict[tuple[int, bool, bool], list[Memory]] = defaultdict(list)
     undated = 0
-    for memory in survey.memories:
+    for memory in (memory for memory in survey.memories if not memory.is_markdown):
         if found := _expired(survey, memory) or _lapsed(survey, memory):
             yield found
         elif memory.since is None or memory.confirmed_at is None:
@@ -33,7 +33,7 @@ def stale(survey: Survey) -> Iterator[Flaw]:
         survey.not_run["stale"] = "the file gives no memory a time"
     if undated:
         survey.not_checked.append(f"The age of {counted(undated, 'memory', 'memories')}: the file does not give it.")
-    if survey.outside:
+    if len(survey.outside) > len(survey.markdown):
         survey.not_checked.append("Whether an old memory was confirmed since: outside stores seldom record a repeat.")
 
 

@@ -1,0 +1,117 @@
+"""Where a memory stands in its file, and what its surroundings make of it."""
+
+import re
+from functools import lru_cache
+
+from memscope_store.base.words import stem
+from memscope_store.capture import logbook
+from memscope_store.capture.english.lists import forms
+from memscope_store.formats.markdown.projects import is_diary
+from memscope_store.views.audit.memories import Memory
+from memscope_store.views.lens import Lens
+
+_DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{logbook.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
+_RECORD_HEADING = re.compile(
+    rf"{_DATE}|\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
+    r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
+)
+_RECORD_LINE = re.compile(rf"\W{{0,4}}(?:{_DATE}|x\] |done\b\W{{0,3}}:)|~~")
+_EXAMPLE = re.compile(
+    r"^\W*(?:\w+ ){0,2}(?:examples?|samples?|templates?)\b(?!/)|\bexamples?\W*$|\b(?:e\.g\.|for instance|like this)\W*$"
+    r"|^\W*(?:bad|good|wrong|incorrect|correct|before|after|anti-?patterns?)\W*$"
+)
+# Under these a line means what it would mean anywhere.
+_GENERAL = frozenset(
+    map(
+        stem,
+        forms(
+            "a about agent agents always and architecture background basics best claude code coding common context"
+            " conventions core critical current decisions details development environment essential facts for general"
+            " guide guidelines habits important information instructions key md memory misc my notes of other our"
+            " overview practices preferences principles project quick reference reminders repo repository rules setup"
+            " stack standards style summary tech technical technology the this tips tooling tools user workflow"
+        ),
+    )
+)
+_WORD = re.compile(r"[^\W\d_]\w*|(?<=\w )\d+")
+_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_BEFORE = """
+SELECT substr(CAST(t.body AS BLOB), max(o.start - 8000, 0) + 1, min(o.start, 8000))
+FROM observations o JOIN sources t ON t.id = o.source WHERE o.id = :id
+"""
+
+
+def file_of(memory: Memory) -> str:
+    return str(memory.detail.get("origin", {}).get("file", ""))
+
+
+def line_of(memory: Memory) -> int:
+    return int(memory.detail.get("origin", {}).get("line", 0))
+
+
+def place_of(memory: Memory) -> str:
+    return f"{file_of(memory)}:{line_of(memory)}"
+
+
+def shape_of(memory: Memory) -> str:
+    return str(memory.detail.get("markdown", {}).get("shape", ""))
+
+
+def headings_of(memory: Memory) -> tuple[str, ...]:
+    return tuple(memory.detail.get("markdown", {}).get("headings", ()))
+
+
+def is_prose(memory: Memory) -> bool:
+    return shape_of(memory) in ("item", "paragraph")
+
+
+def is_record(memory: Memory) -> bool:
+    """It tells what happened, in a diary or a changelog, and nothing later makes it untrue."""
+    return _is_record_section(file_of(memory), headings_of(memory)) or bool(_RECORD_LINE.match(memory.text.lower()))
+
+
+@lru_cache(maxsize=1024)
+def _is_record_section(file: str, headings: tuple[str, ...]) -> bool:
+    return is_diary(file) or any(_RECORD_HEADING.search(heading.lower()) for heading in headings)
+
+
+def is_example(lens: Lens, memory: Memory) -> bool:
+    return any(_EXAMPLE.search(above.lower()[-200:]) for above in (*headings_of(memory)[-2:], lead_in(lens, memory)))
+
+
+def lead_in(lens: Lens, memory: Memory) -> str:
+    """The item that it is nested in, or the line that announces its list or its code. As when it was written."""
+    key = "lead-in", memory.observation
+    if key not in lens.worked_out:
+        before = (lens.scalar(_BEFORE, id=memory.observation) or b"").decode(errors="replace")
+        lens.worked_out[key] = _lead_in(before.split("\n"), shape_of(memory))
+    return str(lens.worked_out[key])
+
+
+def _lead_in(lines: list[str], shape: str) -> str:
+    above, depth = (line.rstrip() for line in reversed(lines[:-1]) if line.strip()), _indent(lines[-1])
+    if shape == "code":
+        next((line for line in above if line.lstrip().startswith(("```", "~~~"))), None)
+        return next(above, "").strip()
+    for line in above:
+        if shape == "item" and _ITEM.match(line) and _indent(line) < depth:
+            return _ITEM.sub("", line, count=1)
+        if shape != "item" or not (_ITEM.match(line) or _indent(line)):
+            return line if line.endswith((":", "**")) and not line.startswith("#") else ""
+    return ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def setting_of(lens: Lens, memory: Memory) -> frozenset[str]:
+    """The words above it that may narrow what it is about, as "Staging" does "The port is 8080"."""
+    headings = headings_of(memory)
+    # Of several headings, the first is the title of the file.
+    above = " ".join((*(headings[1:] or headings), lead_in(lens, memory)))
+    return _stems(above) - _stems(memory.text) - _GENERAL
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in _WORD.findall(text.lower()))

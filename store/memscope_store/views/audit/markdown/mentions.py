@@ -1,0 +1,94 @@
+"""The paths, make targets and package scripts that a line names. Pure.
+
+Most of what looks like a path is none, and that does no harm here: only one that git once held can be dead.
+"""
+
+import re
+from typing import Literal, NamedTuple
+
+Kind = Literal["path", "make", "script"]
+
+_URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
+_WORD = re.compile(r"[\w@.~$*{}<>/\\+-]+")
+_FILE = re.compile(r"[\w@+.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z][\w.-]+|(?:Make|Docker|Just|just|Proc|Gem|Rake)file")
+_PLACEHOLDER = re.compile(r"[~$*{}<>\\]|\.\.\.")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_COMMAND_START = r"(?:^|[;&|($] ?|\b[A-Z_]+=\S* )"
+_NAME = r"(?P<name>\w[\w:./-]*)(?![\w:./=*<{-])"
+_MAKE = re.compile(rf"{_COMMAND_START}(?P<call>make(?: -[sBk]| -j\d*| \w+=\S+)* {_NAME})")
+_SCRIPT = re.compile(rf"{_COMMAND_START}(?P<call>(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|pnpm|yarn|npm) {_NAME})")
+# Outside code, "make sure" and "npm package" are only English.
+_SCRIPT_IN_PROSE = re.compile(rf"\b(?P<call>(?:npm|pnpm|yarn|bun) run {_NAME})")
+_NPM_SHORTHANDS = ("test", "start", "stop", "restart")
+_BUILT_IN = frozenset({"install", "add", "remove", "update", "publish", "pack", "link", "audit", "exec", "version"})
+_EXAMPLE = re.compile(
+    r"\b(?:e\.g\b|eg\b|for (?:example|instance)|such as|(?<!see )examples?\W{0,3}:|like\b|say,)", re.IGNORECASE
+)
+_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!eg)[.;!?] |\)")
+_REPORTS_A_REMOVAL = re.compile(
+    r"\b(?:removed|deleted|renamed|(?<!be )moved|replace[ds]|superseded|retired|dropped|migrated|formerly|previously"
+    r"|no longer|used to (?:be|live)|(?:is|are) gone|(?:does|do)(?: not|n't) exist|merged into|split (?:into|from)"
+    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce))\b",
+    re.IGNORECASE,
+)
+_UNWANTED = re.compile(
+    r"\b(?:old|former|was|instead of|rather than|not|no|(?:never|not|don't) (?:use|run|create|add|commit))\W{1,4}$",
+    re.IGNORECASE,
+)
+_TO_BE_MADE = re.compile(
+    r"\b(?:creates?|generates?|writes?|outputs?|saves?|saved|written)(?: (?:an?|the|new|it|to|in|file))*\W{1,4}$",
+    re.IGNORECASE,
+)
+_OPTIONAL = re.compile(r"\W{0,4}(?:if (?:it |they |one )?(?:exists?|present|is present|available)|optional)\b")
+_LONGEST_READ, _LOOK_BACK = 4000, 200
+
+
+class Mention(NamedTuple):
+    kind: Kind
+    # The path, less "./" and a last slash; or the name of the target or the script.
+    name: str
+    written: str
+    start: int
+
+
+def mentions(text: str, *, is_code: bool) -> list[Mention]:
+    plain = _URL.sub(lambda url: " " * len(url[0]), text[:_LONGEST_READ])
+    found = [path for word in _WORD.finditer(plain) if (path := _path(word))]
+    code = [(0, plain)] if is_code else [(span.start(1), span[1]) for span in _CODE_SPAN.finditer(plain)]
+    for offset, command in code:
+        found += [_command("make", call, offset) for call in _MAKE.finditer(command)]
+        found += [_command("script", call, offset) for call in _SCRIPT.finditer(command) if _runs_a_script(call)]
+    found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
+    return sorted(set(found), key=lambda mention: mention.start)
+
+
+def is_relied_on(mention: Mention, text: str) -> bool:
+    """False where the line holds whether or not the thing exists: it is an example, or is said to be gone."""
+    before = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
+    if _REPORTS_A_REMOVAL.search(_CODE_SPAN.sub("", text[:_LONGEST_READ])):
+        return False
+    if _EXAMPLE.search(_CLAUSE_END.split(before)[-1]) or _OPTIONAL.match(text, mention.start + len(mention.written)):
+        return False
+    return not (_UNWANTED.search(before) or _TO_BE_MADE.search(before))
+
+
+def _path(word: re.Match[str]) -> Mention | None:
+    written = word[0].rstrip(".")
+    # Stars on both sides are emphasis. On one side they are a glob.
+    if written.startswith("*") and written.endswith("*"):
+        written = written.strip("*")
+    if "." not in written and "/" not in written and not written.endswith("file"):
+        return None
+    name = written.removeprefix("@").removeprefix("./").strip("/")
+    if _PLACEHOLDER.search(name) or not name.strip("./") or not ("/" in written or _FILE.fullmatch(name)):
+        return None
+    return Mention("path", name, written, word.start() + word[0].index(written))
+
+
+def _runs_a_script(call: re.Match[str]) -> bool:
+    tool, verb, *rest = call["call"].split()
+    return bool(rest) or (verb in _NPM_SHORTHANDS if tool == "npm" else verb not in _BUILT_IN and verb != "run")
+
+
+def _command(kind: Kind, call: re.Match[str], offset: int) -> Mention:
+    return Mention(kind, call["name"].rstrip(".:"), call["call"].rstrip(".:"), offset + call.start("call"))

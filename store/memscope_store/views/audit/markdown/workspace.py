@@ -1,0 +1,101 @@
+"""The files behind Markdown memory, read again so that opening them does not pay for the audit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from memscope_store.base import times
+from memscope_store.formats.markdown.blocks import parse
+from memscope_store.formats.markdown.git import Repository
+from memscope_store.formats.markdown.hiding import as_stored
+from memscope_store.formats.markdown.inline import gist
+from memscope_store.formats.markdown.model import Block
+from memscope_store.formats.markdown.projects import Project, find_project
+from memscope_store.formats.markdown.together import loaded_together
+from memscope_store.views.audit.markdown.lines import file_of, line_of
+from memscope_store.views.audit.markdown.patches import File, patch
+from memscope_store.views.audit.memories import Memory, Survey
+from memscope_store.views.markdown import opened_path
+
+
+class Workspace:
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._blocks: dict[str, dict[int, Block]] = {}
+        self._files: dict[str, File] = {}
+        as_of, path = survey.lens.as_of, opened_path(survey.lens)
+        is_past = as_of is not None and as_of < times.now()
+        # None where today's files say nothing of what the lens shows.
+        self.project: Project | None = find_project(path) if path and not is_past else None
+        self.why_no_project = "the files are no longer there"
+        if not path:
+            self.why_no_project = "this is an ingested copy; audit the project's own folder"
+        elif is_past:
+            self.why_no_project = "it looks at the files as they are now, and the audit is of an earlier time"
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Workspace":
+        if cls not in survey.lens.worked_out:
+            survey.lens.worked_out[cls] = cls(survey)
+        found: Workspace = survey.lens.worked_out[cls]
+        return found
+
+    @cached_property
+    def repository(self) -> Repository | None:
+        return Repository.around(self.project.root) if self.project else None
+
+    @cached_property
+    def by_file(self) -> dict[str, list[Memory]]:
+        """Each file's memories, from its top."""
+        found = defaultdict(list)
+        for memory in sorted(self._survey.markdown, key=line_of):
+            found[file_of(memory)].append(memory)
+        return dict(found)
+
+    def occasions(self, memory: Memory) -> frozenset[object]:
+        """When an agent has its file. Two files load together if they share one."""
+        return self._occasions.get(file_of(memory)) or frozenset([file_of(memory)])
+
+    @cached_property
+    def _occasions(self) -> dict[str, frozenset[object]]:
+        # Without the files, their names still tell most of it.
+        by_name = {name: frozenset([name]) for name in self.by_file}
+        found = defaultdict(set)
+        for number, group in enumerate(self.project.loaded_together if self.project else loaded_together(by_name, {})):
+            for name in group:
+                found[name].add(number)
+        return {name: frozenset(numbers) for name, numbers in found.items()}
+
+    def deletion(self, *memories: Memory) -> str | None:
+        """A patch that takes their lines out, unless something is nested in one."""
+        return None if any(map(self._has_nested, memories)) else self.patch(memories, lambda _: None)
+
+    def patch(self, memories: Sequence[Memory], change: Callable[[bytes], bytes | None]) -> str | None:
+        changes: dict[str, dict[int, bytes | None]] = defaultdict(dict)
+        for memory in memories:
+            if not (block := self._block(memory)):
+                return None
+            own = enumerate(self._file(file_of(memory)).lines[block.line - 1 : block.last_line], block.line)
+            changes[file_of(memory)] |= {number: new for number, line in own if (new := change(line)) != line}
+        prefix = self.repository.prefix if self.repository else ""
+        parts = [patch(prefix + name, self._file(name), changed) for name, changed in sorted(changes.items())]
+        return "".join(filter(None, parts)) if all(parts) else None
+
+    def _has_nested(self, memory: Memory) -> bool:
+        if not (block := self._block(memory)):
+            return False
+        lines = self._file(file_of(memory)).lines
+        following = next((lines[n] for n in range(block.last_line, len(lines)) if lines[n].strip()), b"")
+        return len(following) - len(following.lstrip()) > len(own := lines[block.line - 1]) - len(own.lstrip())
+
+    def _file(self, name: str) -> File:
+        if name not in self._files:
+            self._files[name] = File(self.project.files.get(name, b"") if self.project else b"")
+        return self._files[name]
+
+    def _block(self, memory: Memory) -> Block | None:
+        """None if the file has changed there since it was opened."""
+        if (name := file_of(memory)) not in self._blocks:
+            self._blocks[name] = {block.line: block for block in parse(self._file(name).hidden.parsed).blocks}
+        block = self._blocks[name].get(line_of(memory))
+        return block if block and gist(as_stored(block.text)) == gist(memory.text) else None
