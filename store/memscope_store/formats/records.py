@@ -1,8 +1,9 @@
 """What every reader gives back."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -137,6 +138,8 @@ class Contents:
     modified_at: int | None = None
     # How many of the first records are known to be stored already.
     settled: int = 0
+    # What the reader passed over, as plural phrases. It is complete once `turns` has been read.
+    skipped: Counter[str] = field(default_factory=Counter)
     # In place of records, where memories are parts of files.
     history: History | None = None
 
@@ -184,7 +187,7 @@ def json_in(text: str) -> object:
 
 def fields_of(value: object) -> Mapping[str, Any]:
     """A JSON object's fields under lower-case names. Anything else has none."""
-    return {name.strip().lower(): field for name, field in value.items()} if isinstance(value, dict) else {}
+    return {name.strip().lower(): each for name, each in value.items()} if isinstance(value, dict) else {}
 
 
 def key_of(*parts: str) -> str:
