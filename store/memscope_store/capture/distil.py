@@ -39,7 +39,7 @@ class Distiller:
 
     def __init__(self, text: str, occasion: Occasion, memory: Memory) -> None:
         self._text, self._occasion, self._memory = text, occasion, memory
-        self._links: dict[Statement, list[Link]] = {}
+        self._links: planning.Links = {}
         # What the claims of the sentence in hand record of the turn before.
         self._detail: dict[str, Any] = {}
         # What a note says in place of its sentence.
@@ -117,14 +117,10 @@ class Distiller:
         if _MASKED.search(self._text, *span):
             yield Claim(None, None, *span, gate="secret")
         elif not statements:
-            words = self._text[sentence.start : sentence.end]
-            if not sentence.asked and len(words) <= _LONGEST_KEPT and keeping.is_wordy(words):
+            if _is_worth_keeping_unparsed(sentence, self._text):
                 yield self._whole([], span)
         elif rejecting := next((said for said in statements if said.rejected), None):
-            # What follows a rejection is its reason, unless it gives what was chosen.
-            yield from self._clauses(
-                sentence, [said for said in sentence.asserted if said.pair and not _is_a_reason(said, rejecting)]
-            )
+            yield from self._clauses(sentence, _choices(sentence, rejecting))
             yield self._rejection(rejecting, span)
         else:
             yield from self._clauses(sentence, statements)
@@ -136,19 +132,22 @@ class Distiller:
                 self._links[said] = [mended]
         for has_slot, run in groupby((said for said in statements if said not in self._heirs), self._has_slot):
             for group in [[said] for said in run] if has_slot else [list(run)]:
-                span, links = sentence.span_of(group), [each for said in group for each in self._links[said]]
-                if (taken := _slot_taken(links)) and taken.heir:
-                    span = span[0], max(span[1], taken.heir.clause.end)
-                if stated := self._stated(group, span, links):
-                    yield stated
-                for each in links:
-                    if each is not taken and each.effect != REPEATS:
-                        yield _against(each, span, has_successor=stated is not None)
+                yield from self._group(group, sentence.span_of(group))
+
+    def _group(self, group: list[Statement], span: Span) -> Iterator[Claim]:
+        """What it states, and then what it retires or doubts."""
+        links = [each for said in group for each in self._links[said]]
+        if (taken := _slot_taken(links)) and taken.heir:
+            span = span[0], max(span[1], taken.heir.clause.end)
+        if stated := self._stated(group, span, links):
+            yield stated
+        for each in links:
+            if each is not taken and each.effect != REPEATS:
+                yield _against(each, span, has_successor=stated is not None)
 
     def _has_slot(self, said: Statement) -> bool:
-        return _slot_taken(self._links[said]) is not None or (
-            said.pair is not None and said.mood is None and not said.passing_figure
-        )
+        is_clean = said.pair is not None and said.mood is None and not said.passing_figure
+        return is_clean or _slot_taken(self._links[said]) is not None
 
     def _stated(self, group: list[Statement], span: Span, links: list[Link]) -> Claim | None:
         if taken := _slot_taken(links):
@@ -159,13 +158,12 @@ class Distiller:
             return self._whole(group, span)._replace(slot=same.slot, value=same.value)
         if links:
             return None if _only_ends(group, links) else self._whole(group, span)
+        return self._whole(group, span) if self._wording or self._is_worth_keeping(group, span) else None
+
+    def _is_worth_keeping(self, group: list[Statement], span: Span) -> bool:
         introduces = self._text[span[1] - 1] == ":"
-        worth = (
-            self._wording
-            or not introduces
-            and keeping.is_worth_keeping(group, self._turn._replace(answers="replies_to" in self._detail))
-        )
-        return self._whole(group, span) if worth else None
+        turn = self._turn._replace(answers="replies_to" in self._detail)
+        return not introduces and keeping.is_worth_keeping(group, turn)
 
     def _on_slot(self, said: Statement, span: Span, found: Link) -> Claim:
         fact = found.fact
@@ -230,13 +228,20 @@ def _against(found: Link, span: Span, *, has_successor: bool) -> Claim:
 
 
 def _only_ends(group: list[Statement], links: list[Link]) -> bool:
-    """ "We dropped Sentry" leaves nothing to keep once Sentry is retired. A ban, or a new choice, does."""
+    """Once Sentry is retired, "we dropped Sentry" leaves nothing to keep. A ban, or a new choice, does."""
     sure = all(each.effect == RETIRES for each in links)
     return sure and all(said.ended and not said.offers for said in group if said.frame.telling)
 
 
-def _is_a_reason(said: Statement, rejecting: Statement) -> bool:
-    return said.clause.start > rejecting.clause.start and not said.clause.by_speaker
+def _is_worth_keeping_unparsed(sentence: Sentence, text: str) -> bool:
+    words = text[sentence.start : sentence.end]
+    return not sentence.asked and len(words) <= _LONGEST_KEPT and keeping.is_wordy(words)
+
+
+def _choices(sentence: Sentence, rejecting: Statement) -> list[Statement]:
+    """What follows a rejection is its reason, unless it gives what was chosen."""
+    clean = (said for said in sentence.asserted if said.pair)
+    return [said for said in clean if said.clause.start <= rejecting.clause.start or said.clause.by_speaker]
 
 
 def _is_a_report(sentence: Sentence) -> bool:

@@ -11,7 +11,7 @@ from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.nouns import FEELING, PEOPLE, TROUBLE, VAGUE
 from memscope_store.capture.english.verbs import BASE, CHOOSE, COLLECT, ING, PAST, PLACE, ROLE, THIRD
 from memscope_store.capture.statements import NOW, Sentence, Statement
-from memscope_store.capture.tokens import MEASURES, NAME, RARE
+from memscope_store.capture.tokens import EMAIL, LINK, MEASURES, NAME, PATH, RARE
 
 _ENOUGH = 5
 _POINTED_AT = g.POINTERS | g.ANYONE | g.INDEFINITE | {"you", "it"}
@@ -69,7 +69,7 @@ def _is_arrangement(said: Statement) -> bool:
 
 
 def _is_rule(said: Statement) -> bool:
-    """ "Don't push it" has the form of one, and says too little."""
+    """With the form of one, "don't push it" says too little."""
     has_matter = len(said.frame.terms) > 1 or "never" in said.clause.helpers or "onward" in said.cues
     return has_matter and (mood.is_rule(said.clause) or said.clause.imperative)
 
@@ -86,19 +86,19 @@ def _is_own_doing(said: Statement) -> bool:
     return (clause.pronoun in g.FIRST_PERSON or unspoken_i) and bool(said.frame.telling) and not _is_intended(said)
 
 
+def _is_own_deed(said: Statement) -> bool:
+    return said.clause.verb.form in (PAST, ING) and _is_own_doing(said)
+
+
 def _has_value(said: Statement) -> bool:
-    return any(value.is_real for value in said.offers)
+    return said.has_real_offer
 
 
 def _is_stated_alone(words: Words) -> bool:
     """Someone who sends one plain statement and nothing else means it to be known."""
     clause = words.told[0].clause
-    plain = (
-        clause.imperative
-        or clause.passive
-        or "been" in clause.helpers
-        or (clause.verb.form != PAST and bool(clause.rest) and bool(clause.verb_token))
-    )
+    in_the_present = clause.verb.form != PAST and bool(clause.rest) and bool(clause.verb_token)
+    plain = in_the_present or clause.imperative or clause.passive or "been" in clause.helpers
     alone = words.turn.sentences == 1 and words.clauses == 1
     return alone and plain and words.told[0].mood is None and clause.pronoun not in ("it", "that", "this")
 
@@ -108,7 +108,7 @@ def _is_ban(said: Statement) -> bool:
 
 
 def _is_maxim(words: Words) -> bool:
-    """ "Always follow your dreams" has the form of a rule, and nothing particular in it."""
+    """A rule with nothing particular in it: "always follow your dreams"."""
     particular = words.has_sort(NAME, RARE, *MEASURES) or words.asserts(lambda said: "need" in said.clause.helpers)
     return words.asserts(_is_rule) and words.has_term(VAGUE) and not particular
 
@@ -116,11 +116,7 @@ def _is_maxim(words: Words) -> bool:
 SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it answers a question with a value", 6, lambda w: w.turn.answers and w.asserts(_has_value)),
     ("it is a rule", 4, lambda w: w.asserts(_is_rule)),
-    (
-        "it is a maxim",
-        -3,
-        _is_maxim,
-    ),
+    ("it is a maxim", -3, _is_maxim),
     ("it is part of a long account", 1, lambda w: w.turn.sentences >= 5),
     ("it is about the speaker alone", 1, lambda w: w.has_word("i", "my")),
     ("it is stated alone", 4, _is_stated_alone),
@@ -128,12 +124,8 @@ SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it says when it happened", 2, lambda w: "when" in w.cues),
     ("it is part of a longer account", 1, lambda w: w.turn.sentences >= 3),
     ("it tells of the speaker's doings", 1, lambda w: w.tells(_is_own_doing)),
-    (
-        "the speaker has done it, or is doing it",
-        2,
-        lambda w: w.tells(lambda said: _is_own_doing(said) and said.clause.verb.form in (PAST, ING)),
-    ),
-    ("it has a name", 2, lambda w: w.has_sort(NAME, "link", "email", "path")),
+    ("the speaker has done it, or is doing it", 2, lambda w: w.tells(_is_own_deed)),
+    ("it has a name", 2, lambda w: w.has_sort(NAME, LINK, EMAIL, PATH)),
     ("it has a figure or a date", 1, lambda w: w.has_sort(*MEASURES)),
     ("it gives a value", 1, lambda w: w.asserts(_has_value)),
     ("it gives a new value", 2, lambda w: w.asserts(lambda said: _has_value(said) and said.change >= NOW)),

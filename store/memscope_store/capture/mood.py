@@ -3,20 +3,26 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from memscope_store.capture.clauses import Clause
+from memscope_store.capture.clauses import Clause, Phrase
 from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.lists import forms
 from memscope_store.capture.english.nouns import FICTIONS
-from memscope_store.capture.english.verbs import BASE, CHANGE, CHOOSE, ING, LIGHT, PAST, REPLACE, REPORT, STOP, WISH
-from memscope_store.capture.tokens import MEASURES, NAME, NUMBER, QUOTATION
+from memscope_store.capture.english.verbs import BASE, CHANGING, CHOOSE, ING, LIGHT, PAST, REJECT, REPORT, STOP, WISH
+from memscope_store.capture.tokens import MEASURES, NAME, NUMBER, QUOTATION, token_at
 
 # Each finishes "it reads as ...".
 QUESTION, SUPPOSITION, REQUEST = "a question", "a wish or a supposition", "a request"
 HEARSAY, ELSEWHERE, HISTORY = "someone else's words", "being about somewhere else", "being about the past"
 CONDITION = "a condition"
 
-CHANGING = (CHANGE, REPLACE, STOP)
-_STANDING_CUES = frozenset(("rule", "onward", "note"))
+_DECIDING = (CHOOSE, *CHANGING)
+_STANDING_CUES = forms("rule onward note")
+_CONDITIONAL = g.CONDITIONS | forms("before until")
+_OPENS_A_SUBJECT = g.SUBJECT_PRONOUNS | g.POINTERS | g.DETERMINERS
+_ASKING_HELPERS = g.AUXILIARIES - forms("have had do been having")
+_NOT_SIMPLE_PAST = forms("is are am be been has have will")
+_FORMER = forms("previous former")
+_TEMPTED = forms("tempted curious supposed")
 # In the simple past, these describe how things were.
 _STATES = forms(
     "be live work use drive have like love hate prefer own run cost weigh earn play study speak host report"
@@ -24,76 +30,90 @@ _STATES = forms(
 # An order with one of these is about how to behave, not one job to do.
 _CONDUCT = forms("call address avoid keep use prefer answer reply respond indent format assume treat choose stop")
 _CLASS_WORDS = forms("all every any each always everything")
+_PARTICULAR = g.DETERMINERS - {"my", "our"}
 _PEOPLE_AT_LARGE = forms("many most some other others lots loads everyone people their")
-_LABELS_OF_IDEAS = [[word] for word in forms("idea example option proposal suggestion scenario question thought")]
+_LABELS_OF_IDEAS = forms("idea example option proposal suggestion scenario question thought")
 
 
 def moods(clauses: list[Clause], *, asked: bool) -> list[str | None]:
     """None for a clause that is asserted."""
-    found = [next((mood for mood, applies in _TESTS if applies(clause)), None) for clause in clauses]
+    found = list(map(_own_mood, clauses))
     if asked:
-        # What comes before the question proper may still be a statement: "We're on Tern, is that wise?"
-        first = next((n for n, clause in enumerate(clauses) if n and _opens_question(clause)), 0)
-        first *= found[0] != QUESTION
+        first = 0 if found[0] == QUESTION else _question_proper(clauses)
         found[first:] = [QUESTION] * (len(found) - first)
-    if any(clause.joint in ("if", "unless") for clause in clauses) and not any(map(is_conditional_rule, clauses)):
+    if any(map(_supposes, clauses)) and not any(map(_is_conditional_rule, clauses)):
         return [mood if mood == QUESTION else SUPPOSITION for mood in found]
-    if any([token.word for token in clause.tokens] in _LABELS_OF_IDEAS for clause in clauses[:1]):
+    if len(clauses[0].words) == 1 and clauses[0].words[0] in _LABELS_OF_IDEAS:
         return [SUPPOSITION] * len(found)
-    if any(
-        clause.cues & {"undone", "joke"}
-        or (clause.joint == "when" and clause.verb_token is not None and clause.verb_token.word in ("was", "were"))
-        for clause in clauses
-    ):
-        return [HISTORY] * len(found)
-    for n, clause in enumerate(clauses[1:], 1):
-        if (
-            found[n - 1] in _CARRIED
-            and found[n] is None
-            and (_leans_on_last(clause) or (found[n - 1] == ELSEWHERE and bool(clauses[n - 1].fronted)))
-        ):
-            found[n] = found[n - 1]
-        elif found[n] == REQUEST and clauses[n - 1].joint in g.CONDITIONS:
-            found[n] = None
-    return found
+    return [HISTORY] * len(found) if any(map(_puts_all_in_the_past, clauses)) else _carried_on(found, clauses)
 
 
-def is_conditional_rule(clause: Clause) -> bool:
+def _own_mood(clause: Clause) -> str | None:
+    for mood, applies in _TESTS:
+        if applies(clause):
+            return mood
+    return None
+
+
+def _question_proper(clauses: list[Clause]) -> int:
+    """What comes before it may still be a statement: "We're on Tern, is that wise?"."""
+    return next((n for n, clause in enumerate(clauses) if n and _opens_question(clause)), 0)
+
+
+def _supposes(clause: Clause) -> bool:
+    return clause.joint in ("if", "unless")
+
+
+def _is_conditional_rule(clause: Clause) -> bool:
     """The second half of "if it is code, talk to Odile"."""
     return clause.imperative and clause.joint in (",", "then") and bool(clause.rest)
 
 
+def _puts_all_in_the_past(clause: Clause) -> bool:
+    """As do "…, then rolled it back" and "when I was a student, …"."""
+    back_then = clause.joint == "when" and clause.verb_token is not None and clause.verb_token.word in g.WAS
+    return back_then or not clause.cues.isdisjoint(("undone", "joke"))
+
+
+def _carried_on(found: list[str | None], clauses: list[Clause]) -> list[str | None]:
+    for n in range(1, len(clauses)):
+        before, mood = clauses[n - 1], found[n - 1]
+        sets_the_scene = mood == ELSEWHERE and before.fronted
+        if found[n] is None and mood in (HEARSAY, ELSEWHERE, SUPPOSITION) and (sets_the_scene or _leans(clauses[n])):
+            found[n] = mood
+        elif found[n] == REQUEST and before.joint in g.CONDITIONS:
+            found[n] = None
+    return found
+
+
+def _leans(clause: Clause) -> bool:
+    """Both "Bo says we moved" and "I wish we used Tern and had no Pika" go on in the mood of their opening."""
+    decided = clause.verb.form == PAST and clause.verb.kind in _DECIDING and not clause.subject
+    return clause.joint in ("", "or", ":") or (clause.joint == "and" and not decided)
+
+
 def is_rule(clause: Clause) -> bool:
     """It says how things are always to be done."""
-    forbids = clause.negated and (clause.imperative or "never" in clause.helpers or bool(clause.helpers & g.MODALS))
-    obliges = bool(clause.helpers & {"must", "should"}) or {"to", "has"} <= clause.helpers
-    excuses = (clause.negated and "need" in clause.helpers) or ("no", "need") in pairwise(
-        token.word for token in clause.tokens
-    )
+    marked = clause.joint == "whenever" or not clause.cues.isdisjoint(("rule", "onward"))
+    obliges = not clause.helpers.isdisjoint(("must", "should")) or {"to", "has"} <= clause.helpers
+    excuses = (clause.negated and "need" in clause.helpers) or ("no", "need") in pairwise(clause.words)
+    return marked or obliges or excuses or _forbids(clause)
+
+
+def _forbids(clause: Clause) -> bool:
+    """As do "never deploy on Friday", "stop using emoji" and "no meetings before ten"."""
+    if clause.verb_token is None:
+        return clause.words[:1] == ["no"] and len(clause.words) > 1
     stops = clause.verb.base in ("stop", "quit") and not clause.subject and bool(clause.rest)
-    bans = (
-        clause.verb_token is None and [token.word for token in clause.tokens[:1]] == ["no"] and len(clause.tokens) > 1
-    )
-    return (
-        bool(clause.cues & {"rule", "onward"})
-        or forbids
-        or obliges
-        or excuses
-        or stops
-        or bans
-        or clause.joint == "whenever"
-    )
+    firm = clause.imperative or "never" in clause.helpers or not clause.helpers.isdisjoint(g.MODALS)
+    return stops or (clause.negated and firm)
 
 
 def _opens_question(clause: Clause) -> bool:
-    first, second = ([token.word for token in clause.tokens[:2]] + [""] * 2)[:2]
+    first, second, *_ = *clause.words[:2], "", ""
     asks_what = first in g.QUESTION_WORDS or (clause.joint in ("who", "which", "when") and first in g.AUXILIARIES)
-    inverted = first in g.AUXILIARIES and (second in g.SUBJECT_PRONOUNS | g.POINTERS or second in g.DETERMINERS)
-    return (
-        asks_what
-        or (inverted and first not in ("have", "had", "do", "been", "having"))
-        or (first, second) == ("do", "you")
-    )
+    inverted = first in _ASKING_HELPERS and second in _OPENS_A_SUBJECT
+    return asks_what or inverted or (first, second) == ("do", "you")
 
 
 def _is_question(clause: Clause) -> bool:
@@ -102,105 +122,95 @@ def _is_question(clause: Clause) -> bool:
 
 
 def _is_supposition(clause: Clause) -> bool:
-    verb, helpers = clause.verb, clause.helpers
-    wants_it_so = (
-        verb.base in ("want", "like", "prefer")
-        and [phrase.role for phrase in clause.rest[:1]] != ["to"]
-        and clause.by_speaker
-    )
-    if wants_it_so and (verb.base != "want" or verb.form != PAST):
-        return "maybe" in clause.cues
-    intended = bool(helpers & {"was", "were"}) and "going" in helpers
-    advisable = "should" in helpers and clause.pronoun in g.FIRST_PERSON and not is_rule_with_cue(clause)
+    verb = clause.verb
+    if "maybe" in clause.cues:
+        return True
+    if verb.base in ("want", "like", "prefer") and _wants_it_so(clause):
+        return False
     musing = verb.base == "look" and verb.form == ING and bool(clause.after("at", "into", "for"))
-    tempted = any(token.word in ("tempted", "curious", "supposed") for token in clause.tokens)
-    unreal = (
-        bool(helpers & g.UNREAL)
-        or ("can" in helpers and verb.kind in CHANGING and clause.pronoun != "you")
-        or verb.kind == WISH
-        or "maybe" in clause.cues
-    )
-    return unreal or intended or advisable or musing or tempted
+    wishes = verb.kind == WISH or musing or not _TEMPTED.isdisjoint(clause.words)
+    return wishes or (bool(clause.helpers) and _is_unreal(clause))
 
 
-def is_rule_with_cue(clause: Clause) -> bool:
-    return bool(clause.cues & _STANDING_CUES) or clause.negated
+def _wants_it_so(clause: Clause) -> bool:
+    """As in "I would like short answers", but not "I'd like to move" or "I wanted a cat"."""
+    to_do = bool(clause.rest) and clause.rest[0].role == "to"
+    return clause.by_speaker and not to_do and (clause.verb.base, clause.verb.form) != ("want", PAST)
+
+
+def _is_unreal(clause: Clause) -> bool:
+    """As in "we might move", "we can switch", "we were going to move" and "we should move"."""
+    helpers = clause.helpers
+    possible = "can" in helpers and clause.verb.kind in CHANGING and clause.pronoun != "you"
+    intended = "going" in helpers and not helpers.isdisjoint(g.WAS)
+    laid_down = clause.negated or not clause.cues.isdisjoint(_STANDING_CUES)
+    advisable = "should" in helpers and clause.pronoun in g.FIRST_PERSON and not laid_down
+    return bool(helpers & g.UNREAL) or possible or intended or advisable
 
 
 def _is_hearsay(clause: Clause) -> bool:
-    if any(token.sort == QUOTATION for token in clause.tokens):
-        return True
+    for token in clause.tokens:
+        if token.sort == QUOTATION:
+            return True
     if clause.verb.kind == REPORT and clause.subject:
-        return clause.subject[-1].word != "i"
+        return clause.subject_words[-1] != "i"
     # "Bo keeps saying we should move": the verb that was found belongs to what is reported.
-    return any(
-        token.verb and token.verb.kind == REPORT and token.verb.form != BASE and before.word not in g.DETERMINERS
-        for before, token in pairwise(clause.subject)
-    )
+    for before, token in pairwise(clause.subject):
+        if token.verb and token.verb.kind == REPORT and token.verb.form != BASE and before.word not in g.DETERMINERS:
+            return True
+    return False
 
 
 def _is_elsewhere(clause: Clause) -> bool:
-    settings = [phrase for phrase in clause.fronted if phrase.role in ("at", "in")]
-    foreign = any(p.terms & FICTIONS or (p.role == "at" and p.tokens[0].sort == NAME) for p in settings)
-    return foreign or any(token.word in _PEOPLE_AT_LARGE for token in clause.subject[:1])
+    return any(map(_is_another_setting, clause.fronted)) or not _PEOPLE_AT_LARGE.isdisjoint(clause.subject_words[:1])
+
+
+def _is_another_setting(phrase: Phrase) -> bool:
+    """As are "in the tutorial" and "at Corvo"."""
+    at_a_name = phrase.role == "at" and phrase.tokens[0].sort == NAME
+    return at_a_name or (phrase.role in ("at", "in") and bool(phrase.terms & FICTIONS))
 
 
 def _is_history(clause: Clause) -> bool:
-    verb = clause.verb
-    if "past" in clause.cues or any(token.word in ("previous", "former") for token in clause.subject):
+    verb, was = clause.verb, not clause.helpers.isdisjoint(g.WAS)
+    if "past" in clause.cues or not _FORMER.isdisjoint(clause.subject_words):
         return "now" not in clause.cues
-    words = [token.word for token in clause.tokens]
-    dated = any(
-        p.role == "in"
-        and p.tokens[0].sort == NUMBER
-        and p.tokens[0].word[:2] in ("19", "20")
-        and len(p.tokens[0].word) == 4
-        for p in clause.phrases
-    )
-    if verb.form != PAST or clause.helpers & {"is", "are", "am", "be", "been", "has", "have", "will"}:
-        return bool(clause.helpers & {"was", "were"}) and verb.form == ING
-    if verb.kind in (*CHANGING, CHOOSE) and verb.base not in _STATES:
-        return dated
-    return "born" not in words and (
-        verb.base in _STATES or (bool(clause.helpers & {"was", "were"}) and verb.kind != "reject")
-    )
+    if verb.form != PAST or clause.helpers & _NOT_SIMPLE_PAST:
+        return was and verb.form == ING
+    if verb.kind in _DECIDING and verb.base not in _STATES:
+        return any(map(_is_in_a_year, clause.phrases))
+    return "born" not in clause.words and (verb.base in _STATES or (was and verb.kind != REJECT))
+
+
+def _is_in_a_year(phrase: Phrase) -> bool:
+    first = phrase.tokens[0]
+    return phrase.role == "in" and first.sort == NUMBER and len(first.word) == 4 and first.word[:2] in ("19", "20")
 
 
 def _is_request(clause: Clause) -> bool:
-    asks_listener = (
-        clause.pronoun == "you" and clause.verb.kind not in (LIGHT, STOP) and bool(clause.helpers & {"can", "will"})
-    )
-    if not (clause.imperative or asks_listener) or is_rule(clause) or clause.cues & _STANDING_CUES:
+    """One job to do, as against a rule or a change."""
+    asks_you = clause.pronoun == "you" and clause.verb.kind not in (LIGHT, STOP) and clause.helpers & {"can", "will"}
+    if not (clause.imperative or asks_you):
         return False
-    if "switch" in clause.cues or _sets_a_figure(clause):
-        return False
-    general = any(token.word in _CLASS_WORDS for token in clause.tokens)
-    # "Write commit messages in German" is about all of them.
-    things = [
-        phrase
-        for phrase in clause.after("")
-        if phrase.content and phrase.tokens[0].word not in g.DETERMINERS - {"my", "our"}
-    ]
-    general |= len(clause.rest) > 1 and any(phrase.content[-1].word.endswith("s") for phrase in things)
-    return not (clause.verb.base in _CONDUCT or general)
+    stands = is_rule(clause) or clause.cues & _STANDING_CUES or clause.verb.base in _CONDUCT
+    return not (stands or "switch" in clause.cues or _sets_a_figure(clause) or _is_about_a_class(clause))
 
 
 def _sets_a_figure(clause: Clause) -> bool:
-    """ "Make it 45 days"."""
-    words = [token.word for token in clause.tokens]
-    return words[:2] == ["make", "it"] and len(words) > 2 and clause.tokens[2].sort in MEASURES
+    """As in "make it 45 days"."""
+    return clause.words[:2] == ["make", "it"] and token_at(clause.tokens, 2).sort in MEASURES
 
 
-def _leans_on_last(clause: Clause) -> bool:
-    """ "Bo says we moved" and "I wish we used Tern and dropped Pika" go on in the mood of their opening."""
-    decided = clause.verb.form == PAST and clause.verb.kind in (CHOOSE, *CHANGING) and not clause.subject
-    return clause.joint in ("", "or", ":") or (clause.joint == "and" and not decided)
+def _is_about_a_class(clause: Clause) -> bool:
+    """All of them are meant in "write commit messages in German"."""
+    things = [phrase for phrase in clause.after("") if phrase.content and phrase.tokens[0].word not in _PARTICULAR]
+    plural = len(clause.rest) > 1 and any(phrase.content[-1].word.endswith("s") for phrase in things)
+    return plural or not _CLASS_WORDS.isdisjoint(clause.words)
 
 
-_CARRIED = (HEARSAY, ELSEWHERE, SUPPOSITION)
 _TESTS: tuple[tuple[str, Callable[[Clause], bool]], ...] = (
     (QUESTION, _is_question),
-    (CONDITION, lambda clause: clause.joint in g.CONDITIONS or clause.joint in ("before", "until")),
+    (CONDITION, lambda clause: clause.joint in _CONDITIONAL),
     (HEARSAY, _is_hearsay),
     (SUPPOSITION, _is_supposition),
     (ELSEWHERE, _is_elsewhere),

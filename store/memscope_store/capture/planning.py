@@ -8,6 +8,8 @@ from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import Sentence, Statement
 from memscope_store.capture.values import could_rival
 
+Links = dict[Statement, list[Link]]
+
 
 class Memory(Protocol):
     """The current facts of the turn's scope."""
@@ -20,33 +22,46 @@ class Memory(Protocol):
     def holds(self, slot: str) -> list[Known]: ...
 
 
-def link_turn(sentences: list[Sentence], speaker: str | None, memory: Memory) -> dict[Statement, list[Link]]:
+def link_turn(sentences: list[Sentence], speaker: str | None, memory: Memory) -> Links:
     """Several clauses may tell of one change. A fact keeps its strongest link, and a sentence its strongest doubt."""
     found = {said: _links(said, speaker, memory) for sentence in sentences for said in sentence.statements}
-    strongest: dict[int, Link] = {}
-    for each in sorted((each for links in found.values() for each in links), key=_precedence):
-        strongest.setdefault(each.fact.id, each)
+    strongest = _strongest_of_each_fact(found)
     for sentence in sentences:
         kept = {said: [each for each in found[said] if strongest[each.fact.id] is each] for said in sentence.statements}
-        best = max((each.strength for links in kept.values() for each in links), default=0)
-        for said, links in kept.items():
-            found[said] = [each for each in links if each.effect != DOUBTS or each.strength == best]
-    for said in list(found):
-        doubts = [each for each in found[said] if each.effect == DOUBTS]
-        if doubts and (teller := _teller(said)) is not said:
-            found[said] = [each for each in found[said] if each.effect != DOUBTS]
-            found[teller] += doubts
+        found |= _without_weaker_doubts(kept)
+    for said in found:
+        _pass_doubts_to_teller(said, found)
     return found
 
 
+def _strongest_of_each_fact(found: Links) -> dict[int, Link]:
+    strongest: dict[int, Link] = {}
+    for each in sorted((each for links in found.values() for each in links), key=_precedence):
+        strongest.setdefault(each.fact.id, each)
+    return strongest
+
+
+def _without_weaker_doubts(found: Links) -> Links:
+    best = max((each.strength for links in found.values() for each in links), default=0)
+    return {said: [each for each in found[said] if each.effect != DOUBTS or each.strength == best] for said in found}
+
+
+def _pass_doubts_to_teller(said: Statement, found: Links) -> None:
+    doubts = [each for each in found[said] if each.effect == DOUBTS]
+    if doubts and (teller := _teller(said)) is not said:
+        found[said] = [each for each in found[said] if each.effect != DOUBTS]
+        found[teller] += doubts
+
+
 def correction(said: Statement, speaker: str | None, memory: Memory) -> Link | None:
-    """ "Sorry, I meant June" mends the last thing of that sort that its speaker said, even in the same turn."""
-    if "fix" not in said.cues or said.mood or said.frame.core or len(said.offers) != 1 or not said.offers[0].is_real:
+    """With "sorry, I meant June", a speaker mends the last thing of that sort that they said, even in the same turn."""
+    if "fix" not in said.cues or said.mood or not said.is_only_a_value:
         return None
     value = said.offers[0]
-    own = (fact for fact in memory.just_said() if fact.frame.clean and fact.speaker == speaker)
-    fact = next((fact for fact in own if could_rival(value, fact.frame.values[0])), None)
-    return Link(fact, RETIRES, "it corrects what was just said", 0, value, names_old_value=True) if fact else None
+    for fact in memory.just_said():
+        if fact.frame.clean and fact.speaker == speaker and could_rival(value, fact.frame.values[0]):
+            return Link(fact, RETIRES, "it corrects what was just said", 0, value, names_old_value=True)
+    return None
 
 
 def _links(said: Statement, speaker: str | None, memory: Memory) -> list[Link]:
@@ -62,10 +77,10 @@ def _links(said: Statement, speaker: str | None, memory: Memory) -> list[Link]:
 
 def _teller(said: Statement) -> Statement:
     """In "that one is gone. It's Tern now", the second statement is the one to show beside the doubted fact."""
+    if said.has_real_offer and not said.ended:
+        return said
     later = (other for other in said.neighbours if other.mood is None and other.clause.start > said.clause.start)
-    return next(
-        (each for each in (*[said] * (not said.ended), *later) if any(value.is_real for value in each.offers)), said
-    )
+    return next((other for other in later if other.has_real_offer), said)
 
 
 def _precedence(each: Link) -> tuple[bool, bool, float]:

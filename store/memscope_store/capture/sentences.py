@@ -2,34 +2,43 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from memscope_store.capture.own_words import Span, own_lines
 
 # This keeps the work on a turn bounded. What lies beyond is stored, but not read.
 MOST_SENTENCES = 1000
-_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+(?=\s|$)|[。！？]+")
+_END = re.compile(r"(?=[.!?…。！？])(?:(?<![.!?…])[.!?…]++[\"'”’)]*+(?=\s|$)|[。！？]+)")
 _INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]\. [A-Z]$")
 _ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx|mt)$", re.IGNORECASE)
 
 
 def own_sentences(text: str) -> list[Span]:
-    return list(islice((span for line in own_lines(text) for span in _split(text, *line)), MOST_SENTENCES))
+    found: list[Span] = []
+    for start, end in own_lines(text):
+        found += islice(_split(text, start, end), MOST_SENTENCES - len(found))
+        if len(found) == MOST_SENTENCES:
+            break
+    return found
 
 
 def _split(text: str, start: int, end: int) -> Iterator[Span]:
     in_quote, counted = False, start
-    for stop in [*_END.finditer(text, start, end), None]:
+    for stop in chain(_END.finditer(text, start, end), [None]):
         if stop:
             in_quote ^= sum(text.count(mark, counted, stop.end()) for mark in '"“”') % 2 == 1
             counted = stop.end()
-            abbreviated = stop[0] == "." and _ABBREVIATION.search(text[max(stop.start() - 8, start) : stop.start()])
-            abbreviated = abbreviated or _INITIAL.search(text, max(stop.start() - 20, start), stop.end() + 2)
             # An unclosed quotation mark must not swallow the rest of the line.
-            if abbreviated or (in_quote and stop.end() - start < 300):
+            if _ends_an_abbreviation(text, start, stop) or (in_quote and stop.end() - start < 300):
                 continue
         piece = text[start : stop.end() if stop else end]
         if stripped := piece.strip():
             first = start + len(piece) - len(piece.lstrip())
             yield first, first + len(stripped)
         start, in_quote = start + len(piece), False
+
+
+def _ends_an_abbreviation(text: str, start: int, stop: re.Match[str]) -> bool:
+    """The first stop in "Dr. Wu" or in "Odile K. Marsh"."""
+    listed = stop[0] == "." and _ABBREVIATION.search(text[max(stop.start() - 8, start) : stop.start()])
+    return bool(listed or _INITIAL.search(text, max(stop.start() - 20, start), stop.end() + 2))

@@ -4,7 +4,7 @@ import re
 
 from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.lists import forms
-from memscope_store.capture.english.verbs import COLLECT, PAST, THIRD, VERBS
+from memscope_store.capture.english.verbs import COLLECT, NO_VERB, PAST, THIRD, VERBS
 
 _USER = re.compile(r"(?:the )?user(['’]s)? ", re.IGNORECASE)
 _OPENING = re.compile(
@@ -12,8 +12,8 @@ _OPENING = re.compile(
 )
 _PREDICATES = forms("allergic based married engaged located interested employed")
 # These open a note only as verbs, whatever follows. "Reports" and "Releases" may be nouns.
-_NEVER_NOUNS = forms(
-    "prefers uses lives works owns wants drinks eats takes goes plays drives banks wakes weighs commutes"
+_ALWAYS_VERBS = g.AUXILIARIES | forms(
+    "ca cannot prefers uses lives works owns wants drinks eats takes goes plays drives banks wakes weighs commutes"
 )
 
 
@@ -39,11 +39,11 @@ def _opens_with_verb(text: str, *, after_subject: bool) -> bool:
     if not (match := _OPENING.match(text)):
         return False
     first, second = match[1].lower(), match[2].lower()
-    if first in g.AUXILIARIES | {"ca", "cannot"} or first in _NEVER_NOUNS:
+    if first in _ALWAYS_VERBS:
         return first != "do" and (first != "may" or after_subject)
-    verb, next_verb = VERBS.get(first), VERBS.get(second)
-    if not verb or second in g.AUXILIARIES:
-        return False
-    if verb.form == THIRD:
-        return after_subject or verb.kind == COLLECT or not (next_verb and second == next_verb.base and second != "up")
-    return after_subject and verb.form == PAST
+    verb = NO_VERB if second in g.AUXILIARIES else VERBS.get(first, NO_VERB)
+    if after_subject:
+        return verb.form in (THIRD, PAST)
+    # In "Releases go out on Monday", the verb is the second word.
+    verb_follows = second in VERBS and second == VERBS[second].base and second != "up"
+    return verb.form == THIRD and (verb.kind == COLLECT or not verb_follows)

@@ -43,10 +43,7 @@ class ClaimFinder:
             yield Claim(None, None, *offsets.of((briefs[0][0], briefs[-1][1])), gate="echo")
         distiller = None
         if turn.role in ("tool", "system") and heard.scope.policy.trust.gate_tool_output:
-            read = text[:_READ_TOOL_CHARACTERS]
-            for start, end in briefs:
-                read = read[:start] + " " * len(read[start:end]) + read[end:] if start < len(read) else read
-            found = mentions(read, slots_named_in(self._log, heard.scope.id, read, _MOST_MENTIONS))
+            found = self._mentions(heard, text, briefs)
         else:
             occasion = self._occasion(heard)
             distiller = Distiller(text, occasion, ScopeMemory(self._log, heard, self._frames))
@@ -59,6 +56,12 @@ class ClaimFinder:
         if not count and not briefs:
             mood = distiller and distiller.passed_over
             yield Claim(None, None, 0, len(turn.body), detail={"mood": mood} if mood else None)
+
+    def _mentions(self, heard: Heard, text: str, briefs: list[Span]) -> Iterator[Claim]:
+        read = text[:_READ_TOOL_CHARACTERS]
+        for start, end in briefs:
+            read = read[:start] + " " * len(read[start:end]) + read[end:] if start < len(read) else read
+        return mentions(read, slots_named_in(self._log, heard.scope.id, read, _MOST_MENTIONS))
 
     def _occasion(self, heard: Heard) -> Occasion:
         source, earlier = heard.source, None

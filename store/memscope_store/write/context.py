@@ -1,6 +1,7 @@
 """What capture may know of the store while a turn is being taken."""
 
 from dataclasses import replace
+from itertools import islice
 
 from memscope_store.base.words import terms
 from memscope_store.capture.distil import HEDGED_CONFIDENCE
@@ -20,7 +21,7 @@ Frames = dict[tuple[int, str], tuple[Frame, str | None]]
 
 
 class ScopeMemory:
-    """Implements `capture.distil.Memory` for one turn.
+    """Implements `capture.planning.Memory` for one turn.
 
     A fact's frame is never stored. It is read from its words, so that better rules understand old facts too.
     """
@@ -40,7 +41,7 @@ class ScopeMemory:
 
     def holds(self, slot: str) -> list[Known]:
         state = self._log.slots.find(self._heard.scope.id, slot)
-        return self._known([(state.id, fact) for fact in list(state.held)[:1]] if state else [])
+        return self._known([(state.id, fact) for fact in islice(state.held, 1)] if state else [])
 
     def _known(self, found: list[tuple[int, int]]) -> list[Known]:
         known = []

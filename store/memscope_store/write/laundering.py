@@ -18,8 +18,7 @@ _REWORDED_SHARE = 0.6
 def is_laundered(log: Appender, scope: int, claim: Claim) -> bool:
     """Any session of the scope counts. One name is enough, so that adding a word to it changes nothing."""
     value = str(claim.value)[:_LONGEST_READ]
-    tokens = tokenize(value, 0, len(value))
-    names = terms(" ".join(token.word for token in tokens if token.is_content and token.sort not in (PLAIN, *MEASURES)))
+    names = _names(value)
     # A figure or an ordinary word turns up by chance, so it counts only beside a word of the slot.
     beside = [query_terms(claim.slot or "")] if claim.slot != claim.value and query_terms(claim.slot or "") else []
     unsaid, planted = 0, 0
@@ -32,6 +31,11 @@ def is_laundered(log: Appender, scope: int, claim: Claim) -> bool:
             return True
         unsaid, planted = unsaid + 1, planted + foreign
     return planted > 0 and planted >= _REWORDED_SHARE * unsaid
+
+
+def _names(value: str) -> set[str]:
+    content = (token for token in tokenize(value, 0, len(value)) if token.is_content)
+    return terms(" ".join(token.word for token in content if token.sort not in (PLAIN, *MEASURES)))
 
 
 def _from_user(log: Appender, scope: int, term: str) -> tuple[bool, bool]:

@@ -3,24 +3,27 @@
 from memscope_store.capture.english.lists import forms
 
 FIRST_PERSON = forms("i we")
-THIRD_PERSON = forms("he she it they")
-SUBJECT_PRONOUNS = FIRST_PERSON | THIRD_PERSON | {"you"}
+SUBJECT_PRONOUNS = FIRST_PERSON | forms("you he she it they")
+# These stand for something that was named before.
+POINTING_BACK = forms("it that them they she he")
 POINTERS = forms("that this these those there here")
 SPEAKERS_OWN = forms("i we me us my our mine ours myself ourselves")
 LISTENERS_OWN = forms("you your yours yourself")
 THEIRS = forms("his her their its")
+PRONOUNS = SUBJECT_PRONOUNS | POINTERS | forms("them us me him her mine ours everything")
 ANYONE = forms("nothing something anything everything nobody someone somebody anyone anybody everyone everybody one")
 INDEFINITE = forms("a an some any")
 DETERMINERS = INDEFINITE | THEIRS | forms("the my our your this that these those all each every both")
 BE = forms("am is are was were be been being")
+WAS = forms("was were")
 UNREAL = forms("would could might may")
 MODALS = UNREAL | forms("will shall must should can")
 AUXILIARIES = BE | MODALS | forms("has have had having do does did")
 NEGATIONS = forms("not never")
 PREPOSITIONS = forms(
-    "in on at to into onto from for as with without by via through of under over about after before until since "
-    "during near behind between within across against per inside outside around off out till called named than "
-    "versus favouring besides among like"
+    "in on at to into onto from for as with without by via through of under over about after before until since during "
+    "near behind between within across against per inside outside around off out till called named than versus "
+    "favouring besides among like"
 )
 PARTICLES = forms("up down back away forward together along ahead")
 CONDITIONS = forms("if unless whenever when once")

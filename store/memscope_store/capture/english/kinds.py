@@ -10,8 +10,8 @@ progress: running paused blocked finished done complete completed pending failin
 switch: enabled disabled on off true false active inactive open closed locked unlocked online offline
 visibility: public private internal
 need: optional required mandatory
-colour: red green blue yellow orange purple black white grey gray pink brown teal navy silver amber beige cream
- blonde auburn copper ginger brunette gold violet maroon turquoise sage magnolia
+colour: red green blue yellow orange purple black white grey gray pink brown teal navy silver amber beige cream blonde
+ auburn copper ginger brunette gold violet maroon turquoise sage magnolia
 diet: vegetarian vegan pescatarian omnivore keto
 marital: single married engaged divorced widowed
 presence: remote hybrid onsite on-site remotely in-person
@@ -85,12 +85,13 @@ place: london leeds manchester bristol birmingham liverpool glasgow edinburgh ca
  india kenya nigeria california texas florida oregon colorado ohio
 """
 STATES, PRODUCTS, PLACES = classes(_STATES), classes(_PRODUCTS), classes(_PLACES)
+PRODUCT_KINDS, STATE_KINDS, A_PLACE = frozenset(PRODUCTS.values()), frozenset(STATES.values()), frozenset(["place"])
 KINDS = classes(_THINGS) | STATES | PRODUCTS | PLACES
 # One person or project often has several of these at once.
 USED_TOGETHER = forms("language os chat browser colour length progress occupation transport place tongue test cloud")
 
 # Naming another of these hints at a change, whatever the subject.
-ONE_AT_A_TIME = (set(PRODUCTS.values()) - USED_TOGETHER) | forms("diet marital seat indent")
+ONE_AT_A_TIME = (PRODUCT_KINDS - USED_TOGETHER) | forms("diet marital seat indent")
 
 # Words of one concept name the same thing.
 _CONCEPTS = classes("""
@@ -185,7 +186,7 @@ def members(kind: str) -> set[str]:
 
 
 # What a question means by "which database".
-EXAMPLES = {concept(stem(name)): members(name) for name in {*PRODUCTS.values(), "colour", "diet", "seat", "theme"}}
+EXAMPLES = {concept(stem(name)): members(name) for name in {*PRODUCT_KINDS, "colour", "diet", "seat", "theme"}}
 
 UNITS = classes("""
 duration: ms s sec secs second seconds millisecond milliseconds min mins minute minutes h hr hrs hour hours d day days

@@ -11,8 +11,8 @@ def concepts(text: str) -> frozenset[str]:
 
 # These say what sort of value a subject takes, so "stand-up time" is "stand-up".
 GENERIC = concepts(
-    "time day date size count number provider tool tooling vendor supplier version value amount setting system solution "
-    "platform framework library software stack choice location venue place length level period duration limit "
+    "time day date size count number provider tool tooling vendor supplier version value amount setting system "
+    "solution platform framework library software stack choice location venue place length level period duration limit "
     "status state thing stuff slot schedule layer runner rate frequency service plan process session usual regular "
     "main cadence suite rule policy spot permanent account routine type method option new current whole entire user "
     "official final total big little"
@@ -46,8 +46,8 @@ FICTIONS = concepts(
 )
 # Text that is introduced as one of these is somebody else's.
 DOCUMENTS = forms(
-    "page webpage website site email e-mail mail message letter article post comment review log logs output error trace "
-    "traceback diff snippet document doc file readme text transcript thread ticket reply response result results "
+    "page webpage website site email e-mail mail message letter article post comment review log logs output error "
+    "trace traceback diff snippet document doc file readme text transcript thread ticket reply response result results "
     "config draft essay paragraph memo notice newsletter"
 )
 _TROUBLE = """
@@ -57,26 +57,26 @@ outage leak panic exception screaming complain complaint problem issue trouble m
 """
 _FEELING = """
 happy glad sad tired exhausted bored hungry sleepy excited exciting confused curious angry cross upset worried nervous
-anxious stressed stress proud grateful thankful lucky blessed thrilled stoked pumped sorry overwhelmed
-frustrated hopeful optimistic amazed impressed sick fine feel feeling mood vibe cried cry laugh smile joy happiness
-great good nice cool perfect awesome lovely brilliant amazing wonderful fantastic beautiful gorgeous incredible fun
-funny cute sweet special inspiring inspire inspiration motivating motivate motivation rewarding powerful important
-interesting tough hard easy difficult bad worse worst best better worth true sure right real rough wild insane magical
-peaceful calm calming relaxing refreshing fulfilling meaningful positive negative strong brave vital key crucial
-essential precious stunning adorable delicious yummy tasty blast cherish appreciate appreciated appreciation enjoy
-thanks thank cheers congrats congratulations bye goodbye welcome luck hope wish wait care matter mean sound seem look
-encouraging encouragement supportive helpful help kind passionate passion determined lot lots ton bit blessing
+anxious stressed stress proud grateful thankful lucky blessed thrilled stoked pumped sorry overwhelmed frustrated
+hopeful optimistic amazed impressed sick fine feel feeling mood vibe cried cry laugh smile joy happiness great good nice
+cool perfect awesome lovely brilliant amazing wonderful fantastic beautiful gorgeous incredible fun funny cute sweet
+special inspiring inspire inspiration motivating motivate motivation rewarding powerful important interesting tough hard
+easy difficult bad worse worst best better worth true sure right real rough wild insane magical peaceful calm calming
+relaxing refreshing fulfilling meaningful positive negative strong brave vital key crucial essential precious stunning
+adorable delicious yummy tasty blast cherish appreciate appreciated appreciation enjoy thanks thank cheers congrats
+congratulations bye goodbye welcome luck hope wish wait care matter mean sound seem look encouraging encouragement
+supportive helpful help kind passionate passion determined lot lots ton bit blessing
 """
 _ABSTRACT = """
-life thing stuff way time day moment minute second idea point question sense reason chance journey experience world
-folk guy man part side kind sort difference impact effort step progress challenge dream goal memory thought
-mind heart soul spirit energy peace love faith strength courage confidence comfort support advice tip word story chat
-talk conversation photo picture pic shot news change start end rest break morning afternoon evening night week month
-year today fact case purpose growth success adventure opportunity bond beauty nature space place everything
-something future past need deal shame stretch touch try go look pleasure wonder while age ages means enough next last
-long little big small new old whole half real quick soon later together alone much well never sometimes far close
-early late ready able done possible different certain few plenty bunch couple top bottom front line piece note update
-heartbeat ping pong test mistake hurry dash catch exactly indeed noted understood fair nevermind nvm ta ha hm omg wtf
+life thing stuff way time day moment minute second idea point question sense reason chance journey experience world folk
+guy man part side kind sort difference impact effort step progress challenge dream goal memory thought mind heart soul
+spirit energy peace love faith strength courage confidence comfort support advice tip word story chat talk conversation
+photo picture pic shot news change start end rest break morning afternoon evening night week month year today fact case
+purpose growth success adventure opportunity bond beauty nature space place everything something future past need deal
+shame stretch touch try go look pleasure wonder while age ages means enough next last long little big small new old
+whole half real quick soon later together alone much well never sometimes far close early late ready able done possible
+different certain few plenty bunch couple top bottom front line piece note update heartbeat ping pong test mistake hurry
+dash catch exactly indeed noted understood fair nevermind nvm ta ha hm omg wtf
 """
 _ORDINARY = """
 able access accident account action activity actor address admin adult agency agenda agent agreement air airline airport
@@ -88,10 +88,10 @@ block blog blood board boat body bonus border bottle bowl box boy brain branch b
 broker browser bucket budget building bundle business butter button cable cafe cake calculator calendar camera campaign
 cancer candidate capacity captain card career carpet carrier cart cash cat catalogue category centre center certificate
 chain chair channel chapter character charity chart cheap checkout cheese chess chicken chocolate choir church cinema
-city class classic classroom cleaner client clinic clock clothes cloud club cluster coach coast coat code codebase coffee
-cold collection college column command comment committee community competition complex component computer concert
-concurrency condition conference console contact container content context contract control convention cookie copy
-core corner cost cottage council counter country course court coverage craft credit crew crowd culture cup currency curry
+city class classic classroom cleaner client clinic clock clothes cloud club cluster coach coast coat code codebase
+coffee cold collection college column command comment committee community competition complex component computer concert
+concurrency condition conference console contact container content context contract control convention cookie copy core
+corner cost cottage council counter country course court coverage craft credit crew crowd culture cup currency curry
 custom customer cutover dairy dashboard data dataset deadline debt decision deck degree delivery demo department deposit
 description desk desktop dessert detail device diet dinner direction director directory disk discount dish dissertation
 distance document dog domain door dose download drawer dress drink drop drug ear economy edge education egg election
@@ -109,9 +109,9 @@ magazine mailbox maintenance management manual map marathon market marketing mas
 media medical medium member menu method metric middle migration milestone milk mirror mission mode model modern module
 money monitor mortgage motor mountain mouse museum music nap nation native natural neighbourhood neighborhood network
 newsletter newspaper node noise normal north south east west notebook notification novel nursery nut object ocean offer
-office officer offsite oil onboarding online operation order organisation organization outdoor outside oven package
-page paint painting pan panel paper paragraph parcel park parking party passport password pasta patch path patient
-pattern payment payroll peanut pen pension pepper percent performance permission personal pet pharmacy phase photography
+office officer offsite oil onboarding online operation order organisation organization outdoor outside oven package page
+paint painting pan panel paper paragraph parcel park parking party passport password pasta patch path patient pattern
+payment payroll peanut pen pension pepper percent performance permission personal pet pharmacy phase photography
 physical piano pie pill pipeline pizza plane planet planning plant plastic plate player playlist plot pod podcast poem
 poetry police pool poor popular pork port portal position pot potato pottery pound practice premium prescription
 presentation president pressure primary printer priority privacy prize procedure product profile profit program project
@@ -120,18 +120,19 @@ quiz rabbit race radio rain range ratio receipt recipe record recovery reference
 relay remote rental replica request reservation resource restaurant result retro revenue review rice rich ring risk
 river road rock roof room root round route row rowing rugby runtime safe safety salad sale sales salt sample sandwich
 sauce saving scan scene schema school science scope score screen script scrum sea season seat secret section security
-seed senior sensor sentence series server shape sheet shelter shelf shift shirt shoe shopping shower signal simple
-site skill skin sky snack snapshot snow soccer social sofa software song soup source speaker spec speech speed spicy
-spider sport spreadsheet spring sprint square stable staff staging standard star statement station step stock stone
-storage strategy stream street strict structure studio style subject sugar summary summer sun sunset supplement surgery
-survey sweet swimming symbol syntax table tag tank target task taste tax tea technical technology television template
-tennis term terminal text theatre theater theme therapy thesis thread threshold ticket timeout timer timezone tiny title
-toast token tomato tooth teeth topic tour tournament town toy tracker tracking traffic trail training transaction tree
-trial trip truck tutor tv unit university upload uptime url usage van variable vegetable vet video view village violin
-visa visitor vitamin voice volume wall wallet warehouse warm water wave weather web wedding wheel wide wifi wine winter
-woman man wood worker workflow workout workshop writing yard yoga young youth zone zoo rent contractor engineer nightly
-stand-up on-call ci qa pr ui ux id os app bill gym oat rye plum tart soft loud dirty dry wet fresh empty various local
-people connection busy wiki mockup spare emergency pocket afraid scared previous former current actual proper extra upper lower older younger oldest youngest newer latest tall thin thick
+seed senior sensor sentence series server shape sheet shelter shelf shift shirt shoe shopping shower signal simple site
+skill skin sky snack snapshot snow soccer social sofa software song soup source speaker spec speech speed spicy spider
+sport spreadsheet spring sprint square stable staff staging standard star statement station step stock stone storage
+strategy stream street strict structure studio style subject sugar summary summer sun sunset supplement surgery survey
+sweet swimming symbol syntax table tag tank target task taste tax tea technical technology television template tennis
+term terminal text theatre theater theme therapy thesis thread threshold ticket timeout timer timezone tiny title toast
+token tomato tooth teeth topic tour tournament town toy tracker tracking traffic trail training transaction tree trial
+trip truck tutor tv unit university upload uptime url usage van variable vegetable vet video view village violin visa
+visitor vitamin voice volume wall wallet warehouse warm water wave weather web wedding wheel wide wifi wine winter woman
+man wood worker workflow workout workshop writing yard yoga young youth zone zoo rent contractor engineer nightly
+stand-up on-call ci qa pr ui ux id os app bill oat rye plum tart soft loud dirty dry wet fresh empty various people
+connection busy wiki mockup spare emergency pocket afraid scared previous former current actual proper upper lower older
+younger oldest youngest newer latest tall thin thick
 """
 TROUBLE, FEELING, ABSTRACT = concepts(_TROUBLE), concepts(_FEELING), concepts(_ABSTRACT)
 # Words that tell nothing about what a sentence is about.

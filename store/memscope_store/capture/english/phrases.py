@@ -5,11 +5,11 @@ from memscope_store.capture.english.verbs import VERBS
 # A cue is noted, and taken out of its clause.
 _CUES = """
 now: now | these days | nowadays | as of today | as of now | as of this week | starting today | from today
- | effective immediately | starting this week | starting this month | starting now | from next quarter
- | from next year | from next sprint | starting next sprint | from this quarter | from next week | from next month
- | starting next week | starting next month | after all | in the end | officially | ever since | since then
- | from this week | from this month | from tomorrow | starting tomorrow | from tonight | from this sprint
- | since last week | since last month | since yesterday | this term | this semester | this season
+ | effective immediately | starting this week | starting this month | starting now | from next quarter | from next year
+ | from next sprint | starting next sprint | from this quarter | from next week | from next month | starting next week
+ | starting next month | after all | in the end | officially | ever since | since then | from this week
+ | from this month | from tomorrow | starting tomorrow | from tonight | from this sprint | since last week
+ | since last month | since yesterday | this term | this semester | this season
 onward: from now on | from here on | going forward | henceforth | in future | in the future | from here | from now
  | from here on out | from this point on | moving forward | from this release on
 switch: instead | for good | permanently | in its place
@@ -17,10 +17,10 @@ fix: actually | correction | i meant | scratch that | typo | make that | i missp
  | on second thought | i was wrong | changed my mind | strike that | no wait | i got that wrong | i mixed that up
  | that should be | that should have been
 news: update | quick update | small update | heads up | heads-up | news | big news | good news | bad news | small change
-also: also | as well | additionally | on top of that | plus | another | either | in addition | one more | a second | a third
- | our other | my other | to go with it
-still: still | as before | same as before | as always | as usual | as i said | as you know | as mentioned
- | like i said | unchanged
+also: also | as well | additionally | on top of that | plus | another | either | in addition | one more | a second
+ | a third | our other | my other | to go with it
+still: still | as before | same as before | as always | as usual | as i said | as you know | as mentioned | like i said
+ | unchanged
 ended: no longer | any more | anymore | any longer | no more
 hedge: i think | i believe | i guess | i suspect | i reckon | i assume | probably | presumably | apparently | iirc
  | afaik | if i remember | if i remember right | if i remember correctly | if i recall | if memory serves | not sure
@@ -39,19 +39,18 @@ when: yesterday | last week | last month | last night | last weekend | last spri
  | lately | next month | this quarter | this sprint | over the weekend | at the weekend | the other day | earlier
  | overnight | finally
 past: used to | back then | formerly | previously | originally | at the time | as a child | as a kid | as a student
- | growing up | grew up | as a teenager | as a teen | in my youth | in the old days | back when | in the past
- | at first | initially | historically | back in the day | years ago | once upon a time | last year
+ | growing up | grew up | as a teenager | as a teen | in my youth | in the old days | back when | in the past | at first
+ | initially | historically | back in the day | years ago | once upon a time | last year
 undone: put it back | changed it back | switched back again | rolled it back | reverted it | undid it | set it back
  | switched it back | moved it back | turned it back on | restored it | reinstalled it | by accident | by mistake
  | accidentally | but did not | but i said no | but we said no
 rule: always | by default | as a rule | make sure to | make sure | remember to | be sure to | in general | every time
  | any time | do not forget to | at all times | by policy
 maybe: maybe | perhaps | possibly | someday | some day | one day | hypothetically | in theory | ideally | almost
- | nearly | at some point | for example | for instance | e.g. | in an ideal world | eventually | allegedly
- | supposedly | according to | rumour has it | rumor has it | just a thought | just an idea | what if
- | sooner or later | worst case | best case | chances are | with luck | thinking out loud | whether | in case
- | no way | a chance | one option | the plan to | i doubt | i dreamt | in my opinion | pushing for
- | hypothetical
+ | nearly | at some point | for example | for instance | e.g. | in an ideal world | eventually | allegedly | supposedly
+ | according to | rumour has it | rumor has it | just a thought | just an idea | what if | sooner or later | worst case
+ | best case | chances are | with luck | thinking out loud | whether | in case | no way | a chance | one option
+ | the plan to | i doubt | i dreamt | in my opinion | pushing for | hypothetical
 joke: just kidding | only joking | just joking | jk | i am joking | i am kidding
 note: for the record | for reference | for future reference | for context | note that | remember that | please note
  | keep in mind that | bear in mind that | keep in mind | bear in mind | just so you know | so you know | fyi | psa
@@ -62,9 +61,9 @@ filler: fwiw | tbh | ok | okay | alright | for years | for ages | once more | on
  | mainly | usually | normally | generally | typically | only | exclusively | completely | entirely | fully | totally
  | altogether | even | roughly | approximately | exactly | again | unfortunately | sadly | happily | successfully
  | quite | pretty | rather | turns out | it turns out | at all | at last | in fact | all the way | i learned that
- | i found out that | i found out | we found out that | i realised that | i realized that | i noticed that
- | absolutely | strictly | often | regularly | oh | yeah | yep | ya | hey | hi | hello | wow | sorry | oops | my bad
- | my mistake | you know | never mind | kind of | kinda | sort of | literally | super | truly | seriously | hmm | nope | yes
+ | i found out that | i found out | we found out that | i realised that | i realized that | i noticed that | absolutely
+ | strictly | often | regularly | oh | yeah | yep | ya | hey | hi | hello | wow | sorry | oops | my bad | my mistake
+ | you know | never mind | kind of | kinda | sort of | literally | super | truly | seriously | hmm | nope | yes
 """
 
 # The phrase becomes the word before the colon, and keeps the tense of its first word.
