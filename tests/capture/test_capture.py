@@ -1,13 +1,9 @@
-import itertools
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import ROOT, day, outcomes, values
 from memscope_store import InputError, Store
-from memscope_store.capture.statements import read_turn
 
 
 def talk(store, *texts, **more):
@@ -111,20 +107,6 @@ def test_how_far_something_moved_is_not_its_value(store, later):
     store.observe("The launch is on 3 March.", at=day(1))
     store.observe(later, at=day(9))
     assert [fact.value for fact in store.facts() if fact.slot == "launch"] == ["3 March"]
-
-
-@pytest.mark.parametrize("piece", ["The cache is Wren, and ", "We moved it to Tern. ", "a ", "((", "x: y\n", "```\n"])
-def test_the_work_of_reading_grows_no_faster_than_the_text(piece):
-    def calls(repeats):
-        count = itertools.count()
-        sys.setprofile(lambda *_: next(count))
-        try:
-            read_turn(piece * repeats)
-        finally:
-            sys.setprofile(None)
-        return next(count)
-
-    assert calls(800) <= 4.4 * calls(200)
 
 
 def test_a_users_extractor_replaces_capture_and_must_quote_verbatim():

@@ -18,7 +18,7 @@ _BRIEF = re.compile(
 )
 _FENCE = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>")
-_LONG_QUOTATION = re.compile(r'“(?:[^\s“”]++\s++){7,}[^“”]*+”|(?<!\w)"(?:[^\s"]++\s++){7,}[^"]*+"')
+_LONG_QUOTATION = re.compile(r'“(?:[^\s“”]++\s++){7}[^“”]*+”|(?<!\w)"(?:[^\s"]++\s++){7}[^"]*+"')
 _STAMP = r"\[(?=[^\]\n]{0,80}\d\d:\d\d)[^\]\n]{1,120}\]"
 # What a gateway puts before a person's message.
 _PREFIX = re.compile(rf"[ \t]*(?:{_STAMP}(?= +[^\s\[])|[-*•](?= )|\d{{1,2}}[.)](?= ))")
@@ -26,8 +26,8 @@ _DOCUMENT = "|".join(sorted(DOCUMENTS))
 # After one of these, the rest of the turn is pasted: nothing marks where it ends.
 _INTRODUCTION = re.compile(
     rf"""
-      ^[ \t]*(?=(?:from|subject):[ ][^\n]*\n[ \t]*(?:to|from|subject|date|sent|cc):|subject:[ ]|-+[ ]?(?:forwarded|original)
-                |begin[ ]forwarded|on[ ][^\n]{{6,120}}wrote:)
+      ^[ \t]*(?=(?:from|subject):[ ][^\n]*\n[ \t]*(?:to|from|subject|date|sent|cc):|subject:[ ]
+                |-+[ ]?(?:forwarded|original)|begin[ ]forwarded|on[ ][^\n]{{6,120}}wrote:)
     | \b(?:says?|said|wrote|writes|reads|replied|sent[ ]me|pasted?|pasting|copied|forwarding|forwarded|found[ ]this
           |got[ ]this|received[ ]this|look[ ]at[ ]this|check[ ]this|read[ ]this)\b[^\n:.]{{0,40}}(?::\s|\.?[ ]*\n)
     | \b(?:this|these|following|below)\b[^\n:.]{{0,40}}:[ ]*\n(?!\s*(?:[-*•]|\d+[.)])[ ])|^(?=Dear[ ][\w .]{{1,30}},)
@@ -44,7 +44,8 @@ _MACHINE_LINE = re.compile(
       \s*(?: [>${}<|] | \#(?![a-z]) | // | @@ | \[[!*+x]\] | [+-]{3} | [+-](?:\s\s|\t) | \+\S*[ (=] | diff[ ]--git
            | \[?\d{4}-\d\d-\d\d[T ]\d\d: | \[?\d\d:\d\d:\d\d | [1-5]\d\d[ ](?:[A-Z][a-z]+[ ][A-Z]|\d\.\d)
            | \[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b
-           | (?:[Ee]rror|[Ww]arning|panic|fatal|System|Assistant|Exception)(?:\[\w+\])?:[ ] | npm[ ](?:ERR|WARN|error|warn)
+           | (?:[Ee]rror|[Ww]arning|panic|fatal|System|Assistant|Exception)(?:\[\w+\])?:[ ]
+           | npm[ ](?:ERR|WARN|error|warn)
            | Traceback[ ] | File[ ]" | at[ ]\S+[ ]?\( | [\w.]{1,80}(?:Error|Exception)\b: | E[ ]{3}
            | (?:def|class|import|const|let|var|return|SELECT)[ ].*[=(;:]\S*$ | [\w./-]+\.\w{1,4}:\d+ )
     | (?:[ ]{4}|\t)\s*[^-*•\s] | .*(?:[;{}]\s*$|\S[ ]{3,}\S.*[ ]{3,}\S|\b(?:Fatal[ ]error|Uncaught)\b|::[A-Z_]{4})
@@ -99,15 +100,17 @@ def _wrapped(text: str) -> Iterator[Span]:
         # What is marked private is hidden at the door, pair by pair.
         if name == "private" and tag[1] and name in opened:
             yield opened.pop(name).start(), closed.pop(name).end()
-    for name in opened.keys() | closed.keys():
-        first, last = opened.get(name), closed.get(name)
-        if first and last and first.start() < last.start():
-            yield first.start(), last.end()
-        elif last and _is_wrapper(text, last):
-            # Nothing tells on which side of it the author's words are.
-            yield 0, len(text)
-        elif first and _is_wrapper(text, first):
-            yield first.start(), len(text)
+    spans = (_wrapping(text, opened.get(name), closed.get(name)) for name in opened.keys() | closed.keys())
+    yield from filter(None, spans)
+
+
+def _wrapping(text: str, first: re.Match[str] | None, last: re.Match[str] | None) -> Span | None:
+    if first and last and first.start() < last.start():
+        return first.start(), last.end()
+    if last and _is_wrapper(text, last):
+        # Nothing tells on which side of it the author's words are.
+        return 0, len(text)
+    return (first.start(), len(text)) if first and _is_wrapper(text, first) else None
 
 
 def _is_wrapper(text: str, tag: re.Match[str]) -> bool:
@@ -125,5 +128,10 @@ def _prose(text: str, start: int, end: int) -> Iterator[Span]:
         words = line[0][prefix.end() + 1 if prefix else 0 :]
         if _MACHINE_LINE.match(words[:300]) or line[0].startswith("-  "):
             in_output = True
-        elif not in_output or (not text[last_end:end][:200].strip() and _AUTHORS_REMARK.match(words[:300])):
+        elif not in_output or (_is_blank(text, last_end, end) and _AUTHORS_REMARK.match(words[:300])):
             yield line.end() - len(words), line.end()
+
+
+def _is_blank(text: str, start: int, end: int) -> bool:
+    """Only a little is looked at, or each line would cost as much as the rest of the text."""
+    return not text[start : min(start + 200, end)].strip()
