@@ -1,7 +1,7 @@
 """Chat messages in the shapes of OpenAI and Anthropic. Only what a person typed is given the role of the user."""
 
 import json
-import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -10,22 +10,11 @@ from memscope_store.base.errors import InputError
 from memscope_store.base.private import hide_private
 from memscope_store.formats.records import fields_of, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, MOST_TURN_BYTES, identity_of, parse_turn
-from memscope_store.model.turns import Turn
+from memscope_store.formats.typed_text import split, split_as_first_released
+from memscope_store.model.turns import UNDONE, Claim, Turn
 
 OUR_RULES = "This file holds messages, not memories: the facts are memscope's reading of them, not the agent's."
 
-# What programs wrap around the text that they add to a user's turn.
-_TAGS = (
-    r"system[-_]reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|task-notification|ide_[a-z_]+"
-    r"|[a-z-]+-hook|teammate-message|environment_context|user_instructions|user_shell_command|turn_aborted"
-    r"|subagent_notification|tool_result|tool_response|CONVERSATION HISTORY"
-)
-_WRAPPED = re.compile(rf"<({_TAGS})(?: [^<>]{{0,300}})?>.*?(?:</\1>|\Z)", re.DOTALL)
-_INJECTED = re.compile(
-    r"\s*(?:# AGENTS\.md instructions|\[Request interrupted|Caveat: The messages below were generated"
-    r"|This session is being continued from a previous|Another language model started to solve this problem"
-    r"|For context, here is the conversation so far|Here is a summary of the conversation)"
-)
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text")
 _MOST_CHARACTERS = MOST_TURN_BYTES // 4
 
@@ -34,6 +23,8 @@ class Part(NamedTuple):
     role: str
     text: str
     speaker: str | None = None
+    # The texts that an earlier release made of these words, where it split the message otherwise.
+    formerly: tuple[str, ...] = ()
 
 
 class Conversation:
@@ -41,21 +32,28 @@ class Conversation:
 
     def __init__(self, scope: str | None = None, session: str | None = None) -> None:
         self.scope, self.session = scope, session
+        self.skipped: Counter[str] = Counter()
         self._tools: dict[str, str] = {}
         self._at: int | None = None
 
     def parts(self, message: Mapping[str, Any]) -> list[Part]:
         return [part for part in self._parts(message) if part.text.strip()]
 
-    def turns(self, parts: list[Part], when: object, mark: object) -> Iterator[Turn]:
-        """`mark` tells the message from all others. One without a usable time takes that of the message before."""
+    def turns(self, parts: list[Part], when: object, mark: object, *, undone: str | None = None) -> Iterator[Turn]:
+        """`mark` tells the message from all others. One without a usable time takes that of the message before.
+
+        `undone` says why the message no longer counts, such as "rewound". That leaves its identity as it is.
+        """
         self._at = plausible(when) or self._at
         at = self._at and times.to_datetime(self._at)
         for n, part in enumerate(parts):
             names = {"scope": self.scope, "session": self.session, "speaker": part.speaker}
             fields = {name: text_of(value)[:MOST_NAME_CHARACTERS] for name, value in names.items()}
-            turn = parse_turn({"text": text_of(part.text[:_MOST_CHARACTERS]), "role": part.role, "at": at, **fields})
-            yield turn._replace(identity=identity_of(mark, n, turn.body))
+            turn = parse_turn({"text": _bounded(part.text), "role": part.role, "at": at, **fields})
+            bodies = [parse_turn({"text": _bounded(text)}).body for text in part.formerly]
+            formerly = tuple(identity_of(mark, place, body) for body in bodies for place in range(len(parts) + 1))
+            turn = turn._replace(identity=identity_of(mark, n, turn.body), formerly=formerly)
+            yield as_undone(turn, undone) if undone else turn
 
     def _parts(self, message: Mapping[str, Any]) -> Iterator[Part]:
         kind = text_of(message.get("type"))
@@ -85,19 +83,16 @@ class Conversation:
         if role != "user":
             yield Part(role, "\n".join(texts), speaker)
             return
-        added, typed = [], []
         # Before the split, which could part private words from their tags.
-        for text in map(hide_private, texts):
+        texts = list(map(hide_private, texts))
+        if results:
             # Text beside a tool's result was put there by the program that ran the tool.
-            if results or _INJECTED.match(text):
-                added.append(text)
-            elif wrapped := [match[0] for match in _WRAPPED.finditer(text)]:
-                added += wrapped
-                typed.append(_WRAPPED.sub("", text).strip())
-            else:
-                typed.append(text)
-        yield Part("system", "\n".join(added))
-        yield Part("user", "\n".join(filter(None, typed)), speaker)
+            yield Part("system", "\n".join(texts))
+            return
+        now = split(texts)
+        formerly = tuple(text for text in split_as_first_released(texts) if text.strip() and text not in now)
+        yield Part("system", now.added, None, formerly)
+        yield Part("user", now.typed, speaker, formerly)
 
     def _note_call(self, call_id: object, call: Mapping[str, Any]) -> None:
         self._tools[text_of(call_id)] = text_of(call.get("name"))
@@ -112,7 +107,27 @@ class Conversation:
 
 def not_typed(parts: list[Part], speaker: str) -> list[Part]:
     """The parts of a message that is known to come from a program, whatever role it carries."""
-    return [part if part.role == "tool" else Part("system", part.text, speaker) for part in parts]
+    return [part if part.role == "tool" else part._replace(role="system", speaker=speaker) for part in parts]
+
+
+def live_branch(parents: Mapping[str, str | None], tip: str) -> set[str]:
+    """The tip and its ancestors."""
+    live: set[str] = set()
+    node: str | None = tip
+    while node is not None and node not in live:
+        live.add(node)
+        node = parents.get(node)
+    return live
+
+
+def as_undone(turn: Turn, why: str) -> Turn:
+    """Under a role of its own, so that nothing which looks for the user's or a tool's words finds these."""
+    refused = Claim(None, None, 0, len(turn.body), gate=UNDONE, detail={UNDONE: why})
+    return turn._replace(role=UNDONE, speaker=turn.role, claims=(refused,))
+
+
+def _bounded(text: str) -> str:
+    return text_of(text[:_MOST_CHARACTERS])
 
 
 def _listed(value: object) -> list[object]:

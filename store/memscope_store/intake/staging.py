@@ -85,9 +85,9 @@ class Staging:
         self._flush()
         order = "n" if self._in_order else "at, n"
         for (packed,) in self._connection.execute(f"SELECT turn FROM turns ORDER BY {order}"):
-            body, at, scope, session, role, speaker, claims, identity, named = marshal.loads(packed)
+            body, at, scope, session, role, speaker, claims, *identities = marshal.loads(packed)
             claims = None if claims is None else tuple(map(Claim._make, claims))
-            yield Turn(body, at, scope, session, role, speaker, claims, identity, named)
+            yield Turn(body, at, scope, session, role, speaker, claims, *identities)
 
     def _flush(self) -> None:
         self._connection.executemany("INSERT INTO turns VALUES (?, ?, ?)", self._turns)

@@ -7,7 +7,7 @@ from memscope_store.base.times import FOREVER, HOUR
 from memscope_store.base.words import matching, role_word
 from memscope_store.log.appender import Appender
 from memscope_store.log.rows import SourceRow
-from memscope_store.model.turns import fold
+from memscope_store.model.turns import UNDONE, fold
 
 _PER_WORD = 12
 _MOST_WORDS = 24
@@ -82,7 +82,7 @@ def turns_before(log: Appender, source: SourceRow, most: int) -> list[Said]:
         among = f"session IS ?2 AND id IN ({latest})"
     sql = f"""
     SELECT id, role, {words} FROM sources WHERE {among} AND at BETWEEN ?3 - {_LONGEST_PAUSE} AND ?3 AND +id < ?4
-    AND role != 'system' ORDER BY at DESC, id DESC LIMIT ?5
+    AND role NOT IN ('system', '{UNDONE}') ORDER BY at DESC, id DESC LIMIT ?5
     """
     rows = log.connection.execute(sql, (source.scope, source.session, source.at, source.id, most))
     return list(map(Said._make, rows))

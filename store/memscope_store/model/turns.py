@@ -15,6 +15,8 @@ NOTE = "note"
 READING, TOPIC = CONSOLIDATED = ("reading", "topic")
 # What stands in place of a name or value that was erased.
 ERASED = "(erased)"
+# The role, and the gate, of a turn that its own program took back. Its speaker is the role that it had.
+UNDONE = "undone"
 
 Value = str | float
 
@@ -51,6 +53,8 @@ class Turn(NamedTuple):
     identity: bytes | None = None
     # Whether the identity comes from an id, which another text could reuse.
     named: bool = False
+    # Identities under which an earlier release may have stored these words.
+    formerly: tuple[bytes, ...] = ()
 
 
 def time_prefix(at: int) -> bytes:

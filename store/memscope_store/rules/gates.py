@@ -2,7 +2,7 @@
 
 from memscope_store.model.phrases import named
 from memscope_store.model.state import GATED, Decision, Saying
-from memscope_store.model.turns import Claim
+from memscope_store.model.turns import UNDONE, Claim
 from memscope_store.policy.values import Policy
 
 _REASONS = {
@@ -16,6 +16,9 @@ _REASONS = {
 
 def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
     trust = policy.trust
+    if saying.role == UNDONE:
+        why = (claim.detail or {}).get(UNDONE, UNDONE)
+        return Decision(GATED, UNDONE, f"This turn was {why}, so it counts for nothing.", None)
     if claim.gate in ("secret", "private", "not-verbatim") or (claim.gate == "echo" and trust.gate_echo):
         return Decision(GATED, claim.gate or "", _REASONS[claim.gate or ""], claim.value)
     if saying.role in ("tool", "system") and trust.gate_tool_output:

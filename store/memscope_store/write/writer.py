@@ -33,6 +33,8 @@ class Writer:
             if reuses_id(self.log.connection, turn):
                 raise InputError(REUSED_ID, "id")
             return None
+        if any(map(self.log.has_seen, turn.formerly)):
+            return None
         heard = self.hear(turn)
         return [decision for claim in self._finder.claims(heard, turn) for decision in self.decide(heard, claim)]
 
