@@ -97,6 +97,8 @@ def _until_interrupted() -> Iterator[threading.Event]:
 
 
 def say_problems(report: Report) -> None:
+    for sentence in report.passed_over:
+        say(sentence)
     for problem in report.problems:
         say(f"Skipped {problem}")
     if report.skipped > len(report.problems):

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -22,11 +23,13 @@ from memscope_store.formats import (
     mem0,
     message_list,
     openai_session,
+    turn_keys,
     unknown,
 )
 from memscope_store.formats.json_values import json_values
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
 from memscope_store.formats.sqlite_file import Tables, tables_of
+from memscope_store.formats.turns import READ_KEYS
 from memscope_store.log.connection import SQLITE_MAGIC, explained
 
 
@@ -108,22 +111,29 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
             file.close()
             cause = f"line {probed[0][0]} " + ('has no "text"' if fields_of(probed[0][1]) else "is not a JSON object")
             raise unknown.refusal(name, what, cause)
-    return Contents(name, turns=message_list.turns(name, chain(probed, values)))
+    skipped = Counter[str]()
+    turns = message_list.turns(name, turn_keys.checked(chain(probed, values), skipped))
+    return Contents(name, turns=turns, skipped=skipped)
 
 
 def read_turns(file: IO[str], name: str, after_line: int) -> Turns:
     """The rest of a turn file that is still being written."""
-    return message_list.turns(name, ((after_line + line, value) for line, value in _Lines(file).values(lambda: True)))
+    values = ((after_line + line, value) for line, value in _Lines(file).values(lambda: True))
+    return message_list.turns(name, turn_keys.checked(values, Counter()))
 
 
 def _stranger(values: list[object], start: str) -> str | None:
     """None for what may be a turn file with faults, whose lines had better be named one by one."""
     readable = [value for value in values if not isinstance(value, InputError)]
-    if not values or any(fields_of(value).keys() & {"content", "role", "claims", "at"} for value in readable):
+    if not values or any(_could_be_a_turn(fields_of(value)) for value in readable):
         return None
     if start.lstrip().startswith(("{", "[")):
         return unknown.json_value(readable[0]) if readable else None
     return unknown.text(start)
+
+
+def _could_be_a_turn(fields: Mapping[str, object]) -> bool:
+    return isinstance(fields.get("content"), str) or (bool(fields) and READ_KEYS.issuperset(fields))
 
 
 class _Lines(io.TextIOBase):

@@ -38,6 +38,10 @@ class Format:
     several_owners: bool = False
 
 
+# Our own turns have no format, unless there is something to say of the file.
+TURN_FILE = Format("turn file")
+
+
 class Utterance(NamedTuple):
     """The words behind a record, where the file kept them."""
 

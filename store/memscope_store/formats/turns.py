@@ -37,6 +37,7 @@ _TURN_KEYS = frozenset(("text", "at", "session", "scope", "role", "speaker", "cl
 _CLAIM_KEYS = ("slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction", "rejected", "vector")
 _CLAIM_KEY_SET = frozenset(_CLAIM_KEYS)
 _OTHER_NAMES = {"content": "text", "timestamp": "at", "time": "at", "created_at": "at", "session_id": "session"}
+READ_KEYS = _TURN_KEYS | _OTHER_NAMES.keys()
 _OTHER_ROLES = {"human": "user", "ai": "assistant", "function": "tool", "developer": "system"}
 
 

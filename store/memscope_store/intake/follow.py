@@ -44,7 +44,7 @@ def follow(
             notice(f"{feed.path} can be read again.")
         # A file that is read again has the same bad lines again.
         report.problems = [problem for problem in report.problems if problem not in told]
-        report.skipped = len(report.problems)
+        report.skipped, report.passed_over = len(report.problems), []
         told.update(report.problems)
         if report.turns or report.skipped:
             added(report)

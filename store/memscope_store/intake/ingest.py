@@ -1,5 +1,6 @@
 """Check every input, then write it all in batches. Running again after an interruption finishes the job."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.formats.records import Contents
+from memscope_store.formats.records import TURN_FILE, Contents
 from memscope_store.intake.outside import Importer
 from memscope_store.intake.staging import Staging, identified
 from memscope_store.intake.versions import VersionImporter
@@ -24,6 +25,7 @@ from memscope_store.write.writer import REUSED_ID, Writer
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
 _BATCH_SECONDS = 0.75
 _MOST_PROBLEMS = 100
+_MOST_NAMED = 8
 
 T = TypeVar("T")
 
@@ -40,6 +42,8 @@ class Report:
     superseded: int = 0
     pruned: int = 0
     problems: list[str] = field(default_factory=list)
+    # What the readers passed over, a sentence for each format.
+    passed_over: list[str] = field(default_factory=list)
 
     def count(self, decisions: list[Decision] | None) -> None:
         if decisions is None:
@@ -64,6 +68,7 @@ class Ingest:
         self._progress = progress
         self._staging = Staging()
         # Each outside file, with the first of its problems.
+        self._passed_over: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._outside: list[tuple[Contents, str | None]] = []
 
     def close(self) -> None:
@@ -73,9 +78,14 @@ class Ingest:
         with explained("the temporary folder"):
             for contents in inputs:
                 problem = self._stage(contents)
+                self._passed_over[(contents.format or TURN_FILE).name].update(contents.skipped)
                 if contents.format:
                     self._outside.append((contents, problem))
+                elif self._lenient and contents.skipped:
+                    self._outside.append((replace(contents, format=TURN_FILE), None))
+            self.report.passed_over = [_sentence(counts) for counts in self._passed_over.values() if counts]
             if not self._staging.count:
+                self._refuse_if_nothing_was_read()
                 return
             if existing:
                 with existing.connected() as connection:
@@ -95,8 +105,9 @@ class Ingest:
                 continue
             noted.add(contents.format)
             if first := problems.get(contents.format.name):
-                limits = (f"Some of it could not be read: {first}.", *contents.format.limits)
-                contents = replace(contents, format=replace(contents.format, limits=limits))
+                contents = _with_limit(contents, f"Some of it could not be read: {first}.")
+            if counts := self._passed_over[contents.format.name]:
+                contents = _with_limit(contents, _sentence(counts))
             if contents.history:
                 self._write_versions(database, contents)
                 continue
@@ -107,6 +118,16 @@ class Ingest:
                     self.report.count(decisions)
         self._in_batches(database, self._staging, Writer.take, self._staging.count)
         return self.report
+
+    def _refuse_if_nothing_was_read(self) -> None:
+        """An empty store would say that the file holds nothing."""
+        files = [contents for contents, _ in self._outside]
+        if (
+            files
+            and self.report.passed_over
+            and not (self._skip_bad or any(each.records or each.history for each in files))
+        ):
+            raise InputError(f"{files[0].path} has no message that could be read. {self.report.passed_over[0]}")
 
     def _write_versions(self, database: Database, contents: Contents) -> None:
         with database.writing() as writer:
@@ -153,6 +174,17 @@ class Ingest:
                     if monotonic() > deadline:
                         break
             self._progress("Storing", done, total)
+
+
+def _with_limit(contents: Contents, limit: str) -> Contents:
+    assert contents.format
+    return replace(contents, format=replace(contents.format, limits=(limit, *contents.format.limits)))
+
+
+def _sentence(skipped: Counter[str]) -> str:
+    named = [f"{mask(what)} ({count:,})" for what, count in skipped.most_common(_MOST_NAMED)]
+    rest = [f"{len(skipped) - _MOST_NAMED:,} more kinds"] * (len(skipped) > _MOST_NAMED)
+    return f"Not read: {'; '.join(named + rest)}."
 
 
 def _completed(turn: Turn | InputError) -> Turn | InputError:

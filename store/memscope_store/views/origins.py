@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from memscope_store.formats.records import key_of
+from memscope_store.formats.records import TURN_FILE, key_of
 from memscope_store.log.rows import ALL_SCOPES, unpack
 from memscope_store.model.answers import Origin
 from memscope_store.model.state import Held
@@ -59,5 +59,5 @@ def _conversation(lens: Lens) -> Origin | None:
     if store_path(lens):
         return None
     sql = f"SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES}"
-    names = sorted({unpack(evidence)["name"] for (evidence,) in lens.rows(sql)} - _STORES)
+    names = sorted({unpack(evidence)["name"] for (evidence,) in lens.rows(sql)} - _STORES - {TURN_FILE.name})
     return Origin(", ".join(names), address=SPOKEN) if names else None
