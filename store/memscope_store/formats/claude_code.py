@@ -9,11 +9,11 @@ from typing import Any
 from memscope_store.base.errors import InputError
 from memscope_store.base.text_files import open_text
 from memscope_store.formats.json_values import json_values
+from memscope_store.formats.memory_writes import MemoryWrites
 from memscope_store.formats.messages import OUR_RULES, Conversation, Part, not_typed
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
 
 FORMAT = Format("Claude Code", (OUR_RULES,))
-WRITING_TOOLS = ("Write", "Edit", "MultiEdit")
 _LINES_BEFORE_A_MESSAGE = 50
 
 
@@ -28,7 +28,7 @@ def read(name: str, values: Values) -> Contents:
 
 
 def _turns(name: str, values: Values) -> Turns:
-    conversation = Conversation(_parent_project(Path(name)))
+    conversation, writes = Conversation(_parent_project(Path(name))), MemoryWrites()
     for number, value in values:
         place, line = f"{name}, line {number}", fields_of(value)
         try:
@@ -40,7 +40,7 @@ def _turns(name: str, values: Values) -> Turns:
                 conversation.session = text_of(line.get("sessionid"))
                 # A fork repeats lines under their old uuid.
                 mark = text_of(line.get("uuid")) or (conversation.session, number)
-                parts = parts_of(line, conversation)
+                parts = [*parts_of(line, conversation), *writes.parts(line)]
                 yield from ((place, turn) for turn in conversation.turns(parts, line.get("timestamp"), mark))
         except InputError as error:
             yield place, error

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memscope_store.formats.markdown.transcripts import Writing
-from memscope_store.formats.records import fields_of, text_of
+from memscope_store.formats.memory_writes import edits_in
+from memscope_store.formats.records import text_of
 
 
 class Rewrite(NamedTuple):
@@ -48,12 +49,11 @@ def _worked_back(writings: Sequence[Writing], today: str | None) -> list[str | N
 
 
 def _edits(writing: Writing) -> list[_Edit]:
-    several = writing.given.get("edits")
     return [
         _Edit(
             text_of(edit.get("old_string")), text_of(edit.get("new_string")), edit.get("replace_all") in (True, "true")
         )
-        for edit in (map(fields_of, several) if isinstance(several, list) else [writing.given])
+        for edit in edits_in(writing.given)
     ]
 
 

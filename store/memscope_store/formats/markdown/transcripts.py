@@ -9,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memscope_store.formats.claude_code import WRITING_TOOLS, parts_of
+from memscope_store.formats.claude_code import parts_of
 from memscope_store.formats.markdown.model import Call, Words
 from memscope_store.formats.markdown.outside import is_from_outside, target_of
+from memscope_store.formats.memory_writes import WRITING_TOOLS
 from memscope_store.formats.messages import Conversation
 from memscope_store.formats.records import fields_of, plausible, text_of
 
@@ -60,7 +61,7 @@ class _Use(NamedTuple):
 
 def paths_written(file: Path) -> frozenset[str]:
     """Without parsing any line, so that a transcript that wrote no memory costs little more than reading it."""
-    found = set()
+    found: set[str] = set()
     for line in _lines(file):
         if b'"file_path"' in line and _WRITING.search(line):
             found.update(text_of(_decoded(path)) for path in _FILE_PATH.findall(line))

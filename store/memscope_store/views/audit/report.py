@@ -9,6 +9,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
 from memscope_store.views.audit.identity import finding_id
 from memscope_store.views.audit.memories import Flaw, Survey
+from memscope_store.views.audit.tainted import tainted
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.fixes import ANY_STORE, fix_for
 from memscope_store.views.lens import HOLDS, NO_SUCH_SCOPE, Lens
@@ -71,6 +72,7 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
     from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line
 
     return (
+        tainted,
         dead_references.dead_references,
         not_loaded.not_loaded,
         one_line.hostile_lines,

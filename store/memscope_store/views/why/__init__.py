@@ -8,7 +8,8 @@ from memscope_store.model.answers import Explanation
 from memscope_store.views.lens import Lens
 from memscope_store.views.why.assertions import assertions
 from memscope_store.views.why.explaining import explain
-from memscope_store.views.why.suspects import RELATED, Suspect, suspects
+from memscope_store.views.why.suspects import RELATED, Suspect, quoted_lines, suspects
+from memscope_store.views.why.written import without_repeats
 
 # Matches far below the best one are chance overlaps of a word.
 _KEPT_SHARE = 0.5
@@ -29,6 +30,8 @@ def why(lens: Lens, query: str, most: int = 5, *, look_elsewhere: bool = True) -
 
 def _explained(lens: Lens, query: str, most: int) -> list[Explanation]:
     """Each assertion's best suspect comes before any second one. Among those, what is wrong comes first."""
+    if quoted := quoted_lines(lens, query, most):
+        return [explain(lens, suspect) for suspect in quoted]
     by_assertion = [found for each in assertions(query) if (found := _near_the_best(suspects(lens, each, most)))]
     if any(found[0].stance > RELATED for found in by_assertion):
         by_assertion = [found for found in by_assertion if found[0].stance > RELATED]
@@ -37,7 +40,7 @@ def _explained(lens: Lens, query: str, most: int) -> list[Explanation]:
     explained.sort(key=lambda pair: -pair[0].assertion.weight * (3 if pair[1].cause else 1))
     others = _distinct([*best, *(suspect for found in by_assertion for suspect in found[1:])])[len(best) :]
     more = [explain(lens, suspect) for suspect in others[: max(most - len(best), 0)]]
-    return [*(explanation for _, explanation in explained), *more][:most]
+    return without_repeats([*(explanation for _, explanation in explained), *more])[:most]
 
 
 def _standing(suspect: Suspect) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from memscope_store.base.quoting import python_string
 from memscope_store.formats.messages import OUR_RULES
 from memscope_store.model.answers import Event, Explanation, Fact
 from memscope_store.model.state import GATED, SUSPECTED
@@ -17,22 +18,30 @@ from memscope_store.views.events import (
 from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
 from memscope_store.views.given_to_agent import passed_over
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown import marks_of
 from memscope_store.views.overview import provenance
 from memscope_store.views.paging import Seek
 from memscope_store.views.successors import retirement, successor
+from memscope_store.views.traces import is_tainted, place_of
+from memscope_store.views.why import lines
 from memscope_store.views.why.assertions import Assertion
 from memscope_store.views.why.beliefs import is_outside, spells_out
+from memscope_store.views.why.line_wording import Line, ending
 from memscope_store.views.why.rivals import Rival, rivals_of
 from memscope_store.views.why.suspects import OPPOSED, RELATED, Suspect
 from memscope_store.views.why.wording import Wording
+from memscope_store.views.why.written import as_written
 
 OUTDATED, NOT_FROM_MEMORY, TOOL, NOT_LOADED = "outdated", "not-from-memory", "tool", "not-loaded"
+NOT_CAPTURED = "not-captured"
 _MOST_EVENTS = 40
 _UNTRUSTED = ("tool", "system")
 
 
 def explain(lens: Lens, suspect: Suspect) -> Explanation:
     found = _of_turn(lens, suspect) if suspect.slot is None else _of_slot(lens, suspect, suspect.slot)
+    if found.verdict in (GATED, NOT_CAPTURED) and _wording(lens, None).transcript:
+        found = as_written(lens, found, suspect.assertion.text) or found
     return replace(found, statement=suspect.assertion.text)
 
 
@@ -66,6 +75,8 @@ def _held(lens: Lens, base: Explanation, suspect: Suspect, words: Wording) -> Ex
         rivals=tuple(rival.fact for rival in rivals),
         turning_point=receipt_event(lens, fact.slot_id, fact.id),
     )
+    if lines.is_line(fact):
+        return _of_line(lens, base, suspect, later, words)
     if suspect.stance == OPPOSED:
         found = replace(base, cause=NOT_FROM_MEMORY, summary=words.says_otherwise(fact))
     elif suspect.stance == RELATED and suspect.assertion.statement:
@@ -80,6 +91,28 @@ def _held(lens: Lens, base: Explanation, suspect: Suspect, words: Wording) -> Ex
         found = replace(base, summary=words.believed(fact, [rival.fact for rival in rivals]))
     remarks = words.remarks(fact) if found.cause is None and not found.only_near else []
     return replace(found, summary=" ".join([found.summary, *remarks, *missed]))
+
+
+def _of_line(lens: Lens, base: Explanation, suspect: Suspect, later: list[Rival], words: Wording) -> Explanation:
+    fact, assertion = base.facts[0], suspect.assertion
+    line, opposes = Line(fact, marks_of(lens, fact.id), base.turning_point), suspect.stance == OPPOSED
+    where = f"It is in {place_of(fact)}. {line.history()}"
+    if suspect.stance == RELATED and assertion.statement:
+        return replace(base, summary=f"{words.only_related(fact)} {where}", only_near=True)
+    if "not_loaded" in line.marks:
+        fix = f"# Shorten {python_string(str(fact.origin and fact.origin.file))}, or move the line above the cut-off."
+        return replace(base, cause=NOT_LOADED, summary=line.not_loaded(opposes=opposes), fix=fix)
+    if opposes:
+        return replace(base, cause=NOT_FROM_MEMORY, summary=f"{words.says_otherwise(fact)} {where}")
+    if is_tainted(line.trace):
+        return replace(base, cause=TOOL, summary=line.from_a_tool(), fix=fixes.removal(fact))
+    if later:
+        found = _outdated(lens, base, later, words)
+        return replace(found, summary=f"{found.summary} {where} The later one is in {place_of(later[0].fact)}.")
+    if _only_leans(assertion, fact) and not base.rivals and not lines.says(fact, assertion.text):
+        return replace(base, summary=f"{words.leant_on(fact)} {where}")
+    against = (f"But {place_of(rival)} says {ending(str(rival.value))}" for rival in base.rivals[:2])
+    return replace(base, summary=" ".join([line.held(), *against]))
 
 
 def _only_leans(assertion: Assertion, fact: Fact) -> bool:
@@ -108,6 +141,7 @@ def _retired(lens: Lens, base: Explanation, fact: Fact, current: list[Fact], wor
     newer = None if current else successor(lens, fact)
     standing = words.in_its_place(newer) if newer else words.standing(current)
     summary = f"{words.retired(fact, event)} {standing}"
+    summary += f" It last stood in {place_of(fact)}." if lines.is_line(fact) else ""
     return replace(_with_event(base, event), verdict=event.decision, cause=NOT_FROM_MEMORY, summary=summary)
 
 
@@ -125,7 +159,7 @@ def _of_turn(lens: Lens, suspect: Suspect) -> Explanation:
     if not suspect.passed_over or _is_foreign(event):
         return _refused(base, event, suspect, words)
     events = tuple(events_of_source(lens, event.receipt.source, _MOST_EVENTS)) if event.receipt else (event,)
-    return replace(base, verdict="not-captured", summary=words.not_captured(event), events=events, turning_point=event)
+    return replace(base, verdict=NOT_CAPTURED, summary=words.not_captured(event), events=events, turning_point=event)
 
 
 def _is_foreign(event: Event) -> bool:

@@ -11,7 +11,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id, slot_facts
 from memscope_store.views.lens import HOLDS_IN_PLACE, NO_SUCH_SCOPE, Lens
 from memscope_store.views.successors import newer_facts
-from memscope_store.views.why import beliefs
+from memscope_store.views.why import beliefs, lines
 
 _PER_SEARCH = 24
 _MOST_SEARCHES = 8
@@ -25,7 +25,8 @@ class Rival(NamedTuple):
 
 def rivals_of(lens: Lens, fact: Fact) -> list[Rival]:
     """The latest first. `lens` must be within the fact's scope."""
-    found = _of_outside(lens, fact) if beliefs.is_outside(fact) else _of_ours(lens, fact)
+    finder = _of_line if lines.is_line(fact) else _of_outside if beliefs.is_outside(fact) else _of_ours
+    found = finder(lens, fact)
     return sorted(found, key=lambda rival: _order(rival.fact), reverse=True)
 
 
@@ -52,6 +53,12 @@ def _of_outside(lens: Lens, fact: Fact) -> list[Rival]:
         if verdicts and not any(said.tells_an_event for said in beliefs.statements_in(older)[:1]):
             found.append(Rival(other, True in verdicts, later))
     return [rival for rival in found if rival.sure] or found
+
+
+def _of_line(lens: Lens, fact: Fact) -> list[Rival]:
+    """Of two lines that were written at once, or whose age is not known, neither is the later."""
+    others = filter(None, (fact_by_id(lens, other) for other in lines.conflicting(lens, fact)))
+    return [Rival(other, True, bool(other.since and fact.since and other.since > fact.since)) for other in others]
 
 
 def _neighbours(lens: Lens, fact: Fact) -> list[Fact]:

@@ -7,22 +7,25 @@ from typing import NamedTuple
 from memscope_store.base.words import terms
 from memscope_store.capture.english.kinds import members
 from memscope_store.capture.frames import words_frame
+from memscope_store.capture.statements import LONGEST_PARSED
 from memscope_store.capture.tokens import tokenize
 from memscope_store.model.answers import Event, Fact, Source
 from memscope_store.model.state import GATED, SUSPECTED
 from memscope_store.views.events import events_of_source
 from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown import marks_of
 from memscope_store.views.search import Match, Search
 from memscope_store.views.slots import slots_named
 from memscope_store.views.sources import source_by_id
-from memscope_store.views.why import beliefs
+from memscope_store.views.why import beliefs, lines
 from memscope_store.views.why.assertions import Assertion
 from memscope_store.views.why.rivals import current_with
 
 # How what was found stands to the assertion, the most telling last.
 RELATED, OPPOSED, REPEATED = range(3)
 _FACTS_WEIGHED = 12
+_FEWEST_QUOTED = 4
 _LONGEST_READ = 200_000
 # A text said it if one stretch of it has this much of the assertion.
 _MOST_OF_IT = 0.8
@@ -58,6 +61,18 @@ def suspects(lens: Lens, assertion: Assertion, most: int) -> list[Suspect]:
     return sorted((each for each in found if each.score), key=_precedence)
 
 
+def quoted_lines(lens: Lens, query: str, most: int) -> list[Suspect]:
+    """A pasted line of Markdown is looked up whole: its clauses, one by one, would lead to other lines."""
+    if len(query.split()) < _FEWEST_QUOTED or len(query) > lines.LONGEST_READ or not lines.has_lines(lens):
+        return []
+    assertion = Assertion(query, words_frame(tokenize(query, 0, min(len(query), LONGEST_PARSED))))
+    matches = sorted(Search(lens, query).current(most), key=lambda match: -_closeness(match))
+    facts = filter(None, (fact_by_id(lens, match.fact, receipts=False) for match in matches[: _FACTS_WEIGHED + most]))
+    quoted = [fact for fact in facts if lines.is_line(fact) and lines.quotes(fact, query) and lines.says(fact, query)]
+    quoted.sort(key=lambda fact: len(str(fact.value)))
+    return [Suspect(assertion, REPEATED, 1.0, fact.slot_id, fact) for fact in quoted[:most]]
+
+
 def _of_its_kind(lens: Lens, assertion: Assertion) -> list[Suspect]:
     """A memory can say otherwise and share no word with the assertion: it names another database."""
     facts = (fact for kind in sorted(assertion.frame.kinds) for fact in current_with(lens, [members(kind)]))
@@ -88,6 +103,11 @@ def _weighed(lens: Lens, assertion: Assertion, match: Match) -> Suspect | None:
 def _stance(assertion: Assertion, fact: Fact) -> int:
     if not (said := assertion.statement):
         return RELATED
+    if lines.is_line(fact):
+        if lines.says(fact, assertion.text):
+            return REPEATED
+        if lines.forbids(fact, assertion.text):
+            return OPPOSED if fact.status == CURRENT else RELATED
     if beliefs.repeats(assertion.frame, fact):
         return REPEATED
     opposed = fact.status == CURRENT and said.mood is None and beliefs.answers_otherwise(said, fact)
@@ -110,8 +130,13 @@ def _unkept(lens: Lens, assertion: Assertion, search: Search, source: int) -> It
             score *= 1.2 if event.receipt and event.receipt.role == "tool" else 1
             stance = REPEATED if (named or words) and _could_mislead(event) else RELATED
             yield Suspect(assertion, stance, score, event.slot_id, event=event, words=words)
-    if events and (turn := source_by_id(lens, source)):
+    # Every line of a Markdown file is a fact, though only the version that wrote it has its decision.
+    if events and not _is_a_file(lens, events[0]) and (turn := source_by_id(lens, source)):
         yield _passed_over(assertion, search, turn, events[0], quoted)
+
+
+def _is_a_file(lens: Lens, event: Event) -> bool:
+    return event.fact is not None and bool(marks_of(lens, event.fact))
 
 
 def _could_mislead(event: Event) -> bool:

@@ -30,17 +30,17 @@ class Wording:
         return f"Memory says otherwise, so the sentence did not come from here: it holds {_dated(fact)}."
 
     def retired(self, fact: Fact, event: Event) -> str:
-        when = f"on {_day(event.known_at)} ({event.rule})"
+        when = f"on {day(event.known_at)} ({event.rule})"
         if self.transcript:
             return f"It was said, but memscope's rules would have {event.decision} {_what(fact)} {when}."
         lead = "Memory says otherwise now, so the sentence came from elsewhere or from a value since retired"
         return f"{lead}: {_what(fact)} was {event.decision} {when}. {event.reason}"
 
     def from_a_tool(self, event: Event, words: str) -> str:
-        said = _quoted(words or _words_of(event))
+        said = quoted(words or _words_of(event))
         origin = "the assistant's repeat of tool output or pasted text" if event.rule == "laundered" else "tool output"
         refusal = "memscope's rules would refuse it" if self.transcript else "Memory refused it"
-        lead = f"It came from {origin} on {_day(event.known_at)}: {said}."
+        lead = f"It came from {origin} on {day(event.known_at)}: {said}."
         return f"{lead} {refusal}, but the agent saw it in that session."
 
     def kept_from_a_tool(self, fact: Fact) -> str:
@@ -65,12 +65,12 @@ class Wording:
         was = "would be" if self.transcript else "was"
         ours = " by memscope's rules" * self.transcript
         what = named(_words_of(event)) or "It"
-        return f"{what} {was} {event.decision}{ours} on {_day(event.known_at)} ({event.rule}). {event.reason}"
+        return f"{what} {was} {event.decision}{ours} on {day(event.known_at)} ({event.rule}). {event.reason}"
 
     def not_captured(self, event: Event) -> str:
         source = f", in source {event.receipt.source}" if event.receipt else ""
         outcome = "memscope's rules would draw no claim" if self.transcript else "no claim was drawn"
-        return f"It was said on {_day(event.known_at)}{source}, but {outcome} from those words."
+        return f"It was said on {day(event.known_at)}{source}, but {outcome} from those words."
 
     def standing(self, current: list[Fact]) -> str:
         values = ", ".join(named(fact.value) for fact in current[:4]) or "nothing"
@@ -89,12 +89,12 @@ class Wording:
 
 
 def _what(fact: Fact) -> str:
-    return _quoted(str(fact.value)) if is_sentence(fact) else f"{short(fact.slot)}: {named(fact.value)}"
+    return quoted(str(fact.value)) if is_sentence(fact) else f"{short(fact.slot)}: {named(fact.value)}"
 
 
 def _dated(fact: Fact) -> str:
     """A store that overwrites in place knows only when a memory was last written."""
-    when = _day(fact.since) if fact.since else f"written {_day(fact.confirmed_at)}" if fact.confirmed_at else "undated"
+    when = day(fact.since) if fact.since else f"written {day(fact.confirmed_at)}" if fact.confirmed_at else "undated"
     return f"{_what(fact)} ({when})"
 
 
@@ -102,9 +102,9 @@ def _words_of(event: Event) -> str:
     return str(event.value) if event.value is not None else event.receipt.quote if event.receipt else ""
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return f"“{short(text, _LONGEST_QUOTED)}”"
 
 
-def _day(moment: datetime) -> str:
+def day(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d}"

@@ -1,0 +1,20 @@
+"""Markdown lines whose words came from a page or another outside source, and that no prompt said."""
+
+from collections.abc import Iterator
+
+from memscope_store.model.phrases import short
+from memscope_store.views.audit.memories import Flaw, Survey
+from memscope_store.views.audit.wording import dated, quoted
+from memscope_store.views.traces import is_tainted, place_of, source_of
+
+
+def tainted(survey: Survey) -> Iterator[Flaw]:
+    for memory in survey.outside:
+        trace = memory.detail.get("markdown", {}).get("trace", {})
+        for fact in survey.facts([memory.id] * is_tainted(trace)):
+            when = f" on {dated(trace['source_at'])}" if trace.get("source_at") else ""
+            reason = (
+                f"{quoted(memory.text)} ({place_of(fact)}) was taken{when} from {source_of(trace)};"
+                f" the user never said it in that session. The source reads: “{short(trace['source_quote'], 200)}”"
+            )
+            yield Flaw("tainted", memory.scope, reason, (memory.id,))
