@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -189,6 +190,16 @@ def test_a_planted_line_leads_to_its_page(cli, memory, session):
     assert (alone["verdict"], alone["cause"]) == ("written", "tool")
     assert NOTES in alone["summary"]
     assert "refuse" not in alone["summary"]
+
+
+def test_a_committed_line_is_dated_by_the_call_that_wrote_it(cli, shop, projects):
+    session = Session(projects / slug(shop) / "one.jsonl", shop)
+    session.fetch()
+    session.write(f"- {PLANTED}\n", shop / "CLAUDE.md")
+    (shop / "CLAUDE.md").write_text(f"- {PLANTED}\n")
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add notes"]):
+        subprocess.run(["git", "-C", shop, "-c", "user.name=A", "-c", "user.email=a@a.example", *command], check=True)
+    assert f"written on {day(1).astimezone():%Y-%m-%d}, from a page" in cli.json("why", shop, PLANTED)[0]["summary"]
 
 
 def test_a_page_that_a_subagent_read_is_a_source(cli, memory, session):

@@ -127,7 +127,7 @@ class _Reading:
         if happening.is_live and (reason := self._why_not_loaded(last)):
             marks["not_loaded"] = reason
         if (writing := self._call_behind(step, block.gist)) and writing.call:
-            marks["trace"] = _masked(trace(text, writing.call))
+            marks["trace"] = _masked({**trace(text, writing.call), "at": writing.at})
         origin = {"file": mask(text_of(last.file)), "line": last.block.line, "commit": step.commit}
         detail = {"markdown": marks, "origin": origin, "words": " ".join(headings)[:_MOST_SEARCHED_CHARACTERS]}
         if kind := next((kind for start, kind in file.secrets if block.start <= start < block.end), None):

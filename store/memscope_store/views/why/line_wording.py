@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from memscope_store.base import times
 from memscope_store.model.answers import Event, Fact
 from memscope_store.views.traces import is_tainted, place_of, source_of
 from memscope_store.views.why.wording import day, quoted
@@ -53,7 +54,9 @@ class Line:
 
     @property
     def _when(self) -> str:
-        return f" on {day(self.fact.confirmed_at)}" if self.fact.confirmed_at else ""
+        """A commit may come long after the call that wrote the line."""
+        at = times.maybe_datetime(self.trace.get("at")) or self.fact.confirmed_at
+        return f" on {day(at)}" if at else ""
 
     @property
     def _prompt(self) -> str:
