@@ -1,6 +1,7 @@
 """Markdown memory in a git repository, whose whole history is read each time that it is opened."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
 
 from bench import repositories
@@ -20,13 +21,15 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     if '"commit": "' not in workshop.memscope("facts", usual, "--json").output:
         raise MeasureError("the repository's history was not read")
 
+    def audit_of(path: Path) -> float:
+        return workshop.memscope("audit", path, "--json", statuses=(0, 1)).seconds
+
     # Taken in turn, so that a busy moment slows a figure and its baseline alike.
     rounds = [
-        [workshop.memscope("audit", path, "--json", statuses=(0, 1)).seconds for path in (usual, large, empty)]
-        + [run(git_log, workshop.environment()).seconds]
+        (audit_of(usual), audit_of(empty), run(git_log, workshop.environment()).seconds)
         for _ in range(workshop.repeats)
     ]
-    audit, large_audit, empty_audit, log = map(median, zip(*rounds, strict=True))
+    audit, empty_audit, log = map(median, zip(*rounds, strict=True))
     yield Figure(
         f"Markdown, {size.commits:,} commits: audit",
         audit,
@@ -35,4 +38,6 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
         most_ratio=5,
         note=f"the baseline is {empty_audit:.2f} s for the empty store and {log:.2f} s for git",
     )
-    yield Figure(f"Markdown, {tenfold.commits:,} commits: audit", large_audit, audit, "a tenth of it", most_ratio=13)
+    yield Figure(
+        f"Markdown, {tenfold.commits:,} commits: audit", audit_of(large), audit, "a tenth of it", most_ratio=13
+    )

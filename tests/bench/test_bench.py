@@ -16,7 +16,7 @@ from bench.figures import Figure
 from bench.running import MeasureError, run, timed
 from bench.terminal import Grid
 
-from bench import histories
+from bench import histories, repositories
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark needs Linux")
 
@@ -71,3 +71,12 @@ def test_the_screen_is_read_alike_however_the_output_is_split():
         for start in range(0, len(output), size):
             grid.feed(output[start : start + size])
         assert [line.rstrip() for line in grid.text.splitlines()[:3]] == ["new line", "next ▸ row", ""]
+
+
+def test_the_repository_has_the_commits_that_were_asked_for(cli, tmp_path):
+    size = repositories.Size(120, 40)
+    folder = repositories.build(tmp_path / "repo", size)
+    count = ["git", "-C", folder, "rev-list", "--count", "HEAD", "--"]
+    assert [int(subprocess.check_output([*count, *paths])) for paths in ([], size.memory_files)] == [120, 40]
+    assert {fact["origin"]["file"] for fact in cli.json("facts", folder)} == set(size.memory_files)
+    assert len(cli.json("log", folder, "--decision", "superseded")) > 5
