@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -8,6 +9,8 @@ from memscope_store import Store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+# Set here, so that no session fixture or child process looks in this machine's own /tmp/qdrant either.
+os.environ["MEMSCOPE_MEM0_VECTORS"] = ""
 
 
 @pytest.fixture(autouse=True)

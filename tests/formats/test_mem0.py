@@ -117,7 +117,7 @@ def test_a_receipt_is_inferred_only_from_the_owners_message_with_words_in_common
 
 
 def test_expiry_and_impossible_times_are_noted(history):
-    write_qdrant(history.with_name("qdrant"), {"m-3": {"user_id": "ana", "expiration_date": "2026-01-09"}})
+    write_qdrant(history.with_name("qdrant"), {"m-3": {"expiration_date": "2026-01-09"}, "m-4": {}, "m-5": {}})
     mem0_history(
         history,
         mem0_row("m-4", "ADD", "2999-01-01", "Later"),

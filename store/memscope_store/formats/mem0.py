@@ -1,28 +1,61 @@
-"""mem0's history file: one row for each ADD, UPDATE and DELETE. Owners are only in its vector store."""
+"""mem0's history has a row for each ADD, UPDATE and DELETE. Its vector store has the owners, and the last word."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError, excerpt
-from memscope_store.formats import qdrant
-from memscope_store.formats.records import DELETE, WRITE, Contents, Format, Record, Utterance, instant, text_of
-from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.formats import mem0_vectors
+from memscope_store.formats.mem0_payloads import (
+    Payload,
+    Payloads,
+    attribution_of,
+    drift,
+    expiry_of,
+    owner_of,
+    record_of,
+)
+from memscope_store.formats.records import (
+    DELETE,
+    WRITE,
+    Contents,
+    Format,
+    Record,
+    Utterance,
+    in_time_order,
+    instant,
+    text_of,
+)
+from memscope_store.formats.sqlite_file import Row, Tables, tables_of
 from memscope_store.formats.words_behind import Messages
 
 _LIMIT = "mem0 records no reasons and no refused writes, and seldom the words behind a memory."
-FORMAT = Format("mem0", (_LIMIT,))
-_NO_OWNERS = "Owners are mixed here: name mem0's qdrant folder with --vectors."
+FORMAT = Format("mem0", (_LIMIT,), resets=True)
+_NO_HISTORY = "Earlier and deleted memories are only in mem0's history file, which was not read."
+WITHOUT_HISTORY = Format(FORMAT.name, (_LIMIT, _NO_HISTORY), forgets=True)
+_NO_OWNERS = "Owners are mixed here: name mem0's vector store with --vectors."
 _SOME_OWNERS = "A memory that has left the vector store has no known owner, and is in the scope default."
-_UNREADABLE = "Owners are mixed here: the qdrant folder beside the file could not be read."
+_UNREADABLE = "Owners are mixed here: the vector store beside the file could not be read. Name it with --vectors."
 _COLUMNS = "id", "memory_id", "old_memory", "new_memory", "event", "created_at", "updated_at", "role", "actor_id"
-_PAYLOAD = "user_id", "agent_id", "run_id", "attributed_to", "expiration_date"
 _ACTIONS = {"ADD": WRITE, "UPDATE": WRITE, "DELETE": DELETE}
 # The messages of a call are saved just after its memories.
 _CALL = 2 * times.SECOND
+
+
+class History(NamedTuple):
+    """Read it before the payloads. mem0 writes it last, so every row that is read has its point already."""
+
+    path: Path
+    rows: Sequence[Row]
+    messages: Mapping[str | None, Messages]
+
+    @property
+    def ids(self) -> set[str]:
+        return {text_of(row["memory_id"]) for row in self.rows}
 
 
 def matches(tables: Tables) -> bool:
@@ -30,40 +63,74 @@ def matches(tables: Tables) -> bool:
 
 
 def read(path: Path, tables: Tables, vectors: Path | None = None) -> Contents:
-    # The history first: mem0 writes it last, so every row that is read has its point already.
-    rows, messages = list(tables.rows("history", *_COLUMNS)), _messages(tables)
-    payloads, no_owners = _payloads(path, vectors)
+    history = _history(path, tables)
+    ids = history.ids
+    if vectors:
+        return _with_vectors(history, mem0_vectors.named(vectors, ids))
+    try:
+        found = mem0_vectors.beside(path, ids)
+    except (InputError, StoreError):
+        return _without_vectors(history, _UNREADABLE)
+    if found:
+        return _with_vectors(history, found)
+    if found := mem0_vectors.at_default_places(ids):
+        return _with_vectors(history, found, f"The vector store is the one at mem0's default path, {found.place}.")
+    return _without_vectors(history, _NO_OWNERS)
+
+
+def history_at(path: Path) -> History:
+    with tables_of(path) as tables:
+        if not matches(tables):
+            raise InputError(f"{path} is not a mem0 history file")
+        return _history(path, tables)
+
+
+def contents(name: str, payloads: Payloads, history: History | None = None, *, whole: bool = True) -> Contents:
+    """From any vector store. Unless `payloads` is the `whole` of it, a memory that it lacks is not taken as lost."""
+    if history is None:
+        stored = [record for key, payload in payloads.items() if (record := record_of(key, payload)).text]
+        skipped = Counter({"mem0 entries with no text": len(payloads) - len(stored)})
+        return Contents(name, WITHOUT_HISTORY, in_time_order(stored), skipped=+skipped)
+    records, problems = _replayed(history, payloads)
+    records += list(drift(records, payloads, whole=whole))
+    limits = (_LIMIT, *[_SOME_OWNERS] * any(record.scope is None for record in records))
+    several = len({*history.messages, *(record.scope for record in records)} - {None}) > 1
+    format = replace(FORMAT, limits=limits, several_owners=several, served=whole)
+    return Contents(name, format, records, problems)
+
+
+def _with_vectors(history: History, vectors: mem0_vectors.Vectors, *notes: str) -> Contents:
+    found = contents(str(history.path), vectors.payloads, history, whole=vectors.whole)
+    assert found.format
+    return replace(found, format=replace(found.format, limits=found.format.limits + notes), skipped=vectors.skipped)
+
+
+def _without_vectors(history: History, cause: str) -> Contents:
+    found = contents(str(history.path), {}, history, whole=False)
+    assert found.format
+    return replace(found, format=replace(found.format, limits=(_LIMIT, cause))) if found.records else found
+
+
+def _history(path: Path, tables: Tables) -> History:
+    return History(path, list(tables.rows("history", *_COLUMNS)), _messages(tables))
+
+
+def _replayed(history: History, payloads: Payloads) -> tuple[list[Record], list[tuple[str, InputError]]]:
     records, problems = [], []
-    for number, row in enumerate(rows, 1):
+    for number, row in enumerate(history.rows, 1):
         key, event = text_of(row["memory_id"]), text_of(row["event"]).strip().upper()
         if key and event in _ACTIONS:
-            records.append(_record(key, event, row, number, payloads.get(key, {}), messages))
+            records.append(_record(key, event, row, number, payloads.get(key, {}), history.messages))
         elif event != "NONE":
             cause = f"the event {excerpt(event)} is not known" if key else "memory_id is missing"
-            problems.append((f"{path}, history row {number}", InputError(cause)))
-    owned = {record.scope is not None for record in records}
-    owners = () if False not in owned else (_SOME_OWNERS if True in owned else no_owners,)
-    several = len({*messages, *(record.scope for record in records)} - {None}) > 1
-    return Contents(str(path), replace(FORMAT, limits=(_LIMIT, *owners), several_owners=several), records, problems)
-
-
-def _payloads(path: Path, vectors: Path | None) -> tuple[dict[str, qdrant.Payload], str]:
-    files = qdrant.storage_files(path, vectors)
-    if vectors and not files:
-        cause = "holds no Qdrant collection (collection/NAME/storage.sqlite)" if vectors.exists() else "does not exist"
-        raise InputError(f"--vectors {vectors} {cause}")
-    try:
-        return qdrant.payloads(files, _PAYLOAD), _NO_OWNERS
-    except (InputError, StoreError):
-        if vectors:
-            raise
-        return {}, _UNREADABLE
+            problems.append((f"{history.path}, history row {number}", InputError(cause)))
+    return records, problems
 
 
 def _record(
-    key: str, event: str, row: Row, number: int, payload: qdrant.Payload, messages: Mapping[str | None, Messages]
+    key: str, event: str, row: Row, number: int, payload: Payload, messages: Mapping[str | None, Messages]
 ) -> Record:
-    owner, utterance = _owner(payload), None
+    owner, utterance = owner_of(payload), None
     text = text_of(row["old_memory"] if event == "DELETE" else row["new_memory"])
     # created_at is the memory's birth, repeated on its later rows.
     at, born = (row["created_at"], None) if event == "ADD" else (row["updated_at"], row["created_at"])
@@ -73,17 +140,9 @@ def _record(
             utterance = Utterance(text, text_of(row["role"]), text_of(row["actor_id"]))
         elif owner in messages and (added := instant(at)):
             utterance = messages[owner].behind(text, added, added + _CALL)
-        if not utterance and payload.get("attributed_to") == "assistant":
-            utterance = Utterance("", "assistant")
-    # It is hidden from the day after.
-    last_day = instant(payload.get("expiration_date"))
-    expires_at = last_day and last_day + times.DAY
-    mark = row["id"] or number
+        utterance = utterance or attribution_of(payload)
+    mark, expires_at = row["id"] or number, expiry_of(payload)
     return Record(key, _ACTIONS[event], text, at, mark, owner, None, utterance, born=born, expires_at=expires_at)
-
-
-def _owner(ids: Mapping[str, str | None]) -> str | None:
-    return ids.get("user_id") or ids.get("agent_id") or ids.get("run_id") or None
 
 
 def _messages(tables: Tables) -> dict[str | None, Messages]:
@@ -93,6 +152,6 @@ def _messages(tables: Tables) -> dict[str | None, Messages]:
         pairs = (pair.partition("=") for pair in text_of(row["session_scope"]).split("&"))
         ids = {name: unquote(value) for name, _, value in pairs}
         utterance = Utterance(text_of(row["content"]), text_of(row["role"]), text_of(row["name"]), ids.get("run_id"))
-        for owner in {None, _owner(ids)}:
+        for owner in {None, owner_of(ids)}:
             dated[owner].append((instant(row["created_at"]), utterance))
     return {owner: Messages(found) for owner, found in dated.items()}

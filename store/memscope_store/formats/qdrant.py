@@ -1,16 +1,14 @@
-"""The payloads in a local Qdrant folder, which is where mem0 keeps a memory's owner."""
+"""The payloads in a local Qdrant folder, which is where mem0 keeps its live memories and their owners."""
 
 import io
 import pickle
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from memscope_store.base.errors import InputError
-from memscope_store.formats.sqlite_file import tables_of
+from memscope_store.formats.sqlite_file import Tables
 
 Payload = dict[str, Any]
-_STORAGE = "storage.sqlite"
+FILE = "storage.sqlite"
 
 
 class _Inert:
@@ -31,24 +29,14 @@ class _Unpickler(pickle.Unpickler):
         return _Inert
 
 
-def storage_files(history: Path, named: Path | None) -> list[Path]:
-    """The collections of the folder that was named, or else of a `qdrant` folder beside the history file."""
-    place = named or history.parent / "qdrant"
-    if place.is_file():
-        return [place] if named else []
-    found = (file for depth in ("", "collection/*/", "qdrant/collection/*/") for file in place.glob(depth + _STORAGE))
-    return sorted(file for file in found if not file.parent.name.endswith(("_entities", "mem0migrations")))
+def matches(tables: Tables) -> bool:
+    return tables.has("points", "point")
 
 
-def payloads(files: list[Path], keys: tuple[str, ...]) -> dict[str, Payload]:
-    """Those keys of each payload, by memory id. A point that cannot be read is left out."""
-    found: dict[str, Payload] = {}
-    for file in files:
-        with tables_of(file) as tables:
-            if not tables.has("points", "point"):
-                raise InputError(f"{file} is not a Qdrant collection: it has no table of points")
-            found.update(point for row in tables.rows("points", "point") if (point := _point(row["point"], keys)))
-    return found
+def payloads(tables: Tables, keys: tuple[str, ...]) -> tuple[dict[str, Payload], int]:
+    """Those keys of each payload, by memory id, and how many points could not be read."""
+    points = [_point(row["point"], keys) for row in tables.rows("points", "point")]
+    return dict(filter(None, points)), points.count(None)
 
 
 def _point(pickled: Any, keys: tuple[str, ...]) -> tuple[str, Payload] | None:

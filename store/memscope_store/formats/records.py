@@ -36,6 +36,10 @@ class Format:
     forgets: bool = False
     # Whether the file is known to mix people, so that memories with no owner must not be compared.
     several_owners: bool = False
+    # Whether its history, though it records every change, can be emptied without a trace.
+    resets: bool = False
+    # Whether that history was compared with all that the agent is served.
+    served: bool = False
 
 
 # Our own turns have no format, unless there is something to say of the file.
@@ -146,6 +150,8 @@ class Contents:
     skipped: Counter[str] = field(default_factory=Counter)
     # In place of records, where memories are parts of files.
     history: History | None = None
+    # In place of `turns`, for a pipe that may never end. These do not wait to learn whether they were undone.
+    as_they_come: Turns | None = None
 
 
 def instant(when: object) -> int | None:
