@@ -16,11 +16,13 @@ from memscope_store.formats import (
     claude_code,
     claude_mem,
     codex,
+    compressed,
     engram,
     graphiti,
     langgraph,
     mcp_memory,
     mem0,
+    mem0_get_all,
     message_list,
     openai_session,
     turn_keys,
@@ -48,7 +50,7 @@ class JsonReader(Protocol):
 
 
 _DATABASES: tuple[DatabaseReader, ...] = (mem0, langgraph, claude_mem, engram, openai_session)
-_JSON: tuple[JsonReader, ...] = (codex, claude_code, mcp_memory, graphiti, message_list)
+_JSON: tuple[JsonReader, ...] = (codex, claude_code, mcp_memory, graphiti, mem0_get_all, message_list)
 # A transcript's first lines need not be messages, and a file's first lines may be damaged.
 _PROBED_VALUES = 20
 _PEEKED_BYTES = 2000
@@ -72,6 +74,9 @@ def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Cont
             raise InputError(f"{path} does not exist")
         stream = path.open("rb")
         if not (start := stream.peek(_PEEKED_BYTES)).startswith(SQLITE_MAGIC):
+            if compressed.is_compressed(start):
+                stream.close()
+                return replace(_read_compressed(path), modified_at=last_written(path))
             if what := unknown.binary(start):
                 stream.close()
                 raise unknown.refusal(path, what)
@@ -81,6 +86,19 @@ def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Cont
             with tables_of(path) as tables:
                 contents = _read_tables(path, tables, vectors)
     return replace(contents, modified_at=last_written(path))
+
+
+def _read_compressed(path: Path) -> Contents:
+    try:
+        stream = compressed.open_unpacked(path)
+    except InputError as error:
+        if not codex.is_named_as_packed(path):
+            raise
+        # As a bad line, so that the other sessions of its folder are still read.
+        return Contents(str(path), codex.FORMAT, turns=[(str(path), error)])
+    if unknown.binary(stream.peek(_PEEKED_BYTES)):
+        raise unknown.refusal(path, "a Zstandard file that holds no text")
+    return read_stream(as_text(stream), str(path))
 
 
 def _read_tables(path: Path, tables: Tables, vectors: Path | None) -> Contents:
@@ -100,7 +118,7 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
     probed: list[tuple[int, object]] = []
     for line, value in islice(values, _PROBED_VALUES):
         probed.append((line, value))
-        if "text" in fields_of(value):
+        if "text" in fields_of(value) and not message_list.is_request(value):
             break
         if reader := next((reader for reader in _JSON if reader.matches(value)), None):
             # A transcript is read while its program runs.
@@ -162,6 +180,8 @@ class _Lines(io.TextIOBase):
 
 def format_of(path: Path) -> str | None:
     """The name of a file's format, from as little of it as will tell. None if it is not an outside format."""
+    if codex.is_named_as_packed(path):
+        return codex.FORMAT.name
     try:
         with path.open("rb") as stream:
             if stream.peek(16).startswith(SQLITE_MAGIC):

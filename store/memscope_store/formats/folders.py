@@ -13,6 +13,7 @@ _TRANSCRIPTS = (claude_code.FORMAT.name, codex.FORMAT.name)
 _DEEPEST = 5
 _SKIPPED = ("node_modules", "__pycache__", "venv")
 _LISTED = 5
+_LINES = (".jsonl", ".jsonl.zst")
 
 
 class Folder:
@@ -50,7 +51,7 @@ def json_lines_under(folder: Path, depth: int = _DEEPEST) -> Iterator[Path]:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         return
-    yield from (Path(entry.path) for entry in entries if entry.name.endswith(".jsonl") and entry.is_file())
+    yield from (Path(entry.path) for entry in entries if entry.name.endswith(_LINES) and entry.is_file())
     for entry in entries if depth else ():
         if entry.is_dir(follow_symlinks=False) and not entry.name.startswith(".") and entry.name not in _SKIPPED:
             yield from json_lines_under(Path(entry.path), depth - 1)

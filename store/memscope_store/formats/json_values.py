@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from memscope_store.base.errors import InputError
@@ -23,8 +23,30 @@ def json_values(file: IO[str]) -> Iterator[tuple[int, Any]]:
     if opening.startswith("[") or opening == "{":
         yield from _document(first[1] + file.read(), first[0])
         return
-    for number, line in chain([first], lines):
+    read = [first]
+    if opening.startswith("{") and isinstance(_line(first[1]), InputError):
+        # Either a damaged line, or a document that starts like one.
+        read += islice(lines, 1)
+        if opening.endswith("[") or not isinstance(_line(read[-1][1]), dict):
+            read += lines
+            if _opens_with_a_value(text := _with_blank_lines(read)):
+                yield from _document(text, 1)
+                return
+    for number, line in chain(read, lines):
         yield number, _line(line)
+
+
+def _with_blank_lines(lines: list[tuple[int, str]]) -> str:
+    numbers = [0, *(number for number, _ in lines)]
+    return "".join("\n" * (number - last - 1) + line for last, (number, line) in zip(numbers, lines, strict=False))
+
+
+def _opens_with_a_value(text: str) -> bool:
+    try:
+        _DECODER.raw_decode(text.lstrip())
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _next_line(file: IO[str]) -> str:

@@ -1,12 +1,14 @@
 """Chat messages in the shapes of OpenAI and Anthropic. Only what a person typed is given the role of the user."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
 from memscope_store.base.private import hide_private
 from memscope_store.formats.records import fields_of, plausible, role_of, text_of
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, MOST_TURN_BYTES, identity_of, parse_turn
@@ -16,6 +18,16 @@ from memscope_store.model.turns import UNDONE, Claim, Turn
 OUR_RULES = "This file holds messages, not memories: the facts are memscope's reading of them, not the agent's."
 
 _TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+# Items and blocks that by design hold nothing that anyone said.
+_NO_MESSAGE = re.compile(
+    r"(?:_call|_use|_result|thinking|reasoning)$|^(?:compaction|context_compaction|mcp_approval_|tool_search_)"
+    r"|^(?:mcp_list_tools|item_reference|ghost_snapshot|tool_reference|toolCall)$"
+)
+# Where the tools that a provider runs itself leave their output, in the item of the call.
+_HOSTED_OUTPUT = {"mcp_call": "output", "file_search_call": "results", "code_interpreter_call": "outputs"}
+_OTHER_ITEMS = ("mcp_list_tools", "mcp_approval_request", "mcp_approval_response", "item_reference")
+_OUTPUT_TEXT = ("stdout", "stderr", "logs")
+_LONGEST_KIND = 40
 _MOST_CHARACTERS = MOST_TURN_BYTES // 4
 
 
@@ -62,10 +74,15 @@ class Conversation:
             self._note_call(call.get("call_id") or call.get("id"), fields_of(call.get("function")) or call)
         if kind.endswith("_call_output"):
             yield self._result(message.get("call_id"), message.get("output"))
+        elif kind in _HOSTED_OUTPUT:
+            output = message.get(_HOSTED_OUTPUT[kind]) or message.get("error")
+            yield self._result(None, output, text_of(message.get("name")) or kind.removesuffix("_call"))
         elif (role := role_of(message.get("role"))) == "tool":
             yield self._result(message.get("tool_call_id"), message.get("content"), text_of(message.get("name")))
         elif message.get("role"):
             yield from self._content(message.get("content"), role, text_of(message.get("name")) or None)
+        elif not _NO_MESSAGE.search(kind):
+            self.skipped[f"items of the unknown type {kind_of(message)}"] += 1
 
     def _content(self, content: object, role: str, speaker: str | None) -> Iterator[Part]:
         if not isinstance(content, str | list | dict | None):
@@ -79,6 +96,8 @@ class Conversation:
             elif kind.endswith("tool_result"):
                 results = True
                 yield self._result(block.get("tool_use_id"), block.get("content"))
+            elif block.get("type") not in _TEXT_BLOCKS and not _NO_MESSAGE.search(kind):
+                self.skipped[f"blocks of the type {kind_of(block)}"] += 1
         texts = [text for block in blocks if block.get("type") in _TEXT_BLOCKS and (text := _string(block.get("text")))]
         if role != "user":
             yield Part(role, "\n".join(texts), speaker)
@@ -98,9 +117,9 @@ class Conversation:
         self._tools[text_of(call_id)] = text_of(call.get("name"))
 
     def _result(self, call_id: object, output: object, name: str = "") -> Part:
-        pieces = (_string(block) or _string(fields_of(block).get("text")) for block in _listed(output))
+        pieces = (_string(block) or _text_in(fields_of(block)) for block in _listed(output))
         text = "\n".join(filter(None, pieces))
-        if not text and isinstance(output, dict):
+        if isinstance(output, dict) and not _string(fields_of(output).get("text")):
             text = json.dumps(output, ensure_ascii=False)
         return Part("tool", text, name or self._tools.get(text_of(call_id)))
 
@@ -124,6 +143,21 @@ def as_undone(turn: Turn, why: str) -> Turn:
     """Under a role of its own, so that nothing which looks for the user's or a tool's words finds these."""
     refused = Claim(None, None, 0, len(turn.body), gate=UNDONE, detail={UNDONE: why})
     return turn._replace(role=UNDONE, speaker=turn.role, claims=(refused,))
+
+
+def kind_of(fields: Mapping[str, Any]) -> str:
+    """An item's type, fit to be named in a notice."""
+    return mask(text_of(fields.get("type")))[:_LONGEST_KIND] or "(none)"
+
+
+def is_item(fields: Mapping[str, Any]) -> bool:
+    """Whether it is one of the Responses API's items that have no role."""
+    kind = text_of(fields.get("type"))
+    return kind.endswith(("_call", "_call_output", "reasoning")) or kind in _OTHER_ITEMS
+
+
+def _text_in(block: Mapping[str, Any]) -> str:
+    return _string(block.get("text")) or "\n".join(filter(None, (_string(block.get(name)) for name in _OUTPUT_TEXT)))
 
 
 def _bounded(text: str) -> str:

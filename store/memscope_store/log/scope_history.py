@@ -1,7 +1,7 @@
 """What a writer needs to know of a scope's past, beyond its slots."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -84,6 +84,17 @@ def reuses_id(connection: sqlite3.Connection, turn: Turn) -> bool:
     return bool(row and row[0] and row[1] and row[0] != sha256(turn.body).digest())
 
 
+def is_stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn: Turn) -> bool:
+    """A turn's identity covers its masked text, and releases differ in what they mask."""
+    sql = """
+    SELECT CAST(body AS BLOB) FROM (SELECT body FROM sources WHERE scope = ? AND session = ? AND at = ? LIMIT 20)
+    WHERE length(CAST(body AS BLOB)) = ?
+    """
+    rows = connection.execute(sql, (scope, turn.session, turn.at, len(turn.body)))
+    others = (body for (body,) in rows if body != turn.body and b"****" in body + turn.body)
+    return any(all(a == b or ord("*") in (a, b) for a, b in zip(body, turn.body, strict=True)) for body in others)
+
+
 def has_input(connection: sqlite3.Connection, rule: str, evidence: Mapping[str, Any]) -> bool:
     sql = "SELECT 1 FROM events WHERE decision IS NULL AND rule = ? AND evidence = ?"
     return bool(connection.execute(sql, (rule, pack(evidence))).fetchone())
@@ -97,6 +108,16 @@ def native_slots_from(connection: sqlite3.Connection, format_name: str, file: st
       AND json_extract(o.detail, '$.file') = ?2 ORDER BY s.id
     """
     return [variant for (variant,) in connection.execute(sql, (format_name, file))]
+
+
+def native_slots_last_decided_by(connection: sqlite3.Connection, rules: Sequence[str]) -> list[str]:
+    """The outside ids of the slots whose latest decision had one of these rules."""
+    sql = f"""
+    SELECT s.variant FROM events e CROSS JOIN slots s ON s.id = e.slot
+    WHERE e.rule IN ({", ".join("?" * len(rules))}) AND s.variant != ''
+      AND e.seq = (SELECT max(seq) FROM events WHERE slot = e.slot AND decision IS NOT NULL) ORDER BY s.id
+    """
+    return [variant for (variant,) in connection.execute(sql, rules)]
 
 
 def last_slept(log: Appender, scope: int) -> int:

@@ -55,6 +55,8 @@ class Turn(NamedTuple):
     named: bool = False
     # Identities under which an earlier release may have stored these words.
     formerly: tuple[bytes, ...] = ()
+    # The same, from an id that other texts share, so that the stored text has to match too.
+    former_id: bytes | None = None
 
 
 def time_prefix(at: int) -> bytes:

@@ -6,7 +6,7 @@ from memscope_store.base import times
 from memscope_store.base.errors import InputError
 from memscope_store.base.private import private_spans
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.log.scope_history import Snapshots, reuses_id, withdrawn_at
+from memscope_store.log.scope_history import Snapshots, is_stored_masked_otherwise, reuses_id, withdrawn_at
 from memscope_store.model.state import ACCEPTED, Decision, Saying, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
 from memscope_store.rules.gates import gate
@@ -33,10 +33,20 @@ class Writer:
             if reuses_id(self.log.connection, turn):
                 raise InputError(REUSED_ID, "id")
             return None
-        if any(map(self.log.has_seen, turn.formerly)):
+        if turn.identity and self._was_stored_otherwise(turn):
             return None
         heard = self.hear(turn)
         return [decision for claim in self._finder.claims(heard, turn) for decision in self.decide(heard, claim)]
+
+    def _was_stored_otherwise(self, turn: Turn) -> bool:
+        if turn.former_id and self.log.has_seen(turn.former_id):
+            return not reuses_id(self.log.connection, turn._replace(identity=turn.former_id, named=True))
+        if any(map(self.log.has_seen, turn.formerly)):
+            return True
+        if turn.named or turn.session is None or turn.at is None:
+            return False
+        scope = self.log.scope(turn.scope)
+        return turn.at <= scope.clock and is_stored_masked_otherwise(self.log.connection, scope.id, turn)
 
     def _is_news(self, turn: Turn) -> bool:
         """A turn that is known by its time cannot have been seen before its scope's clock got there."""
