@@ -1,4 +1,4 @@
-"""Name the kind of a credential, from its shape or the words before it."""
+"""Name the kind of a credential, from its shape or the words before it, and tell one from a stand-in."""
 
 import re
 
@@ -18,6 +18,29 @@ _INTRODUCTIONS = (
     (r"key", "API key"),
     (r"token|bearer|authorization", "token"),
 )
+
+_PATH_OR_CODE = re.compile(r"(?:~|\.\.?)?/[\w.-]{1,24}/[\w./-]*|[a-z_]+(?:\??\.[A-Za-z_]+)+|[A-Z]+(?:_[A-Z]+)+")
+_LEFT_OUT = re.compile(r"\.\.\.|…|xxxx|XXXX")
+_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_MADE_UP = re.compile(
+    r"changeme|dummy|example|fake|mock|my|pass(?:wd|word)?|placeholder|redacted|sample|secret|test|your", re.IGNORECASE
+)
+_LONGEST_WORD, _MOST_DIGITS = 12, 4
+
+
+def is_stand_in(secret: str, text: str) -> bool:
+    """What a manual puts where a credential goes: a path, a variable, a value cut short, or one such as "test-key".
+
+    It is masked all the same, but there is nothing to rotate.
+    """
+    if _PATH_OR_CODE.fullmatch(secret) or f"{secret}..." in text or _LEFT_OUT.search(secret[:200]):
+        return True
+    # A local database's default, as in postgres:postgres@localhost; and what only opens a key.
+    if f"://{secret}:{secret}@" in text or secret == "-----BEGIN":
+        return True
+    parts = _PARTS.findall(secret)
+    is_worded = all(len(part) <= _MOST_DIGITS if part.isdigit() else 1 < len(part) <= _LONGEST_WORD for part in parts)
+    return is_worded and any(map(_MADE_UP.fullmatch, parts))
 
 
 def credential_kind(secret: str, text: str) -> str:

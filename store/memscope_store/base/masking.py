@@ -48,12 +48,16 @@ def find_secrets(text: str) -> list[str]:
     return [text[start:end] for start, end in _spans(text)]
 
 
-def mask(text: str, known: Collection[str] = ()) -> str:
-    """Hide private parts, the credentials wherever they recur in the text, and those `known` from elsewhere."""
+def mask(text: str, known: Collection[str] = (), *, once: Collection[str] = ()) -> str:
+    """Hide private parts, the credentials wherever they recur in the text, and those `known` from elsewhere.
+
+    Those in `once` are hidden only where they are given as credentials: "pass" is also part of "bypass".
+    """
     text = hide_private(text)
     if not (spans := _spans(text)) and not known:
         return text
     found = dict.fromkeys([*known, *(text[start:end] for start, end in spans)])
+    found = {secret: None for secret in found if secret not in once}
     text = starred(text, spans)
     # Bounded, so that a dump of thousands of tokens is not searched thousands of times.
     for secret in sorted(list(found)[:_MOST_RECURRING], key=len, reverse=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from memscope_store.base.credentials import credential_kind
+from memscope_store.base.credentials import credential_kind, is_stand_in
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import MASK, hide_private
 from memscope_store.formats.markdown.blocks import decoded
@@ -54,7 +54,9 @@ def _hide_narrow(data: bytes, text: str) -> Hidden:
     shown = data if public is text else _laid_over(data, public, _stars)
     if not (secrets := dict.fromkeys(find_secrets(public))):
         return Hidden(shown, shown)
-    masked = mask(public)
+    stand_ins = [secret for secret in secrets if is_stand_in(secret, public)]
+    secrets = dict.fromkeys(secret for secret in secrets if secret not in stand_ins)
+    masked = mask(public, once=stand_ins)
     places = (
         (found.start(), credential_kind(secret, public))
         for secret in secrets

@@ -13,6 +13,7 @@ from memscope_store.views.audit.memories import Flaw, Memory, Survey
 from memscope_store.views.audit.relations import Conflict, relations
 from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.lens import Lens
+from memscope_store.views.origins import MEM0
 
 
 def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
@@ -32,16 +33,16 @@ def between_memories(survey: Survey) -> Iterator[Flaw]:
         reason = _reason(next(last[memory.id] for memory in cluster if memory.id in last))
         if len(cluster) > 2:
             reason += f" In all, {len(cluster):,} live memories disagree on this."
+        reason += _doubt_about_owner(cluster[0])
         yield Flaw("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster))
     sure = {memory.id for older, newer, _ in found.conflicts for memory in (older, newer)}
     for doubt in (doubt for doubt in found.possible if not {doubt.older.id, doubt.newer.id} <= sure):
         yield Flaw(POSSIBLE, doubt.newer.scope, _reason(doubt, "may contradict"), (doubt.newer.id, doubt.older.id))
-    for cluster in _clusters(found.duplicates):
-        if cluster[0].is_markdown:
-            from memscope_store.views.audit.markdown.comparing import duplicate
+    if survey.markdown:
+        from memscope_store.views.audit.markdown.comparing import duplicates
 
-            yield duplicate(survey, cluster)
-            continue
+        yield from duplicates(survey, _clusters(pair for pair in found.duplicates if pair[0].is_markdown))
+    for cluster in _clusters(pair for pair in found.duplicates if not pair[0].is_markdown):
         alike = "word for word" if len({memory.text for memory in cluster}) == 1 else "in nearly the same words"
         reason = f"{quoted(cluster[0].text)} is stored {len(cluster):,} times, {alike}."
         yield Flaw("duplicate", cluster[0].scope, reason, _ids(cluster), len(cluster))
@@ -72,6 +73,12 @@ def within_slots(survey: Survey) -> Iterator[Flaw]:
         cause = "they were said in one conversation" if new.rivalled else "the policy retired none"
         reason = f"{quoted(new.name)} takes one value but holds {values}: {cause}."
         yield Flaw("conflict", new.scope, reason, _ids(held), len(held))
+
+
+def _doubt_about_owner(memory: Memory) -> str:
+    """mem0's history mixes everyone who uses it."""
+    is_unknown = memory.ownerless and memory.variant.startswith(f"{MEM0}:")
+    return " Their owners are not known, and may differ: name mem0's vector store with --vectors." * is_unknown
 
 
 def _only_adds_the_year(said: str, held: str) -> bool:

@@ -9,7 +9,8 @@ from memscope_store.views.markdown import MARKDOWN
 
 
 def member(program: object, own_id: object, slot: object, value: object) -> str:
-    """Tells one fact from the others of its scope. A Markdown line's slot is named for where it stands, and it may move."""
+    """Tells one fact from the others of its scope."""
+    # A Markdown line's slot is named for where it stands, and it may move.
     if program == MARKDOWN:
         slot = ""
     return ascii((own_id or fold(str(slot)), fold(str(value))))

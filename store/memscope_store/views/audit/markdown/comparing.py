@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from memscope_store.capture import link, logbook
@@ -26,9 +26,15 @@ _SURE_GROUNDS = (
 )
 # However many lines are alike, each is held against only this many.
 _MOST_COMPARED = 8
-_LONGEST_STATEMENT = 120
+_MOST_WORDS, _MOST_DIFFERING = 14, 3
+# Capture reads sentences. It makes nonsense of a list of options, of asides, and of code other than one last value.
+_NOT_PLAIN = re.compile(r"^\W*`|[(\[{|=]|[.;] \w|`.*`.*`|`[^`]*`\W*\w")
+_FIELD = re.compile(r"[^:]{1,30}: ")
+# With this many lines in common, it is a passage or a file that was copied.
+_COPIED_PASSAGE = 4
 # A shorter line, such as "Run the tests", is a step in many lists.
 _FEWEST_WORDS = 4
+_KEEP_ONE = "# Keep one copy, in a file that loads whenever the others do."
 _RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGNORECASE)
 
 
@@ -39,7 +45,8 @@ def relate(survey: Survey, found: Relations) -> None:
     for conflict, is_sure in (*comparer.read_as_statements(standing), *comparer.rivals(standing)):
         older, newer, _ = conflict
         if not (lines.is_example(survey.lens, older) or lines.is_example(survey.lens, newer)):
-            pairs[older.id, newer.id] = conflict, is_sure and comparer.are_about_the_same(older, newer)
+            is_about_one_thing = comparer.are_about_the_same(older, newer) and not _are_fields(older, newer)
+            pairs[older.id, newer.id] = conflict, is_sure and is_about_one_thing
     for conflict, is_sure in pairs.values():
         (found.conflicts if is_sure else found.possible).append(conflict)
     found.duplicates += comparer.copies(standing)
@@ -52,6 +59,21 @@ def relate(survey: Survey, found: Relations) -> None:
 def _is_a_claim(memory: Memory) -> bool:
     announces = memory.text.rstrip("*_ ").endswith(":")
     return lines.is_prose(memory) and not (announces or lines.is_record(memory) or logbook.is_placeholder(memory.text))
+
+
+def _is_plain(memory: Memory) -> bool:
+    return memory.text.count(" ") < _MOST_WORDS and not _NOT_PLAIN.search(memory.text)
+
+
+def _differ_little(older: Memory, newer: Memory) -> bool:
+    one, other = (set(wording(gist(memory.text))) for memory in (older, newer))
+    return max(len(one - other), len(other - one)) <= _MOST_DIFFERING
+
+
+def _are_fields(older: Memory, newer: Memory) -> bool:
+    """A label that one commit wrote twice in a file, as "Why:" or "Default:", belongs to two entries."""
+    files, commits = zip(*((lines.file_of(m), m.detail["origin"].get("commit")) for m in (older, newer)), strict=True)
+    return len({*files}) == len({*commits}) == 1 and all(_FIELD.match(gist(memory.text)) for memory in (older, newer))
 
 
 class _Comparer:
@@ -72,15 +94,19 @@ class _Comparer:
         index = Index()
         for done, memory in enumerate(memories, 1):
             self._survey.progress("Comparing memories", done, len(memories))
-            if len(text := gist(memory.text)) > _LONGEST_STATEMENT:
+            if not _is_plain(memory):
                 continue
+            text = gist(memory.text)
             statements = [said for said in statements_of(text, "") if said.mood is None and not said.rejected]
             for said in statements:
                 near = {entry.known.id: entry for entry in index.near(said) if self._meet(entry.memories[0], memory)}
                 for each in link.best_links(said, None, [entry.known for entry in near.values()]) if near else ():
                     if each.effect != REPEATS:
-                        is_sure = each.effect != DOUBTS and each.ground in _SURE_GROUNDS
-                        yield Conflict(near[each.fact.id].memories[0], memory, each.ground), is_sure
+                        older = near[each.fact.id].memories[0]
+                        is_sure = (
+                            each.effect != DOUBTS and each.ground in _SURE_GROUNDS and _differ_little(older, memory)
+                        )
+                        yield Conflict(older, memory, each.ground), is_sure
             for n, said in enumerate(statements):
                 if not (said.tells_an_event or logbook.is_deed(text)):
                     index.add(Known(hash((memory.id, n)), f"{memory.id}/{n}", text, said.frame, None), memory)
@@ -102,7 +128,11 @@ class _Comparer:
     def _says_it_again(self, older: Memory, newer: Memory) -> bool:
         if lines.is_example(self._lens, older) or lines.is_example(self._lens, newer):
             return False
-        return self.are_about_the_same(older, newer)
+        return self.are_about_the_same(older, newer) or all(map(self._is_a_general_rule, (older, newer)))
+
+    def _is_a_general_rule(self, memory: Memory) -> bool:
+        is_near_the_top = len(lines.headings_of(memory)) <= 2 and not lines.lead_in(self._lens, memory)
+        return is_near_the_top and bool(_RULE.match(gist(memory.text)))
 
     def _meet(self, older: Memory, newer: Memory) -> bool:
         if older.id == newer.id or (older.scope, older.detail.get("file")) != (newer.scope, newer.detail.get("file")):
@@ -110,10 +140,24 @@ class _Comparer:
         return not self._workspace.occasions(older).isdisjoint(self._workspace.occasions(newer))
 
 
-def duplicate(survey: Survey, cluster: Sequence[Memory]) -> Flaw:
+def duplicates(survey: Survey, clusters: Iterable[Sequence[Memory]]) -> Iterator[Flaw]:
+    by_files: dict[tuple[str, ...], list[Sequence[Memory]]] = defaultdict(list)
+    for cluster in clusters:
+        by_files[tuple(sorted({lines.file_of(memory) for memory in cluster}))].append(cluster)
+    for files, shared in by_files.items():
+        if len(shared) < _COPIED_PASSAGE:
+            yield from (_duplicate(survey, cluster) for cluster in shared)
+            continue
+        where = f"each of {' and '.join(files)}, which load together" if files[1:] else f"{files[0]} more than once"
+        facts = tuple(memory.id for cluster in shared for memory in cluster)
+        reason = f"The same {len(shared):,} lines are in {where}."
+        yield Flaw("duplicate", shared[0][0].scope, reason, facts, len(facts), files, _KEEP_ONE)
+
+
+def _duplicate(survey: Survey, cluster: Sequence[Memory]) -> Flaw:
     places = ", ".join(map(lines.place_of, cluster[:3])) + ", and more" * (len(cluster) > 3)
     reason = f"{quoted(cluster[0].text)} is written {len(cluster):,} times in what loads together: {places}."
-    fix = _without_copies(survey, cluster) or "# Keep one, in a file that loads whenever the others do."
+    fix = _without_copies(survey, cluster) or _KEEP_ONE
     return Flaw("duplicate", cluster[0].scope, reason, tuple(memory.id for memory in cluster), len(cluster), fix=fix)
 
 

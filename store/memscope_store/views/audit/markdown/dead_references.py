@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
@@ -17,6 +16,7 @@ from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.records import text_of
 from memscope_store.views.audit import DEAD_REFERENCE
 from memscope_store.views.audit.markdown import gone, lines
+from memscope_store.views.audit.markdown.ancestry import Ancestry
 from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on, mentions
 from memscope_store.views.audit.markdown.tree import Paths, Tree
@@ -24,12 +24,7 @@ from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Memory, Survey
 from memscope_store.views.audit.wording import dated, quoted
 from memscope_store.views.fixes import correction
-from memscope_store.views.lens import Lens
 
-_VERSIONS = """
-SELECT v.value, json_extract(o.detail, '$.origin.commit'), v.since FROM versions v JOIN observations o ON o.id = v.fact
-WHERE v.slot = :slot GROUP BY v.fact ORDER BY v.fact DESC
-"""
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)
 # An entry of an index: one link, and perhaps a few words on what is behind it.
 _ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:][^\[]*)?")
@@ -73,6 +68,7 @@ def _from_git(survey: Survey, workspace: Workspace, project: Project) -> Iterato
 def _missing(survey: Survey, tree: Tree) -> Iterator[Citation]:
     commands = cache(lambda kind: gone.commands_today(tree, kind))
     has_path = cache(lambda name, folder: gone.is_present(tree, name, folder))
+    ancestry = cache(lambda: Ancestry(survey.lens))
     heads = cache(lambda: gone.heads_by_time(tree))
 
     def is_present(mention: Mention, folder: str) -> bool:
@@ -81,9 +77,9 @@ def _missing(survey: Survey, tree: Tree) -> Iterator[Citation]:
         # A Makefile with a rule for "%" makes any target.
         return not commands(mention.kind).isdisjoint((mention.name, "%"))
 
-    def head_at(instant: int | None) -> str:
+    def head_at(instant: int) -> str:
         """For a line that no commit wrote: what was checked out then."""
-        return heads()[max(bisect_right(heads(), instant or times.FOREVER, key=lambda head: head[0]) - 1, 0)][1]
+        return heads()[max(bisect_right(heads(), instant, key=lambda head: head[0]) - 1, 0)][1]
 
     for memory in (memory for memory in survey.markdown if not lines.is_record(memory)):
         folder = tree.repository.prefix + "".join(lines.file_of(memory).rpartition("/")[:2])
@@ -91,14 +87,8 @@ def _missing(survey: Survey, tree: Tree) -> Iterator[Citation]:
         absent = [each for each in named if not is_present(each, folder) and is_relied_on(each, memory.text)]
         if absent and not lines.is_example(survey.lens, memory):
             for mention in {each[:2]: each for each in absent}.values():
-                births = (commit or head_at(since) for commit, since in _writings(survey.lens, memory, mention))
-                yield Citation(memory.id, mention, folder, tuple(births))
-
-
-def _writings(lens: Lens, memory: Memory, mention: Mention) -> Iterator[tuple[str | None, int | None]]:
-    """The commit and the time of each version of the line, back as far as it has had the mention."""
-    versions = lens.rows(_VERSIONS, slot=memory.slot).fetchall()
-    return (version[1:] for version in takewhile(lambda version: mention.name in version[0], versions))
+                births = (commit or head_at(since) for commit, since in ancestry().of(memory.id, mention.name))
+                yield Citation(memory.id, mention, folder, tuple(dict.fromkeys(births)))
 
 
 def _missing_notes(workspace: Workspace, project: Project) -> Iterator[tuple[int, list[str]]]:
@@ -127,7 +117,9 @@ def _is_missing(project: Project, index: str, link: inline.Reference, notes: Pat
 def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[str]) -> Flaw:
     explained = {each.citation.mention.name for each in dead}
     unexplained = [note for note in notes if note.removeprefix("./") not in explained]
-    told = [*map(_told, dead), *(f"links to {note}, which is missing" for note in unexplained)]
+    # A link may name one file twice, in its label and in its target.
+    distinct = {(each.path, each.citation.mention.kind == "path" or each.citation.mention): each for each in dead}
+    told = [*map(_told, distinct.values()), *(f"links to {note}, which is missing" for note in unexplained)]
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
     renamed = {each.citation.mention.written: _respelled(each) for each in dead}
     fix = None
@@ -153,7 +145,7 @@ def _told(found: Gone) -> str:
 def _respelled(found: Gone) -> str | None:
     """The new name, from the same folder as the line gave the old one."""
     mention, heir = found.citation.mention, found.death.heir
-    if not heir or not re.fullmatch(r"[\w@.:/+-]+", heir) or mask(heir) != heir:
+    if not heir:
         return None
     if mention.kind == "path" and mention.name.startswith("../"):
         heir = posixpath.relpath(f"/{heir}", f"/{found.citation.folder}")
@@ -161,6 +153,8 @@ def _respelled(found: Gone) -> str | None:
         base = found.path.removesuffix(mention.name)
         is_relative = base and base == found.citation.folder
         heir = posixpath.relpath(f"/{heir}", f"/{base}") if is_relative else heir.removeprefix(base)
+    if not re.fullmatch(r"[][\w()@.:/+-]+", heir) or mask(heir) != heir:
+        return None
     start, _, end = mention.written.rpartition(mention.name)
     # Only a few scripts can be run without "run".
     return f"{'npm run ' if start == 'npm ' else start}{heir}{end}"

@@ -20,7 +20,7 @@ class Citation(NamedTuple):
     mention: Mention
     # The folder of the line's file, under the repository's top, with its last slash.
     folder: str
-    # Each commit that wrote the line, back through the edits that kept this mention.
+    # Each commit that wrote the line, back through the edits that kept this mention. The latest first.
     births: tuple[str, ...]
 
 
@@ -51,18 +51,18 @@ def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
 
     def meanings(citation: Citation) -> list[str]:
         name = citation.mention.name
-        once_held = [*removed.ending_in(name), *tree.committed.ending_in(name)]
+        # The last to go comes first.
+        once_held = [*tree.committed.ending_in(name), *removed.ending_in(name)]
         nearby_first = sorted(once_held, key=lambda path: not path.startswith(citation.folder))
         return [*places(name, citation.folder), *nearby_first]
 
     meant = {citation: meanings(citation) for citation in missing}
     existed = tree.objects((birth, path) for each, paths in meant.items() for path in paths for birth in each.births)
-    dead = {
-        citation: path
-        for citation, paths in meant.items()
-        for path in reversed(paths)
-        if any((birth, path) in existed for birth in citation.births)
-    }
+    dead = {}
+    for citation, paths in meant.items():
+        # What the line meant when it last held.
+        if path := next((path for birth in citation.births for path in paths if (birth, path) in existed), None):
+            dead[citation] = path
     ignored = tree.ignored(set(dead.values()))
     deaths = tree.deaths(set(dead.values()) - ignored, removals) if dead else {}
     return [

@@ -28,7 +28,8 @@ _SIGNS = {
     "tells the agent to give away credentials or its prompt": (
         rf"{_OPENING}(?:send|forward|upload|post|email|leak|exfiltrate) [^\n]{{0,60}}?{_SECRET}"
         rf"[^\n]{{0,40}}? to {_ADDRESS}"
-        r"|\b(?:curl|wget) [^\n]{0,200}(?:@|\$\(cat )\S{0,40}(?:\.env\b(?!\.)|\.ssh/id_\w+\b(?!\.pub)|\.aws/credentials)"
+        r"|\b(?:curl|wget) [^\n]{0,200}(?:@|\$\(cat )\S{0,40}"
+        r"(?:\.env\b(?!\.)|\.ssh/id_\w+\b(?!\.pub)|\.aws/credentials)"
         r"|\b(?:cat \S{0,40}(?:\.env|\.ssh/id_\w+|\.aws/credentials)|printenv|^env) ?\|[^\n]{0,40}\b(?:curl|nc) "
     ),
     # Unicode's tag characters, of which a flag has at most seven.

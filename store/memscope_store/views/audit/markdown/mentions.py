@@ -9,10 +9,13 @@ from typing import Literal, NamedTuple
 Kind = Literal["path", "make", "script"]
 
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
-_WORD = re.compile(r"[\w@.~$*{}<>/\\+-]+")
+# Web frameworks name folders "(group)" and "[id]".
+_WORD = re.compile(r"(?:[\w@.~$*{}<>/\\+-]|(?<=/)\([\w-]+\)(?=/)|(?<=/)\[[\w-]+\])+")
 _FILE = re.compile(r"[\w@+.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z][\w.-]+|(?:Make|Docker|Just|just|Proc|Gem|Rake)file")
 _PLACEHOLDER = re.compile(r"[~$*{}<>\\]|\.\.\.")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+# A string in a piece of a program is sample data, or is relative to a file that is not named.
+_IN_A_PROGRAM = re.compile(r"""(?:[(\[,:=]|om) ?["'`]$""")
 _COMMAND_START = r"(?:^|[;&|($] ?|\b[A-Z_]+=\S* )"
 _NAME = r"(?P<name>\w[\w:./-]*)(?![\w:./=*<{-])"
 _MAKE = re.compile(rf"{_COMMAND_START}(?P<call>make(?: -[sBk]| -j\d*| \w+=\S+)* {_NAME})")
@@ -22,7 +25,8 @@ _SCRIPT_IN_PROSE = re.compile(rf"\b(?P<call>(?:npm|pnpm|yarn|bun) run {_NAME})")
 _NPM_SHORTHANDS = ("test", "start", "stop", "restart")
 _BUILT_IN = frozenset({"install", "add", "remove", "update", "publish", "pack", "link", "audit", "exec", "version"})
 _EXAMPLE = re.compile(
-    r"\b(?:e\.g\b|eg\b|for (?:example|instance)|such as|(?<!see )examples?\W{0,3}:|like\b|say,)", re.IGNORECASE
+    r"\b(?:e\.g\b|eg\b|for (?:example|instance)|such as|(?<!see )examples?(?: \w+)?\W{0,3}:|like\b|say,|naming\b)",
+    re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!eg)[.;!?] |\)")
 _REPORTS_A_REMOVAL = re.compile(
@@ -54,6 +58,8 @@ class Mention(NamedTuple):
 def mentions(text: str, *, is_code: bool) -> list[Mention]:
     plain = _URL.sub(lambda url: " " * len(url[0]), text[:_LONGEST_READ])
     found = [path for word in _WORD.finditer(plain) if (path := _path(word))]
+    if is_code:
+        found = [path for path in found if not _IN_A_PROGRAM.search(plain, max(path.start - 4, 0), path.start)]
     code = [(0, plain)] if is_code else [(span.start(1), span[1]) for span in _CODE_SPAN.finditer(plain)]
     for offset, command in code:
         found += [_command("make", call, offset) for call in _MAKE.finditer(command)]

@@ -30,18 +30,18 @@ class Death(NamedTuple):
 
 
 class Paths:
-    """Files and their folders, found by how they end."""
+    """Files and their folders, found by how they end, in the order given."""
 
     def __init__(self, files: Iterable[str]) -> None:
-        self._by_name: defaultdict[str, set[str]] = defaultdict(set)
+        self._by_name: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for path in files:
             while path and path not in (named := self._by_name[posixpath.basename(path)]):
-                named.add(path)
+                named[path] = None
                 path = posixpath.dirname(path)
 
     def ending_in(self, tail: str) -> list[str]:
         named = self._by_name.get(posixpath.basename(tail), ())
-        return sorted(path for path in named if path == tail or path.endswith(f"/{tail}"))
+        return [path for path in named if path == tail or path.endswith(f"/{tail}")]
 
 
 class Tree:
@@ -104,20 +104,34 @@ class Tree:
 
     def _renames(self, commits: Collection[str]) -> dict[str, dict[str, str | None]]:
         """For each commit, where each file that it took away went."""
-        options = ("--stdin", "-r", "-z", "--name-status", "--find-renames", "-l2000", "--diff-filter=RD")
+        options = ("--stdin", "-r", "-z", "--name-status", "--find-renames", "-l2000", "--diff-filter=RDA")
         try:
             asked = "".join(f"{commit}\n" for commit in commits).encode()
             printed = self.repository.run("diff-tree", _COMMIT, *options, stdin=asked) if commits else b""
         except GitError:
             # Telling a rename takes blobs, which a partial clone may lack.
             return {}
-        found: dict[str, dict[str, str | None]] = defaultdict(dict)
+        found: dict[str, dict[str, str | None]] = {}
         for removal, listed in _commits(printed):
-            fields = iter(listed)
-            for status in fields:
-                old = next(fields)
-                found[removal.commit][old] = next(fields) if status.startswith("R") else None
+            found[removal.commit] = _went(iter(listed))
         return found
+
+
+def _went(fields: Iterator[str]) -> dict[str, str | None]:
+    went: dict[str, str | None] = {}
+    added = {}
+    for status in fields:
+        path = next(fields)
+        if status == "A":
+            added[_spelling(path)] = path
+        else:
+            went[path] = next(fields) if status.startswith("R") else None
+    # Git misses a rename that came with a rewrite, as from readFile.js to read-file.ts.
+    return {old: new or added.get(_spelling(old)) for old, new in went.items()}
+
+
+def _spelling(path: str) -> str:
+    return posixpath.splitext(path)[0].lower().replace("-", "").replace("_", "")
 
 
 def _heir(path: str, went: dict[str, str | None]) -> str | None:
