@@ -1,17 +1,15 @@
 """Read another program's SQLite file without changing it, leaving files beside it, or holding up its writer."""
 
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from memscope_store.base.errors import StoreError
 from memscope_store.formats.records import side_file
-from memscope_store.log.connection import connect, explained, has_pending_wal
+from memscope_store.log.connection import connect, connect_through_wal, explained, has_pending_wal, uri_of
 
 Row = dict[str, Any]
 
@@ -92,19 +90,13 @@ def tables_of(path: Path) -> Iterator[Tables]:
 
 
 def _connect(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    address, uses_wal = path.resolve().as_uri(), _start_of(path, _HEADER_BYTES)[_JOURNAL_KIND] == b"\2\2"
-    if uses_wal and side_file(path, "shm").exists() and side_file(path, "wal").exists():
-        # In use. A WAL reader holds up no writer, so it can take one consistent view.
-        connection = connect(f"{address}?mode=ro", uri=True)
+    address, uses_wal = uri_of(path.resolve()), _start_of(path, _HEADER_BYTES)[_JOURNAL_KIND] == b"\2\2"
+    is_attached = side_file(path, "shm").exists() and side_file(path, "wal").exists()
+    if uses_wal and (is_attached or has_pending_wal(path)):
+        # In use, copied, or left by a crash. A WAL reader holds up no writer, so it can take one consistent view.
+        connection = connect_through_wal(path, stack)
         connection.execute("BEGIN")
         return connection
-    if uses_wal and has_pending_wal(path):
-        # Copied or left by a crash. Reading it in place would make a -shm file beside it.
-        copy = Path(stack.enter_context(TemporaryDirectory(prefix="memscope-")), "copy")
-        for theirs, ours in ((path, copy), (side_file(path, "wal"), side_file(copy, "wal"))):
-            ours.touch(0o600)
-            shutil.copyfile(theirs, ours)
-        return connect(str(copy))
     if image := _unlocked_copy(path):
         # A database in memory cannot be in WAL mode.
         image[_JOURNAL_KIND] = b"\1\1"

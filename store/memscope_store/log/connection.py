@@ -4,11 +4,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from json import JSONDecodeError
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from memscope_store.base.errors import StoreError
 from memscope_store.log.schema import APPLICATION_ID, FORMAT_VERSION, migrate
@@ -61,6 +62,29 @@ def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
     return connection
 
 
+def uri_of(path: PurePath) -> str:
+    """For an absolute path. `as_uri` makes the server of a Windows share the URI's host, and SQLite refuses any."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
+
+
+def connect_through_wal(path: Path, stack: ExitStack) -> sqlite3.Connection:
+    """Sees what is still in a WAL, and neither makes nor changes a -shm file. `stack` removes any copy."""
+    path = path.resolve()
+    if os.path.exists(f"{path}-shm"):
+        # Where a crash left the file, SQLite then rebuilds the index in its own memory.
+        return connect(f"{uri_of(path)}?mode=ro&readonly_shm=1", uri=True)
+    # Imported here, since every command loads this module and few need a copy.
+    import shutil
+    from tempfile import TemporaryDirectory
+
+    copy = Path(stack.enter_context(TemporaryDirectory(prefix="memscope-")), "copy")
+    for ending in ("", "-wal"):
+        Path(f"{copy}{ending}").touch(0o600)
+        shutil.copyfile(f"{path}{ending}", f"{copy}{ending}")
+    return connect(str(copy))
+
+
 def has_pending_wal(path: Path) -> bool:
     try:
         return os.path.getsize(f"{path.resolve()}-wal") > 0
@@ -72,7 +96,7 @@ def is_store(path: Path) -> bool:
     """Whether the file is ours, or is still empty. SQLite reads it: our own close() would drop the process's locks."""
     if not path.is_file():
         return False
-    with explained(path), closing(connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+    with explained(path), closing(connect(f"{uri_of(path.resolve())}?immutable=1", uri=True)) as connection:
         try:
             owner = connection.execute("PRAGMA application_id").fetchone()[0]
             if owner or connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
@@ -82,8 +106,12 @@ def is_store(path: Path) -> bool:
                 return False
             # A checkpoint was under way, or the file is damaged; a proper read tells which.
     # A new database has its first pages in the WAL.
-    with explained(path), closing(connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-        owner, _, tables = connection.execute(_IDENTITY).fetchone()
+    with explained(path), ExitStack() as stack:
+        if has_pending_wal(path):
+            connection = connect_through_wal(path, stack)
+        else:
+            connection = connect(f"{uri_of(path.resolve())}?mode=ro", uri=True)
+        owner, _, tables = stack.enter_context(closing(connection)).execute(_IDENTITY).fetchone()
         return owner == APPLICATION_ID or not tables
 
 
@@ -97,7 +125,7 @@ def open_scratch(target: str = ":memory:") -> sqlite3.Connection:
 
 def open_reader(path: Path) -> sqlite3.Connection:
     with explained(path):
-        address = path.resolve().as_uri()
+        address = uri_of(path.resolve())
         # SQLite cannot make its -shm file in a read-only folder. With no WAL there is nothing to miss by going without.
         frozen = not os.access(path.resolve().parent, os.W_OK) and not has_pending_wal(path)
         connection = connect(f"{address}?{'immutable=1' if frozen else 'mode=ro'}", uri=True)
