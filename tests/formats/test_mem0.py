@@ -72,7 +72,7 @@ def test_owners_come_from_the_vector_store_beside_the_file(cli, history):
         "Pager is 555-0100": "default",
     }
     noted = details(history)
-    assert noted["Pager is 555-0100"] == {"owner": "unknown"} and noted["Likes plum tart"] == {}
+    assert noted["Pager is 555-0100"]["owner"] == "unknown" and "owner" not in noted["Likes plum tart"]
 
 
 @pytest.mark.parametrize("command", ["facts", "log", "why tart", "recall tart", "brief"])

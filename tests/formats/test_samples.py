@@ -41,6 +41,13 @@ def test_mem0(cli, version):
     assert {text for text, noted in details(folder).items() if "expires_at" in noted} == hidden
 
 
+def test_mem0_on_chroma(cli):
+    folder, expected = sample("mem0-chroma")
+    live = sorted((user, memory["memory"]) for user, of in expected["get_all"].items() for memory in of)
+    assert owned(cli.json("facts", folder / "history.db")) == live
+    cli("audit", folder / "history.db", "--fail-on", "drift")
+
+
 def test_langgraph(cli):
     folder, expected = sample("langgraph-store")
     facts = cli.json("facts", folder)
@@ -98,3 +105,13 @@ def test_transcripts(cli, name):
     trusted = " ".join(text for role, _, text in heard(folder) if role in ("user", "assistant"))
     assert not [text for text in expected["must_not_be_attributed_to_the_user"] if text in trusted]
     assert {fact["scope"] for fact in cli.json("facts", folder)} == {"/example/lanternfish"}
+
+
+def test_mcp_memory_service(cli):
+    folder, expected = sample("mcp-memory-service")
+    (histories,) = (part for name, part in expected.items() if "history" in name)
+    replaced = {row["content_hash"]: row["content"] for rows in histories.values() for row in rows if not row["active"]}
+    live = {m["content_hash"]: m["content"] for m in expected["get_all_memories"] if m["content_hash"] not in replaced}
+    assert {fact["origin"]["id"]: fact["value"] for fact in cli.json("facts", folder)} == live
+    assert sorted(values(cli.json("log", folder, "--decision", "superseded"))) == sorted(replaced.values())
+    assert len(cli.json("log", folder, "--decision", "pruned")) == len(expected["deleted"])

@@ -11,7 +11,7 @@ from memscope_store.model.answers import Fact
 
 NOTHING_FOUND = "The checks found nothing. They cannot see everything: read what was not checked."
 _SIGNS = {"secret": "!", "instruction": "!", "conflict": "≠", "contested": "≠", "bad-time": "?", "stale": "~"}
-_SIGNS |= {"possible-conflict": "?", "tainted": "!", "dead-reference": "~", "not-loaded": "~"}
+_SIGNS |= {"possible-conflict": "?", "tainted": "!", "dead-reference": "~", "not-loaded": "~", "drift": "≠"}
 
 
 def _colour(check: str, palette: Palette) -> str:
@@ -20,7 +20,7 @@ def _colour(check: str, palette: Palette) -> str:
 
 
 def badge(check: str, palette: Palette, *, brief: bool = False) -> Text:
-    name = check.removesuffix("-conflict") if brief else check
+    name = check.removesuffix("-conflict").replace("-reference", "-ref") if brief else check
     return Text.assemble((f"{_SIGNS.get(check, '=')} {name}", f"bold {_colour(check, palette)}"))
 
 

@@ -13,18 +13,29 @@ from memscope_store.base.errors import InputError, MemscopeError
 from memscope_store.base.text_files import as_text
 from memscope_store.base.watching import last_written
 from memscope_store.formats import (
+    chatgpt,
+    claude_ai,
     claude_code,
     claude_mem,
+    cline,
     codex,
     compressed,
     engram,
+    engram_sync,
+    export_zip,
+    gemini_cli,
     graphiti,
     langgraph,
+    letta,
     mcp_memory,
+    mcp_memory_service,
     mem0,
     mem0_get_all,
     message_list,
+    open_webui,
     openai_session,
+    openclaw,
+    qwen_code,
     turn_keys,
     unknown,
 )
@@ -49,8 +60,33 @@ class JsonReader(Protocol):
     def read(self, name: str, values: Values) -> Contents: ...
 
 
-_DATABASES: tuple[DatabaseReader, ...] = (mem0, langgraph, claude_mem, engram, openai_session)
-_JSON: tuple[JsonReader, ...] = (codex, claude_code, mcp_memory, graphiti, mem0_get_all, message_list)
+_DATABASES: tuple[DatabaseReader, ...] = (
+    mem0,
+    langgraph,
+    claude_mem,
+    engram,
+    mcp_memory_service,
+    open_webui,
+    openai_session,
+)
+# Qwen Code's envelope is Claude Code's, and a Cline task or a Gemini session is also a list of messages.
+_JSON: tuple[JsonReader, ...] = (
+    codex,
+    qwen_code,
+    claude_code,
+    gemini_cli,
+    openclaw,
+    cline,
+    chatgpt,
+    claude_ai,
+    mcp_memory,
+    graphiti,
+    letta,
+    engram_sync,
+    mem0_get_all,
+    message_list,
+)
+_WRITTEN_LIVE = (claude_code, codex, gemini_cli, openclaw, qwen_code)
 # A transcript's first lines need not be messages, and a file's first lines may be damaged.
 _PROBED_VALUES = 20
 _PEEKED_BYTES = 2000
@@ -77,6 +113,9 @@ def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Cont
             if compressed.is_compressed(start):
                 stream.close()
                 return replace(_read_compressed(path), modified_at=last_written(path))
+            if start.startswith(export_zip.MAGIC):
+                stream.close()
+                return replace(export_zip.read(path), modified_at=last_written(path))
             if what := unknown.binary(start):
                 stream.close()
                 raise unknown.refusal(path, what)
@@ -122,7 +161,7 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
             break
         if reader := next((reader for reader in _JSON if reader.matches(value)), None):
             # A transcript is read while its program runs.
-            live = live or reader in (claude_code, codex)
+            live = live or reader in _WRITTEN_LIVE
             return reader.read(name, chain(probed, values))
     else:
         if what := _stranger([value for _, value in probed], lines.start):
@@ -169,7 +208,7 @@ class _Lines(io.TextIOBase):
 
     def read(self, size: int | None = -1) -> str:
         self._unfinished = False
-        return self._file.read()
+        return self._file.read(-1 if size is None else size)
 
     def values(self, is_live: Callable[[], bool]) -> Iterator[tuple[int, object]]:
         with self._file:
@@ -187,6 +226,8 @@ def format_of(path: Path) -> str | None:
             if stream.peek(16).startswith(SQLITE_MAGIC):
                 with tables_of(path) as tables:
                     return next((reader.FORMAT.name for reader in _DATABASES if reader.matches(tables)), None)
+            if stream.peek(16).startswith(export_zip.MAGIC):
+                return export_zip.format_of(path).name
             values = islice(json_values(as_text(stream)), _PROBED_VALUES)
             return next((reader.FORMAT.name for _, value in values for reader in _JSON if reader.matches(value)), None)
     except (MemscopeError, OSError):

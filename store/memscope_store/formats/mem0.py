@@ -1,5 +1,6 @@
 """mem0's history has a row for each ADD, UPDATE and DELETE. Its vector store has the owners, and the last word."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError, excerpt
+from memscope_store.base.watching import last_written
 from memscope_store.formats import mem0_vectors
 from memscope_store.formats.mem0_payloads import (
     Payload,
@@ -32,6 +34,7 @@ from memscope_store.formats.records import (
 )
 from memscope_store.formats.sqlite_file import Row, Tables, tables_of
 from memscope_store.formats.words_behind import Messages
+from memscope_store.model.state import DRIFTS
 
 _LIMIT = "mem0 records no reasons and no refused writes, and seldom the words behind a memory."
 FORMAT = Format("mem0", (_LIMIT,), resets=True)
@@ -44,6 +47,7 @@ _COLUMNS = "id", "memory_id", "old_memory", "new_memory", "event", "created_at",
 _ACTIONS = {"ADD": WRITE, "UPDATE": WRITE, "DELETE": DELETE}
 # The messages of a call are saved just after its memories.
 _CALL = 2 * times.SECOND
+_ROW_LAG_SECONDS = 0.1
 
 
 class History(NamedTuple):
@@ -102,7 +106,20 @@ def contents(name: str, payloads: Payloads, history: History | None = None, *, w
 def _with_vectors(history: History, vectors: mem0_vectors.Vectors, *notes: str) -> Contents:
     found = contents(str(history.path), vectors.payloads, history, whole=vectors.whole)
     assert found.format
-    return replace(found, format=replace(found.format, limits=found.format.limits + notes), skipped=vectors.skipped)
+    format = replace(found.format, limits=found.format.limits + notes)
+    return replace(
+        found, format=format, records=_without_writes_under_way(found.records, history), skipped=vectors.skipped
+    )
+
+
+def _without_writes_under_way(records: Sequence[Record], history: History) -> Sequence[Record]:
+    """A point whose history row is only a moment behind it has not drifted. The next reading has both."""
+    has_drift = bool(records) and records[-1].rule in DRIFTS
+    if not has_drift or times.now() - last_written(history.path) > _CALL:
+        return records
+    time.sleep(_ROW_LAG_SECONDS)
+    written = {text_of(row["memory_id"]) for row in history_at(history.path).rows[len(history.rows) :]}
+    return [record for record in records if not (record.rule in DRIFTS and record.key in written)]
 
 
 def _without_vectors(history: History, cause: str) -> Contents:

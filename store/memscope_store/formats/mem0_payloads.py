@@ -11,9 +11,9 @@ Payload = Mapping[str, object]
 Payloads = Mapping[str, Payload]
 
 # The TypeScript library spells its keys the second way.
-_OWNER = "user_id", "userId", "agent_id", "agentId", "run_id", "runId"
+OWNER_KEYS = "user_id", "userId", "agent_id", "agentId", "run_id", "runId"
 _CREATED, _UPDATED = ("created_at", "createdAt"), ("updated_at", "updatedAt")
-KEYS = "data", *_OWNER, *_CREATED, *_UPDATED, "role", "actor_id", "attributed_to", "expiration_date"
+KEYS = "data", *OWNER_KEYS, *_CREATED, *_UPDATED, "role", "actor_id", "attributed_to", "expiration_date"
 
 _REASONS = {
     DRIFT_LOST: "mem0's history has this memory and no delete, but its vector store does not hold it.",
@@ -24,7 +24,7 @@ _REASONS = {
 
 
 def owner_of(payload: Payload) -> str | None:
-    return text_of(_first(payload, _OWNER)) or None
+    return text_of(_first(payload, OWNER_KEYS)) or None
 
 
 def expiry_of(payload: Payload) -> int | None:

@@ -11,6 +11,7 @@ from memscope_store.base import times
 from memscope_store.base.credentials import credential_kind
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import hide_private
+from memscope_store.base.sources import is_url
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -26,12 +27,13 @@ from memscope_store.formats.records import (
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
 from memscope_store.log.rows import INFERRED, RECORDED
-from memscope_store.log.scope_history import has_input, native_slots_from
+from memscope_store.log.scope_history import has_input, native_slots_from, native_slots_last_decided_by
 from memscope_store.model.phrases import named, short
-from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
+from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.write.writer import Writer
 
+_RESET = "reset"
 _NO_WORDS = Utterance("")
 _MOST_SEARCHED_CHARACTERS = 4000
 
@@ -42,6 +44,7 @@ class Importer:
     secret      the kind of credential that was masked; with `secret_in: "source"` if only the words behind it had one
     bad_time    a phrase, such as "dated 2999-01-01, which is in the future"
     expires_at  the instant from which the store counts the memory as expired
+    rivals      the store's reason, by the key of each memory that it judged to conflict with this one
     origin      the parts of the record's place that it has
     owner       "unknown", where the file does not tell whose memory it is
     """
@@ -49,7 +52,8 @@ class Importer:
     def __init__(self, contents: Contents) -> None:
         assert contents.format
         self._contents, self._format = contents, contents.format
-        self._file = identity_of(os.path.abspath(contents.path)).hex()[:12]
+        self._on_server = is_url(contents.path)
+        self._file = identity_of(contents.path if self._on_server else os.path.abspath(contents.path)).hex()[:12]
         self._now = times.now()
         # While we are the only writer that the store has had, a key that we have not met needs no look-up.
         self._sole_writer: Writer | None = None
@@ -82,18 +86,45 @@ class Importer:
         log.flush()
         if not has_input(log.connection, "import", evidence := asdict(self._format)):
             log.input(log.everywhere, "import", None, f"Read from {name}.", evidence)
+        # A store that this pass began has nothing earlier to compare the file with.
+        if self._format.resets and whole and writer is not self._sole_writer:
+            yield from self._unrecorded_changes(writer)
         if not (self._format.forgets and whole):
             return
         self._previous_at = None
-        unsaid = f"{name} keeps no trace of that, so the time is when the file changed."
+        holder, when = ("table", "this was noticed") if self._on_server else ("file", "the file changed")
+        unsaid = f"{name} keeps no trace of that, so the time is when {when}."
         last = {self._variant(record): record for record in self._contents.records}
         for variant in native_slots_from(log.connection, name, self._file):
             if variant not in last:
-                last[variant] = Record("", DELETE, None, rule="gone", reason=f"It is no longer in the file. {unsaid}")
+                reason = f"It is no longer in the {holder}. {unsaid}"
+                last[variant] = Record("", DELETE, None, rule="gone", reason=reason)
         for variant, record in last.items():
             # A record that was seen before can hold again, say after a backup is restored.
             if record.action == WRITE:
-                record = record._replace(reason=f"The file holds this text again. {unsaid}", succession=None)
+                record = record._replace(reason=f"The {holder} holds this text again. {unsaid}", succession=None)
+            record, detail = _masked(record._replace(at=None, inferred=True))
+            if decisions := self._log(writer, log.slots.find_native(variant), variant, record, detail, None, None):
+                yield decisions
+
+    def _unrecorded_changes(self, writer: Writer) -> Iterator[list[Decision]]:
+        """What a reset took from a history, and what is back in it or has stopped drifting."""
+        log, name, self._previous_at = writer.log, self._format.name, None
+        last = {self._variant(record): record for record in self._contents.records}
+        unsaid = f"{name} keeps no trace of that, so the time is when the file changed."
+        reason = f"Its rows have left the history, as they do when {name} is reset. {unsaid}"
+        wiped = Record("", DELETE, None, rule=_RESET, reason=reason)
+        changes = {key: wiped for key in native_slots_from(log.connection, name, self._file) if key not in last}
+        drifted = native_slots_last_decided_by(log.connection, DRIFTS)
+        # These may never have had a row, so only the vector store can tell that they have gone.
+        for variant in changes.keys() & drifted:
+            changes[variant] = wiped._replace(rule="gone", reason=f"It has left the vector store. {unsaid}")
+            if not self._format.served:
+                del changes[variant]
+        for variant in native_slots_last_decided_by(log.connection, [_RESET]) + drifted * self._format.served:
+            if (record := last.get(variant)) and record.rule not in DRIFTS:
+                changes[variant] = record._replace(rule="restored", reason=f"It is as its history says again. {unsaid}")
+        for variant, record in changes.items():
             record, detail = _masked(record._replace(at=None, inferred=True))
             if decisions := self._log(writer, log.slots.find_native(variant), variant, record, detail, None, None):
                 yield decisions
@@ -127,7 +158,7 @@ class Importer:
         heard = log.source(turn, kept=bool(body), basis=INFERRED if utterance.inferred else RECORDED)
         value = text or (held.value if held and record.action != WRITE else None)
         name = slot.name if slot else short(record.name or value or "(empty)", 120)
-        if self._format.forgets:
+        if self._format.forgets or self._format.resets:
             detail["file"] = self._file
         if scope.name == DEFAULT_SCOPE and record.scope != DEFAULT_SCOPE:
             detail["owner"] = "unknown"
@@ -201,6 +232,8 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
         record = record._replace(text=text)
     if record.words:
         detail["words"] = record.words[:_MOST_SEARCHED_CHARACTERS]
+    if record.rivals:
+        detail["rivals"] = {key: mask(reason, secrets) for key, reason in record.rivals}
     if record.expires_at:
         detail["expires_at"] = record.expires_at
     if record.place and (origin := _storable_place(record.place, secrets)):

@@ -10,6 +10,7 @@ ACCEPTED, GATED, SUPERSEDED, PRUNED = DECISIONS = ("accepted", "gated", "superse
 # The rules by which an outside store's history is brought to what its agent is really served.
 DRIFT_LOST, DRIFT_CHANGED = "drift-lost", "drift-changed"
 DRIFT_UNDELETED, DRIFT_UNRECORDED = "drift-undeleted", "drift-unrecorded"
+DRIFTS = (DRIFT_LOST, DRIFT_CHANGED, DRIFT_UNDELETED, DRIFT_UNRECORDED)
 RETIRING = (SUPERSEDED, PRUNED)
 # The rule of a gated decision that casts doubt on a fact, and the flag that the fact then has.
 SUSPECTED, POSSIBLY_OUTDATED = "suspected", "possibly-outdated"

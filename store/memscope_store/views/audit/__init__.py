@@ -2,9 +2,11 @@
 
 # Only Markdown memory has these.
 TAINTED, DEAD_REFERENCE, NOT_LOADED = "tainted", "dead-reference", "not-loaded"
+# Only mem0 has this.
+DRIFT = "drift"
 # The worst first.
 CHECKS = (
-    *("secret", "instruction", TAINTED, "conflict", "contested", DEAD_REFERENCE, NOT_LOADED),
+    *("secret", "instruction", TAINTED, "conflict", "contested", DRIFT, DEAD_REFERENCE, NOT_LOADED),
     *("bad-time", "stale", "duplicate", "possible-conflict"),
 )
 # Shown, and counted as a failure, only on request.

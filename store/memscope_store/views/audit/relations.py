@@ -53,12 +53,30 @@ def relations(survey: Survey) -> Relations:
             if twin is not memory:
                 found.duplicates.append((twin, memory))
             _weigh(statements, memory, index, found)
+    _add_judged(survey, found)
     _note_limits(survey, unread)
     if survey.markdown:
         from memscope_store.views.audit.markdown.comparing import relate
 
         relate(survey, found)
     return found
+
+
+def _add_judged(survey: Survey, found: Relations) -> None:
+    """A conflict that the store itself recorded stands in place of our own reading of that pair."""
+    if not (accusers := [memory for memory in survey.outside if "rivals" in memory.detail]):
+        return
+    live = {memory.variant: (order, memory) for order, memory in enumerate(survey.outside)}
+    judged = {}
+    for memory in accusers:
+        store = memory.variant.partition(":")[0]
+        for key, reason in memory.detail["rivals"].items():
+            if (rival := live.get(f"{store}:{key}")) and rival[1].scope == memory.scope:
+                (_, older), (_, newer) = sorted((rival, live[memory.variant]), key=lambda pair: pair[0])
+                why = f" ({reason.rstrip('.')})" if reason else ""
+                judged[older.id, newer.id] = Conflict(older, newer, f"{store} judged that they conflict{why}")
+    ours = [each for each in found.conflicts if (each.older.id, each.newer.id) not in judged]
+    found.conflicts = [*ours, *judged.values()]
 
 
 def statements_of(text: str, owner: str) -> list[Statement]:
@@ -118,7 +136,7 @@ def _by_owner(survey: Survey) -> list[list[Memory]]:
     if _has_several_owners(survey.lens):
         survey.not_checked.append(f"Conflicts and duplicates where {count} no known owner, in a file with several.")
         if 2 * sum(map(len, ownerless.values())) > len(survey.outside):
-            cause = f"{count} no known owner, in a file with several (for mem0, name its qdrant folder with --vectors)"
+            cause = f"{count} no known owner, in a file with several (for mem0, name its vector store with --vectors)"
             survey.not_run |= dict.fromkeys(("conflict", "duplicate", POSSIBLE), cause)
         return [memories for key, memories in groups.items() if key not in ownerless]
     survey.not_checked.append(f"Whose they are: {count} no known owner. They were compared as one person's.")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
+from memscope_store.views.audit.drift import drift
 from memscope_store.views.audit.identity import finding_id
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.tainted import tainted
@@ -50,6 +51,7 @@ def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False)
         planted.planted_orders,
         records.secrets,
         records.bad_times,
+        drift,
     )
     found: list[Flaw] = []
     for check in (*checks, *_markdown_checks(survey)):

@@ -1,0 +1,67 @@
+"""Memories on which mem0's history and its vector store disagree."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from memscope_store.base.quoting import python_string
+from memscope_store.log.rows import unpack
+from memscope_store.model.answers import Fact
+from memscope_store.model.state import DRIFT_CHANGED, DRIFT_LOST, DRIFT_UNDELETED
+from memscope_store.views.audit import DRIFT
+from memscope_store.views.audit.memories import Flaw, Survey
+from memscope_store.views.audit.wording import quoted
+from memscope_store.views.fixes import removal
+from memscope_store.views.origins import MEM0
+
+_IMPORTS = "SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' ORDER BY seq"
+# A later decision about the memory has settled the matter.
+_STANDING = """
+SELECT e.scope, e.slot, e.rule, e.fact FROM events e
+WHERE e.rule GLOB 'drift-*' AND e.fact IS NOT NULL AND e.known_at <= :until AND {in_scope} AND NOT EXISTS (
+    SELECT 1 FROM events later WHERE later.slot = e.slot AND later.known_at <= :until AND later.seq > e.seq
+    AND later.decision IS NOT NULL AND later.observation IS NOT e.observation
+) ORDER BY e.fact DESC
+"""
+_MASKED = "****"
+
+
+def drift(survey: Survey) -> Iterator[Flaw]:
+    lens = survey.lens
+    imports = [found for (evidence,) in lens.rows(_IMPORTS) if (found := unpack(evidence))["name"] == MEM0]
+    if not imports:
+        return
+    if not any(found.get("served") for found in imports):
+        survey.could_not_run(
+            DRIFT, "Drift", "it needs both mem0's history file and all of its vector store (--vectors)"
+        )
+    drifted: defaultdict[tuple[int, int, str], list[int]] = defaultdict(list)
+    for scope, slot, rule, fact in lens.rows(_STANDING.format(in_scope=lens.in_scope("e"))):
+        drifted[scope, slot, rule].append(fact)
+    for (scope, _, rule), ids in drifted.items():
+        if facts := survey.facts(ids):
+            reason, fix = _explained(rule, facts)
+            yield Flaw(DRIFT, scope, reason, tuple(ids), fix="\n".join(filter(None, fix)))
+
+
+def _explained(rule: str, facts: Sequence[Fact]) -> tuple[str, list[str | None]]:
+    """The reason, and the lines of the fix. `facts` come latest first."""
+    latest, text = facts[0], quoted(str(facts[0].value))
+    if rule == DRIFT_LOST:
+        reason = f"The agent is never given {text}: mem0's history has it, but the vector store does not."
+        call = f"m.add({python_string(str(latest.value))}, user_id=owner, infer=False)"
+        return reason, ["# Only if the agent should still know it, with `owner` set to its user:", _whole(call)]
+    if rule == DRIFT_CHANGED and len(facts) > 1 and latest.origin and latest.origin.id:
+        was = str(facts[1].value)
+        reason = f"The vector store gives the agent {text} in place of {quoted(was)}, and mem0 recorded no update."
+        call = f"m.update({python_string(latest.origin.id)}, {python_string(was)})"
+        return reason, ["# Only if the earlier text is the right one:", _whole(call)]
+    if rule == DRIFT_UNDELETED:
+        reason = f"The agent is still given {text}: mem0's history deleted it, but the vector store did not."
+        return reason, [removal(latest)]
+    reason = f"The vector store gives the agent {text}, which mem0's history never recorded."
+    return reason, ["# Only if it should not be there:", removal(latest)]
+
+
+def _whole(call: str) -> str:
+    """Stars stand where a credential was, and must not be written back in its place."""
+    return "# Store it again by hand: part of its text is masked here." if _MASKED in call else call
