@@ -17,7 +17,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED)
-	$(BIN)/pip install -q -c constraints.txt inspeximus
+	$(BIN)/pip install -q -c constraints.txt inspeximus 'psycopg[binary]'
 	$(BIN)/python -m bench
 
 $(BIN)/pip:

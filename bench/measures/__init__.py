@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from bench.figures import Figure
-from bench.measures import answers, bulk, keys, launch, markdown, outside, peer, shapes
+from bench.measures import answers, bulk, keys, launch, markdown, outside, peer, postgres, shapes
 from bench.workshop import Workshop
 
 MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
@@ -14,6 +14,7 @@ MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
     "peer": peer.measure,
     "growth": bulk.growth,
     "mem0": outside.measure,
+    "postgres": postgres.measure,
     "markdown": markdown.measure,
     "shapes": shapes.measure,
 }

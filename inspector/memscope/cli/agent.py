@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +13,7 @@ from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
+from memscope_store.base.sources import Source
 from memscope_store.database import Database
 from memscope_store.model.answers import Recalled
 from memscope_store.views.passages import PASSAGE
@@ -24,8 +24,8 @@ Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's ow
 
 
 @contextmanager
-def _database(store: Path, record: bool, vectors: Path | None) -> Iterator[Database]:
-    with own_store(store) if record else opened_file(store, vectors).database as database:
+def _database(store: Source, record: bool, vectors: Source | None, scope: str | None) -> Iterator[Database]:
+    with own_store(store) if record else opened_file(store, vectors, scope).database as database:
         yield database
 
 
@@ -55,7 +55,7 @@ def recall(
             ranking,
         ]
 
-    with _database(store, record, vectors) as database:
+    with _database(store, record, vectors, scope) as database:
         found = metabolism.recall(database, query, scope, k, instant(as_of), record=record, passages=passages)
     if as_json:
         print_json_list(found)
@@ -77,7 +77,7 @@ def brief(
     as_json: Json = False,
 ) -> None:
     """Print what a new session is told."""
-    with _database(store, record, vectors) as database:
+    with _database(store, record, vectors, scope) as database:
         told = metabolism.brief(database, scope, instant(as_of), budget, record=record)
     if as_json:
         print_json(told)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from memscope.cli import options
 from memscope.cli.agent import PANEL
 from memscope.cli.output import console, print_json, progress, say
 from memscope.render import safe
@@ -18,7 +19,9 @@ from memscope_store.store import Store
 from memscope_store.views.recall import sole_scope
 
 commands = typer.Typer()
-NewOrOwnStore = Annotated[Path, typer.Argument(metavar="STORE", help="A memscope store. It is created if missing.")]
+NewOrOwnStore = Annotated[
+    Path, typer.Argument(metavar="STORE", parser=options.path, help="A memscope store. It is created if missing.")
+]
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope serve memory.db --scope shop")

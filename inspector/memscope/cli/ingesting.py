@@ -12,31 +12,33 @@ from typing import IO
 from memscope.cli.output import say
 from memscope.render import marks
 from memscope_store.base.errors import InputError
+from memscope_store.base.sources import Server, Source, is_same_file
 from memscope_store.base.text_files import as_text
 from memscope_store.database import Database
 from memscope_store.formats.detect import read_stream
 from memscope_store.formats.records import Contents
 from memscope_store.formats.table import read_table
-from memscope_store.intake.feed import Feed
+from memscope_store.intake.feeds import feed_for
 from memscope_store.intake.follow import follow, follow_stream
 from memscope_store.intake.ingest import Report
 
 
 class Inputs:
     def __init__(
-        self, store: Path, files: list[Path], vectors: Path | None, slot: str | None, scope: str | None, live: bool
+        self, store: Path, files: list[Source], vectors: Source | None, slot: str | None, scope: str | None, live: bool
     ) -> None:
         self._slot, self._scope, self._live = slot, scope, live
         piped = [str(file) == "-" for file in files]
-        if scope is not None and slot is None:
-            raise InputError("--scope goes with --slot; turns and outside files name their own scopes")
+        from_server = all(isinstance(file, Server) for file in files) or isinstance(vectors, Server)
+        if scope is not None and slot is None and not from_server:
+            raise InputError("--scope goes with --slot or a URL; turns and outside files name their own scopes")
         if live and any(piped) and (len(files) > 1 or slot is not None):
             raise InputError("--follow takes stdin only by itself, and only as JSON lines")
-        if store.exists() and any(file.exists() and file.samefile(store) for file in files):
+        if any(is_same_file(file, store) for file in files):
             raise InputError(f"{store} is named both as the store and as an input; the store comes first")
         table = None if slot is None else self._table
         self._feeds = [
-            None if is_piped else Feed(file, vectors, live=live, table=table)
+            None if is_piped else feed_for(file, vectors, scope, live=live, table=table)
             for file, is_piped in zip(files, piped, strict=True)
         ]
 
@@ -63,7 +65,7 @@ class Inputs:
         for feed in feeds:
             feed.taken()
         with _until_interrupted() as stop:
-            say(f"{summary(total)} Following {', '.join(str(feed.path) for feed in feeds)}; Ctrl+C stops.")
+            say(f"{summary(total)} Following {', '.join(str(feed.source) for feed in feeds)}; Ctrl+C stops.")
             follow(database, feeds, stop, added, say, total.problems)
 
     def _stdin(self) -> Contents:

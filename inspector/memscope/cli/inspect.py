@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 import typer
 
 from memscope.cli.launch import has_terminal, inspect_file, need_terminal
-from memscope.cli.options import AsOf, Scope, Vectors, instant
+from memscope.cli.options import AsOf, Scope, Vectors, instant, source
 from memscope.cli.output import print_table, progress, say
 from memscope.render import safe
 from memscope.tui.session import Start
 from memscope_store.base.errors import InputError
+from memscope_store.base.sources import Source
 
 commands = typer.Typer()
 PANEL = "Inspect"
@@ -39,8 +40,8 @@ def demo(
 @commands.command("open", rich_help_panel=PANEL, epilog='Example: memscope open memory.db --slot "orders database"')
 def open_store(
     store: Annotated[
-        Path | None,
-        typer.Argument(metavar="[STORE]", help="Any supported file or folder. Default: choose among those found."),
+        Source | None,
+        typer.Argument(metavar="[STORE]", parser=source, help="A file, folder or Postgres URL. Default: choose one."),
     ] = None,
     slot: Annotated[str | None, typer.Option(metavar="KEY", help="Select this slot and its latest decision.")] = None,
     as_of: AsOf = None,
@@ -50,7 +51,7 @@ def open_store(
     """Open a store in the inspector, read-only, and follow it live."""
     start = Start(slot=slot, as_of=instant(as_of), scope=scope)
     chosen = store or _choose()
-    if isinstance(chosen, Path):
+    if chosen and not isinstance(chosen, str):
         raise typer.Exit(inspect_file(chosen, vectors, start))
     if chosen == "demo":
         demo()

@@ -2,16 +2,16 @@
 
 import os
 import sys
-from pathlib import Path
 
 from memscope.cli.options import opened_file
 from memscope.tui.session import Start
 from memscope_store.base.errors import InputError
+from memscope_store.base.sources import Source
 
 
-def inspect_file(path: Path, vectors: Path | None = None, start: Start | None = None) -> int:
+def inspect_file(source: Source, vectors: Source | None = None, start: Start | None = None) -> int:
     """Returns the exit status."""
-    with opened_file(path, vectors) as opened:
+    with opened_file(source, vectors, start.scope if start else None) as opened:
         need_terminal()
         # Textual reads this on import. At its default of 60, a key's effect waits up to 17 ms to be drawn.
         os.environ.setdefault("TEXTUAL_FPS", "240")

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from memscope.render import safe
 from memscope_store.base.progress import Progress
+from memscope_store.base.sources import without_passwords
 from memscope_store.model.answers import plain
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def say(message: str) -> None:
 
 def refuse(message: str, *hints: str) -> int:
     """Returns the exit status for bad input."""
-    print(f"memscope: {safe.line(message)}", *hints, sep="\n", file=sys.stderr)
+    print(f"memscope: {safe.line(without_passwords(message))}", *hints, sep="\n", file=sys.stderr)
     return 2
 
 

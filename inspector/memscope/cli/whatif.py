@@ -1,5 +1,7 @@
 """The what-if command."""
 
+from pathlib import Path
+
 import typer
 from rich.text import Text
 
@@ -45,7 +47,8 @@ def whatif(
             Text.assemble(f"{day} ", shown.verdict(actual, TERMINAL), " → ", shown.verdict(would_be, TERMINAL)),
         ]
 
-    with Trial(policy, settings or (), native=is_store(store)) as trial, looking(store, as_of, scope, vectors) as lens:
+    native = isinstance(store, Path) and is_store(store)
+    with Trial(policy, settings or (), native=native) as trial, looking(store, as_of, scope, vectors) as lens:
         with progress() as report:
             differences = trial.differences(lens, report)
         scopes = tables.shows_scopes(lens)

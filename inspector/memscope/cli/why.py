@@ -14,6 +14,7 @@ from memscope.cli.output import console, print_json_list, say
 from memscope.render import explanations, marks, report, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base.errors import InputError
+from memscope_store.base.sources import Source, is_same_file
 from memscope_store.base.text_files import as_text
 from memscope_store.model.answers import Explanation
 from memscope_store.views.lens import Lens, storable
@@ -56,9 +57,9 @@ def why(
         tables.say_limits(lens)
 
 
-def _check_report_file(file: Path, store: Path) -> None:
+def _check_report_file(file: Path, store: Source) -> None:
     report.check_suffix(file)
-    if file.exists() and store.exists() and file.samefile(store):
+    if is_same_file(store, file):
         raise InputError(f"{file} is the memory itself; name another file for the report")
 
 

@@ -1,14 +1,14 @@
 """Commands that make and check a store."""
 
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store
+from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store, source
 from memscope.cli.output import print_json, progress, say
 from memscope.render import marks, safe
+from memscope_store.base.sources import Source
 from memscope_store.database import Database
 from memscope_store.intake.opening import Opened
 from memscope_store.policy.loading import load_policy
@@ -27,13 +27,18 @@ PANEL = "Keep"
 def ingest(
     store: OwnStore,
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Turns, or any supported file or folder; - is stdin.")
+        list[Source],
+        typer.Argument(
+            metavar="FILE...", parser=source, help="Turns, or any supported file, folder or URL; - is stdin."
+        ),
     ],
     follow: Annotated[bool, typer.Option("--follow", help="Keep importing as the files change, until Ctrl+C.")] = False,
     slot: Annotated[
         str | None, typer.Option(metavar="KEY", help="Read a table of times and values as this slot's readings.")
     ] = None,
-    scope: Annotated[str | None, typer.Option(metavar="NAME", help="The scope of those readings.")] = None,
+    scope: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The scope of those readings, or the one to read from a URL.")
+    ] = None,
     vectors: Vectors = None,
     policy: PolicyName = None,
     settings: Settings = None,

@@ -1,6 +1,7 @@
 """What is new in a file or folder since it was last taken in."""
 
 import io
+import threading
 import time
 import zlib
 from collections import Counter
@@ -12,7 +13,7 @@ from typing import IO, TYPE_CHECKING
 
 from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
-from memscope_store.base.watching import Fingerprint, fingerprint, last_written
+from memscope_store.base.watching import Fingerprint, fingerprint, last_written, wakeups
 from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
@@ -69,6 +70,10 @@ class Feed:
         self.markdown: MarkdownFeed | None = None
 
     @property
+    def source(self) -> Path:
+        return self.path
+
+    @property
     def formats(self) -> set[Format | None]:
         return {each.format for each in self._taken.values()}
 
@@ -92,6 +97,12 @@ class Feed:
         self._taken |= self._given
         if self.markdown:
             self.markdown.taken()
+
+    def wakeups(self, stop: threading.Event) -> Iterator[None]:
+        return wakeups(self.path, stop)
+
+    def release(self) -> None:
+        """No file stays open between two passes."""
 
     def _files_unless_markdown(self) -> list[Path]:
         """A folder is Markdown memory only if it opens as nothing else."""

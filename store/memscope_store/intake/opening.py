@@ -1,18 +1,22 @@
-"""Open any supported file or folder for reading, and keep up with it as it changes."""
+"""Open any supported file, folder or server for reading, and keep up with it as it changes."""
 
 import os
+import threading
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memscope_store.base.errors import MemscopeError, StoreError
 from memscope_store.base.progress import Progress, unwatched
-from memscope_store.base.watching import Fingerprint, fingerprint
+from memscope_store.base.sources import Source, file_of
+from memscope_store.base.watching import Fingerprint, fingerprint, wakeups
 from memscope_store.database import Database
 from memscope_store.log.connection import is_store
 
 if TYPE_CHECKING:
-    from memscope_store.intake.feed import Feed
+    from memscope_store.intake.feeds import AnyFeed
+    from memscope_store.intake.second_thoughts import SecondThoughts
 
 __all__ = ["Opened", "is_store"]
 
@@ -20,16 +24,22 @@ __all__ = ["Opened", "is_store"]
 class Opened:
     """A memscope store is read in place. Anything else is read into a store in memory, which leaves nothing behind.
 
-    `vectors` names mem0's qdrant folder. `progress` hears how a slow opening is getting on.
+    `vectors` names mem0's vector store. `progress` hears how a slow opening is getting on. A server is asked only for
+    `scope`, if one is given.
     """
 
     database: Database
     is_native: bool
-    _feed: "Feed"
+    _feed: "AnyFeed"
+    _thoughts: "SecondThoughts"
     _seen: Fingerprint
 
-    def __init__(self, path: Path, vectors: Path | None = None, progress: Progress = unwatched) -> None:
-        self.path, self._vectors = path, vectors
+    def __init__(
+        self, source: Source, vectors: Source | None = None, progress: Progress = unwatched, scope: str | None = None
+    ) -> None:
+        self.source, self.vectors, self._scope = source, vectors, scope
+        # None for a server.
+        self.path = file_of(source)
         self._file_id, self._version, self._frozen = (0, 0), 0, False
         self._load(progress)
 
@@ -37,14 +47,22 @@ class Opened:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if not self.is_native:
+            self._feed.release()
         self.database.close()
 
     def detached(self) -> Database:
         """A second handle for slow work, so that it does not hold up the first. The caller closes it."""
-        return Database.open(self.path, readonly=True) if self.is_native else self.database.copy()
+        return Database.open(self.path, readonly=True) if self.path and self.is_native else self.database.copy()
+
+    def wakeups(self, stop: threading.Event) -> Iterator[None]:
+        """Yields whenever `refresh` is worth calling, until `stop` is set."""
+        return wakeups(self.path, stop) if self.path else self._feed.wakeups(stop)
 
     def refresh(self) -> bool:
         """Catch up with the file. Returns whether there may be something new to show."""
+        if not self.path:
+            return _catch_up(self.database, self._feed, self._thoughts)
         if not self.path.exists():
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
@@ -53,8 +71,11 @@ class Opened:
                 return self._read_again()
             # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
-                return _catch_up(self.database, self._feed)
+                has_news = _catch_up(self.database, self._feed, self._thoughts)
+                if not self._thoughts.found:
+                    return has_news
             old = self.database
+            self._feed.release()
             self._load()
             old.close()
             return True
@@ -81,7 +102,7 @@ class Opened:
 
         if not (news := list(self._feed.news())):
             return False
-        database = Database.scratch(str(self.path))
+        database = Database.scratch(str(self.source))
         ingest(database, news)
         self._feed.taken()
         old, self.database = self.database, database
@@ -89,6 +110,10 @@ class Opened:
         return True
 
     def _load(self, progress: Progress = unwatched) -> None:
+        if not self.path:
+            self._read_whole(progress)
+            self.is_native = False
+            return
         if not self.path.exists():
             raise StoreError(f"{self.path} does not exist")
         seen, file_id = fingerprint(self.path), _file_id(self.path)
@@ -98,26 +123,31 @@ class Opened:
             # With no -shm file the connection is not attached to the live file, and would never see a commit.
             self._frozen = not os.path.exists(f"{self.path.resolve()}-shm")
         else:
-            # Imported here so that opening a memscope store does not pay for the readers.
-            from memscope_store.intake.feed import Feed
-
-            database, feed = Database.scratch(str(self.path)), Feed(self.path, self._vectors)
-            _catch_up(database, feed, progress)
-            feed.live = True
-            self.database, self._feed = database, feed
+            self._read_whole(progress)
         self.is_native, self._seen, self._file_id = is_native, seen, file_id
+
+    def _read_whole(self, progress: Progress) -> None:
+        # Imported here so that opening a memscope store does not pay for the readers.
+        from memscope_store.intake.feeds import feed_for
+        from memscope_store.intake.second_thoughts import SecondThoughts
+
+        feed = feed_for(self.source, self.vectors, self._scope)
+        database = Database.scratch(str(self.source))
+        _catch_up(database, feed, thoughts := SecondThoughts(), progress)
+        feed.live = True
+        self.database, self._feed, self._thoughts = database, feed, thoughts
 
     def _data_version(self) -> int:
         with self.database.connected() as connection:
             return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
-def _catch_up(database: Database, feed: "Feed", progress: Progress = unwatched) -> bool:
+def _catch_up(database: Database, feed: "AnyFeed", thoughts: "SecondThoughts", progress: Progress = unwatched) -> bool:
     from memscope_store.intake.ingest import Ingest
 
     # Another program's file is read as far as it can be, and the screen says so. Our own format is held to its rules.
     with closing(Ingest(skip_bad=feed.live, lenient=True, progress=progress)) as job:
-        job.check(feed.news(), database)
+        job.check(thoughts.watching(feed.news()), database)
         report = job.write(database)
     feed.taken()
     return bool(report.turns or report.skipped)

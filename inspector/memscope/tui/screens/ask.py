@@ -249,7 +249,7 @@ class AskScreen(Screen[Sequel | None]):
         return Text.assemble(
             (" memscope  ", f"bold {palette.accent}"),
             ("Why did it say that?  ", "bold"),
-            (where + safe.line(self._loader.opened.path.name, 24), palette.muted),
+            (where + safe.line(self._loader.opened.source.name, 24), palette.muted),
         )
 
     def _say(self, words: str, colour: str = "") -> None:

@@ -103,7 +103,8 @@ class RepairingScreen(ReplayScreen):
         if event.slot_id:
             self.memory.go_to(event.slot_id, event.seq)
         # A world's time is not today's, so its repairs happen where its log ends.
-        at = self.cursor.span[1] if self._start.replay and self.cursor.span else None
+        at = self.cursor.span[1] if self.cursor.span and self.loader.now(self.cursor) is not None else None
+        assert self.loader.opened.path
         try:
             events = await repair(Repairer(self.app, self.loader.opened.path, at))
         except MemscopeError as error:

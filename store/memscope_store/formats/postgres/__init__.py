@@ -1,0 +1,1 @@
+"""Memory that is kept in Postgres, read in place. Needs the extra `postgres`."""

@@ -1,0 +1,55 @@
+"""What following needs of any source, and the choice of feed for one."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from memscope_store.base.errors import InputError
+from memscope_store.base.sources import Server, Source, file_of
+from memscope_store.formats.records import Contents, Format
+from memscope_store.intake.feed import Feed, TableReader
+
+if TYPE_CHECKING:
+    from memscope_store.intake.markdown_feed import MarkdownFeed
+
+
+class AnyFeed(Protocol):
+    live: bool
+
+    @property
+    def source(self) -> Source: ...
+    @property
+    def formats(self) -> set[Format | None]: ...
+    @property
+    def markdown(self) -> "MarkdownFeed | None": ...
+    def news(self) -> Iterator[Contents]: ...
+    def taken(self) -> None: ...
+    def wakeups(self, stop: threading.Event) -> Iterator[None]:
+        """Yields whenever there may be news, until `stop` is set."""
+
+    def release(self) -> None:
+        """Let go of what is held between two passes. The next `news` looks at once."""
+
+
+def feed_for(
+    source: Source,
+    vectors: Source | None = None,
+    scope: str | None = None,
+    *,
+    live: bool = False,
+    table: TableReader | None = None,
+) -> AnyFeed:
+    """A server gives only `scope`. A file is read whole in any case."""
+    server = source if isinstance(source, Server) else vectors
+    if not isinstance(server, Server):
+        assert isinstance(source, Path)
+        return Feed(source, file_of(vectors), live=live, table=table)
+    if table:
+        raise InputError("--slot reads a file of times and values, and takes no URL")
+    if vectors and server is source:
+        raise InputError("--vectors goes with mem0's history file: name that first, and give the URL to --vectors")
+    # Imported here because the driver is an extra, and slow to load.
+    from memscope_store.intake.server_feed import ServerFeed
+
+    return ServerFeed(server, file_of(source), scope, live=live)
