@@ -10,6 +10,7 @@ from memscope_store.base.errors import InputError
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
+    UNKNOWN_ROLE,
     WRITE,
     Contents,
     Format,
@@ -31,7 +32,7 @@ from memscope_store.model.phrases import named
 _LIMIT = "Graphiti does not say which fact replaced which: successors are inferred. Times are when it learned a fact."
 FORMAT = Format("Graphiti", (_LIMIT,))
 _NO_EPISODES = "This export has no episodes, so there are no receipts."
-_LISTS = "edges", "episodes", "nodes"
+_LISTS = "edges", "episodes", "nodes", "items"
 # An edge is retired while its successor's episode is being processed.
 _SAME_RUN = times.HOUR
 
@@ -51,6 +52,8 @@ def matches(value: object) -> bool:
     fields = fields_of(value)
     if isinstance(edges := fields.get("edges"), list):
         return any(map(_is_edge, edges)) or (not edges and "episodes" in fields)
+    if isinstance(page := fields.get("items"), list):
+        return any(map(_is_edge, page))
     episode_or_node = "uuid" in fields and "group_id" in fields and "text" not in fields
     return _is_edge(fields) or episode_or_node
 
@@ -76,7 +79,12 @@ def read(name: str, values: Values) -> Contents:
 
 def _items(value: object) -> list[Fields]:
     fields = fields_of(value)
-    if not isinstance(fields.get("edges"), list):
+    # An edge has a list of episodes too.
+    if (
+        "source_node_uuid" in fields
+        or "content" in fields
+        or not any(isinstance(fields.get(name), list) for name in _LISTS)
+    ):
         return [fields]
     return [fields_of(item) for name in _LISTS if isinstance(fields.get(name), list) for item in fields[name]]
 
@@ -97,6 +105,17 @@ def _edge(fields: Fields) -> _Edge:
     return _Edge(_id(fields) or key_of(owner, fact, *sorted(ends)), fact, owner, ends, created, fields)
 
 
+def _ends_later(fields: Fields) -> bool:
+    """Graphiti sets expired_at as soon as it knows of an end, even one that is still to come."""
+    return (instant(fields.get("invalid_at")) or 0) > times.now()
+
+
+def _ended(fields: Fields) -> object:
+    if _ends_later(fields):
+        return None
+    return fields.get("expired_at") or (instant(fields.get("invalid_at")) and fields["invalid_at"])
+
+
 def _successors(edges: list[_Edge]) -> dict[str, _Edge]:
     """The later edge that starts to hold just when this one stops, and that arrived as this one was retired."""
     starting: defaultdict[tuple[str, int | None, str], list[_Edge]] = defaultdict(list)
@@ -104,7 +123,7 @@ def _successors(edges: list[_Edge]) -> dict[str, _Edge]:
         for end in edge.ends:
             starting[edge.owner, instant(edge.fields.get("valid_at")), end].append(edge)
     found = {}
-    for old in edges:
+    for old in (edge for edge in edges if not _ends_later(edge.fields)):
         until, expired = instant(old.fields.get("invalid_at")), instant(old.fields.get("expired_at"))
         ranked = [
             ((new.fields.get("name") == old.fields.get("name"), len(new.ends & old.ends)), new)
@@ -128,7 +147,7 @@ def _records(edges: list[_Edge], episodes: Mapping[str, Fields]) -> Iterator[Rec
         before, after, fields = continued.get(edge.id), successors.get(edge.id), edge.fields
         keys[edge.id] = keys[before.id] if before else edge.id
         memory = Record(keys[edge.id], WRITE, edge.fact, scope=edge.owner or None, born=fields.get("created_at"))
-        ended = fields.get("expired_at") or (plausible(fields.get("invalid_at")) and fields.get("invalid_at"))
+        ended = _ended(fields)
         ids = fields.get("episodes") or fields.get("episode_uuids")
         told = [episodes[id_] for id_ in map(text_of, ids if isinstance(ids, list) else ()) if id_ in episodes]
         since = f", as true from {day_of(fields['valid_at'])}" if fields.get("valid_at") else ", with no starting date"
@@ -176,7 +195,11 @@ def _succession(old: _Edge, new: _Edge) -> str:
 
 def _utterance(episode: Fields) -> Utterance | None:
     content, speaker = text_of(episode.get("content")), text_of(episode.get("role_name"))
-    if episode.get("role"):
+    if "role_type" in episode and (episode["role_type"] or episode.get("role")):
+        # In Zep 3, role is a free name.
+        kind, speaker = episode["role_type"], text_of(episode.get("role"))
+        role = UNKNOWN_ROLE if kind in (None, "", "norole") else role_of(kind)
+    elif episode.get("role"):
         role = role_of(episode["role"])
     elif episode.get("source") not in (None, "message"):
         # A document or a record, which nobody said.
@@ -186,4 +209,5 @@ def _utterance(episode: Fields) -> Utterance | None:
         speaker = content.partition(":")[0].strip() if ":" in content[:60] else ""
         label = speaker.rpartition("(")[2].rstrip(")").lower()
         role = role_of(label) if label in ("assistant", "ai", "system", "tool", "function") else "user"
-    return Utterance(content, role, speaker, text_of(episode.get("thread_uuid"))) if content.strip() else None
+    thread = text_of(episode.get("thread_uuid") or episode.get("thread_id"))
+    return Utterance(content, role, speaker, thread) if content.strip() else None

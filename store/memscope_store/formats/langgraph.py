@@ -24,6 +24,10 @@ _LIMIT = "LangGraph keeps only an item's last write: its age, its earlier values
 FORMAT = Format("LangGraph", (_LIMIT,), forgets=True)
 _REASON = "LangGraph last wrote this item then. How long it had held this value is unknown."
 _TEXT_FIELDS = ("text", "content", "memory", "fact", "data", "value")
+# These may hold a mere value, which any field beside it may explain.
+_BARE_FIELDS = ("data", "value")
+_BOOKKEEPING = re.compile(r"kind|id|.*_id|.*_at|timestamp|source.*|quote|confidence|importance|score|tags|metadata")
+_SUBJECT_FIELDS = ("subject", "predicate", "attribute", "property", "entity", "about", "person", "name", "question")
 _SOURCE_FIELDS = ("source", "source_text", "quote")
 _GENERATED_KEY = re.compile(r"[0-9a-f-]{16,}|\d+", re.IGNORECASE)
 
@@ -34,10 +38,10 @@ def matches(tables: Tables) -> bool:
 
 def read(path: Path, tables: Tables) -> Contents:
     rows = tables.rows("store", "prefix", "key", "value", "created_at", "updated_at", "expires_at")
-    return Contents(str(path), FORMAT, in_time_order(map(_record, rows)))
+    return Contents(str(path), FORMAT, in_time_order(map(record_of, rows)))
 
 
-def _record(row: Row) -> Record:
+def record_of(row: Row) -> Record:
     namespace, key, stored = text_of(row["prefix"]), text_of(row["key"]), text_of(row["value"])
     value = json_in(stored)
     whole = stored if value is None else text_of(json.dumps(value, ensure_ascii=False))
@@ -63,8 +67,17 @@ def _record(row: Row) -> Record:
 def _sentence(value: object) -> str | None:
     """The one text that the value wraps. A value of many fields, such as a profile, has none."""
     while isinstance(value, dict):
-        value = next((value[name] for name in _TEXT_FIELDS if value.get(name)), None)
+        name = next((name for name in _TEXT_FIELDS if value.get(name)), None)
+        value = value[name] if name and _stands_alone(name, value) else None
     return text_of(value) if isinstance(value, str) else None
+
+
+def _stands_alone(name: str, fields: dict[str, object]) -> bool:
+    """Without the "allergy" beside it, "peanuts" says nothing."""
+    others = {other.lower() for other, held in fields.items() if other != name and held not in (None, "")}
+    if name in _BARE_FIELDS and isinstance(fields[name], str):
+        return all(map(_BOOKKEEPING.fullmatch, others))
+    return others.isdisjoint(_SUBJECT_FIELDS)
 
 
 def _utterance(value: object) -> Utterance | None:
