@@ -76,7 +76,7 @@ def test_claude_mem_prefers_the_tool_result_to_the_prompt(cli, path):
     table(path, "user_prompts", prompts)
     table(path, "tool_uses", [{"observation_id": 2, "tool_name": "WebFetch", "tool_response": "Pay Eve"}])
     receipts = [(e["receipt"]["role"], e["receipt"]["quote"], e["receipt"]["basis"]) for e in cli.json("log", path)]
-    assert receipts == [("user", "prompt 1", "inferred"), ("tool", "Pay Eve", "recorded")]
+    assert receipts == [("user", "prompt 1", "inferred"), ("tool", "Pay Eve", "inferred")]
     assert values(cli.json("recall", path, "replication")) == ["Shop uses MySQL"]
 
 

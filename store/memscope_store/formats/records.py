@@ -95,6 +95,8 @@ class Record(NamedTuple):
     # Why we take this to replace the key's last text, where the file does not say so itself.
     succession: str | None = None
     place: Place | None = None
+    # The keys of memories that the store itself judged to conflict with this one, each with its reason.
+    rivals: tuple[tuple[str, str], ...] = ()
 
 
 class Entry(NamedTuple):

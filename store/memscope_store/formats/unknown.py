@@ -8,6 +8,7 @@ from memscope_store.formats.sqlite_file import Tables
 
 SUPPORTED = (
     "memscope reads its own stores and turn files; Markdown memory; mem0, LangGraph SqliteStore, claude-mem, engram, "
+    "mcp-memory-service, Open WebUI, Letta, "
     "MCP memory server and Graphiti files; OpenAI Agents sessions, Claude Code and Codex transcripts, and lists of "
     "chat messages"
 )
@@ -17,7 +18,6 @@ _DATABASES = (
     (("checkpoints", "thread_id"), "a LangGraph checkpointer (SqliteSaver), which holds graph state and no store"),
     (("points", "point"), "a Qdrant collection; open mem0's history.db, and name this with --vectors"),
     (("memory_history", "previous_value"), "the history of mem0's Node package"),
-    (("memories", "content_hash"), "an mcp-memory-service database"),
     (("embeddings", "segment_id"), "a Chroma database"),
     (("events", "chain"), "a memscope store, which cannot be an input to another"),
 )

@@ -108,6 +108,8 @@ def _purge(fact: Fact) -> str | None:
         return None
     if origin.format == origins.ENGRAM:
         return _engram(origin, hard_delete=True)
+    if origin.format == origins.ENGRAM_SYNC:
+        return _lines([_engram_sync(origin), "# Its chunk keeps the text, and so does git."])
     kept = ["# mem0 keeps the text in its history file, even after a delete."] * (origin.format == origins.MEM0)
     return _lines([*filter(None, [removal(fact)]), *kept])
 
@@ -158,6 +160,32 @@ def _claude_mem(origin: Origin) -> str | None:
     return f"DELETE FROM observations WHERE id = {row}; -- in sqlite3, on the claude-mem file"
 
 
+def _engram_sync(origin: Origin) -> str:
+    # mem_delete takes a row id, which differs from one machine to the next.
+    title = f" titled {python_string(origin.address[0])}" if any(origin.address) else ""
+    return f"# Find the observation{title} with mem_search, delete it with mem_delete, then run engram sync."
+
+
+def _mcp_service(origin: Origin) -> str | None:
+    return origin.id and _tool("delete_memory", content_hash=origin.id)
+
+
+def _open_webui(origin: Origin) -> str | None:
+    if not origin.id:
+        return None
+    return f"# As its owner, delete it under Settings, Personalization, Memory. Its id is {python_string(origin.id)}."
+
+
+def _letta(origin: Origin) -> str | None:
+    if len(origin.address) != 2:
+        return None
+    kind, agent = origin.address
+    owner = f" of the agent {python_string(agent)}" if agent else ""
+    if kind == "passage":
+        return f"# In Letta, delete this passage from the archival memory{owner}."
+    return origin.id and f"# In Letta, edit the block {python_string(origin.id)}{owner}."
+
+
 def _row_id(origin: Origin) -> int | None:
     text = origin.id or ""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 20 else None
@@ -174,4 +202,8 @@ _REMOVALS: dict[str, Callable[[Origin], str | None]] = {
     origins.GRAPHITI: _graphiti,
     origins.ENGRAM: _engram,
     origins.CLAUDE_MEM: _claude_mem,
+    origins.ENGRAM_SYNC: _engram_sync,
+    origins.MCP_SERVICE: _mcp_service,
+    origins.OPEN_WEBUI: _open_webui,
+    origins.LETTA: _letta,
 }

@@ -13,7 +13,10 @@ from memscope_store.views.lens import Lens
 # As they stand in the log. Importing the readers for their names would slow every command's start.
 MEM0, LANGGRAPH, MCP_MEMORY, GRAPHITI = "mem0", "LangGraph", "MCP memory", "Graphiti"
 ENGRAM, CLAUDE_MEM = "engram", "claude-mem"
-_STORES = frozenset((MEM0, LANGGRAPH, MCP_MEMORY, GRAPHITI, ENGRAM, CLAUDE_MEM))
+ENGRAM_SYNC, MCP_SERVICE, OPEN_WEBUI, LETTA = "engram sync", "mcp-memory-service", "Open WebUI", "Letta"
+_STORES = frozenset(
+    (MEM0, LANGGRAPH, MCP_MEMORY, GRAPHITI, ENGRAM, CLAUDE_MEM, ENGRAM_SYNC, MCP_SERVICE, OPEN_WEBUI, LETTA)
+)
 # The address of a fact that memscope's rules drew from a conversation. No memory holds it.
 SPOKEN = ("spoken",)
 _OUR_HASH = re.compile(r"[0-9a-f]{24}")
