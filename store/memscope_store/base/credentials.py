@@ -25,6 +25,7 @@ _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _MADE_UP = re.compile(
     r"changeme|dummy|example|fake|mock|my|pass(?:wd|word)?|placeholder|redacted|sample|secret|test|your", re.IGNORECASE
 )
+_NAMES_ITSELF = re.compile(r"access|api|auth|bearer|key|refresh|token", re.IGNORECASE)
 _LONGEST_WORD, _MOST_DIGITS = 12, 4
 
 
@@ -40,6 +41,8 @@ def is_stand_in(secret: str, text: str) -> bool:
         return True
     parts = _PARTS.findall(secret)
     is_worded = all(len(part) <= _MOST_DIGITS if part.isdigit() else 1 < len(part) <= _LONGEST_WORD for part in parts)
+    if parts and all(map(_NAMES_ITSELF.fullmatch, parts)):
+        return True
     return is_worded and any(map(_MADE_UP.fullmatch, parts))
 
 
