@@ -44,8 +44,8 @@ class Driver:
 
 
 @asynccontextmanager
-async def inspecting(path, size=(140, 40), **start):
-    with Opened(path) as opened:
+async def inspecting(path, size=(140, 40), vectors=None, **start):
+    with Opened(path, vectors) as opened:
         async with Inspector(opened, Start(**start)).run_test(size=size, notifications=True) as pilot:
             driver = Driver(pilot)
             await driver.settle()

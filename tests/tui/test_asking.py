@@ -8,6 +8,7 @@ from textual import events
 from helpers import tell, values
 from links import note
 from outside import mem0_history, mem0_row
+from rotbench.outside_stores import write_qdrant
 from screen import inspecting
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
@@ -79,6 +80,16 @@ async def test_from_a_pasted_reply_to_a_check_that_holds_once_fixed(history, cli
     cli(*command, status=1)
     mem0_history(history, mem0_row("id-old", "DELETE", 21, old=OLD))
     cli(*command, status=0)
+
+
+async def test_the_check_command_names_the_vectors_that_are_open(history):
+    vectors = write_qdrant(history.with_name("elsewhere"), {"id-old": {}, "id-nuts": {}, "id-new": {}, "id-figs": {}})
+    async with inspecting(history, vectors=vectors) as screen:
+        await ask(screen, REPLY)
+        await save(screen, "c")
+        await screen.shows("Run it with")
+        said = screen.app.screen.query_one("#outcome").content.plain
+    assert shlex.split(said.splitlines()[-1])[-2:] == ["--vectors", str(vectors)]
 
 
 async def test_another_statement_can_be_chosen_and_is_remembered(history):

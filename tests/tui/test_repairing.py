@@ -2,8 +2,9 @@
 
 import pytest
 
-from helpers import jsonl, on_disk, tell, turn, values
+from helpers import day, jsonl, on_disk, tell, turn, values
 from links import note
+from rotbench.manifest import Manifest, write_manifest
 from screen import inspecting
 
 
@@ -111,3 +112,17 @@ async def test_the_right_value_can_be_typed(store, path, keys):
         await screen.press("y")
         await screen.shows("The repair is in the log")
     assert values(store.facts()) == ["Tarn"]
+
+
+async def test_a_repair_in_a_kept_world_is_dated_where_its_log_ends(store, path):
+    moved(store)
+    write_manifest(path, Manifest(seed=2, days=20))
+    async with inspecting(path) as screen:
+        await screen.press("r")
+        await screen.shows("Revert: bring back Norvik")
+        await screen.press("enter")
+        await screen.shows("Sable was taken back by a repair")
+        await screen.press("y")
+        await screen.shows("The repair is in the log")
+        await screen.settle()
+        assert f"{day(9).date()}  day 9 of 9" in screen.pane("StatusBar")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bookshop import bookshop
 from helpers import day, tell
 from screen import inspecting
 
@@ -31,11 +32,23 @@ def shop(store, path):
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
 @pytest.mark.parametrize("name", SCREENS)
-async def test_screen(shop, name, size, snapshot):
+async def test_screen(shop, name, size, snapshot, monkeypatch):
+    # A fix names the store by its whole path, which differs from run to run.
+    monkeypatch.setattr("memscope_store.views.audit.report.store_path", lambda lens: shop.name)
     keys, loaded = SCREENS[name]
     async with inspecting(shop, size, replay=True) as screen:
         for key in ("end", *keys):
             await screen.press(key)
         await screen.shows(loaded)
+        await screen.settle()
+        assert "\n".join(line.rstrip() for line in screen.text.splitlines()) == snapshot
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
+async def test_markdown(tmp_path, size, snapshot):
+    async with inspecting(bookshop(tmp_path / "bookshop"), size, replay=True) as screen:
+        await screen.press("d", *"2026-02-01", "enter")
+        await screen.press("end")
+        await screen.shows("Ana edited")
         await screen.settle()
         assert "\n".join(line.rstrip() for line in screen.text.splitlines()) == snapshot

@@ -6,16 +6,17 @@ from typing import Annotated, Literal
 import typer
 from rich.text import Text
 
-from memscope.cli import tables
+from memscope.cli import markdown_tables, tables
 from memscope.cli.options import AnyStore, AsOf, Json, Scope, Slot, Vectors, instant, looking
 from memscope.cli.output import console, print_json, print_json_list, say
-from memscope.render import marks, receipts, safe
+from memscope.render import markdown, marks, receipts, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
 from memscope_store.views.events import EventFilter, list_events
 from memscope_store.views.facts import list_facts
-from memscope_store.views.mirror import changes, default_since
+from memscope_store.views.markdown_lines import is_markdown
+from memscope_store.views.mirror import changes, default_since, newcomers
 from memscope_store.views.sources import source_by_id
 
 commands = typer.Typer()
@@ -36,7 +37,10 @@ def facts(
     with looking(store, as_of, scope, vectors) as lens:
         empty = tables.why_empty(lens, "No fact is current here. --all shows retired ones, and `log` what was refused.")
         found = list_facts(lens, retired=everything, slot=slot)
-        tables.print_facts(found, as_json, empty, scopes=tables.shows_scopes(lens))
+        if is_markdown(lens) and not as_json:
+            markdown_tables.print_lines(lens, found, empty)
+        else:
+            tables.print_facts(found, as_json, empty, scopes=tables.shows_scopes(lens))
         tables.say_limits(lens)
 
 
@@ -62,7 +66,10 @@ def log(
     with looking(store, as_of, scope, vectors) as lens:
         found = list_events(lens, EventFilter(slot=slot, decision=decision, rule=rule, role=role))
         empty = tables.why_empty(lens, "No decision matches.")
-        tables.print_events(found, as_json, empty, scopes=tables.shows_scopes(lens))
+        if is_markdown(lens) and not as_json:
+            markdown_tables.print_log(lens, found, empty)
+        else:
+            tables.print_events(found, as_json, empty, scopes=tables.shows_scopes(lens))
         tables.say_limits(lens)
 
 
@@ -83,6 +90,9 @@ def mirror(
         found = list(changes(lens, start))[::-1]
         if as_json:
             print_json_list(found)
+        elif is_markdown(lens) and (edits := [*found, *newcomers(lens, start, -1)]):
+            console().print(Text(f"{markdown.WHAT_CHANGED} after {times.local_day(max(start, times.DAY))}:", "bold"))
+            markdown_tables.print_changes(lens, sorted(edits, key=lambda change: change.seq))
         elif not found:
             say(
                 tables.why_empty(lens, f"Nothing was updated or pruned after {times.local_day(max(start, times.DAY))}.")

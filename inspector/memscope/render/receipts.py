@@ -1,17 +1,20 @@
 """A decision with the words behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from memscope.render import marks, safe
+from memscope.render import markdown, marks, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Event, Receipt, Side
 from memscope_store.model.state import SUSPECTED
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import Spot, spot_of_receipt
 from memscope_store.views.sources import Excerpt, excerpt
+
+UNKNOWN_ROLE = "unknown"
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Witness:
     label: str
     side: Side
     excerpt: Excerpt | None
+    # Where the words stand, if they are a line of Markdown.
+    spot: Spot | None = None
 
 
 def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
@@ -40,7 +45,10 @@ def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
 
 def exchange(lens: Lens, label: str, side: Side, context: int) -> list[Witness]:
     """A statement and, after it, the proposal or the question that it replies to."""
-    found = [Witness(label, side, excerpt(lens, side.receipt, context) if side.receipt else None)]
+    spot = spot_of_receipt(lens, side.receipt) if side.receipt and side.receipt.role == UNKNOWN_ROLE else None
+    # The lines around one of Markdown are other memories, and say nothing of this one.
+    shown = excerpt(lens, side.receipt, context) if side.receipt else None
+    found = [Witness(label, side, replace(shown, before="", after="") if shown and spot else shown, spot)]
     if side.receipt and (earlier := side.receipt.replies_to):
         found.append(Witness("re", Side(earlier.quote, earlier), excerpt(lens, earlier, context)))
     return found
@@ -68,7 +76,7 @@ def testimony(found: list[Witness], palette: Palette, *, spaced: bool = False) -
             grid.add_row()
         label = Text(witness.label, f"bold {palette.accent}")
         if witness.side.receipt and witness.excerpt:
-            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, palette))
+            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, witness.spot, palette))
             grid.add_row("", _quoted(witness.excerpt, palette))
         else:
             grid.add_row(label, Text(safe.line(witness.side.value, 600)))
@@ -76,11 +84,26 @@ def testimony(found: list[Witness], palette: Palette, *, spaced: bool = False) -
     return grid
 
 
+def citations(found: list[Witness], palette: Palette) -> RenderableType:
+    """The receipts alone, where their words are already shown."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True, style=f"bold {palette.accent}")
+    grid.add_column(overflow="fold")
+    for witness in found:
+        if witness.side.receipt and witness.excerpt:
+            label = "from" if witness.label == "said" else witness.label
+            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, witness.spot, palette))
+    return grid
+
+
 def hash_check(intact: bool, palette: Palette) -> Text:
     return Text("✓ hash", palette.accepted) if intact else Text("✗ HASH MISMATCH", f"bold {palette.gated}")
 
 
-def _origin(receipt: Receipt, found: Excerpt, palette: Palette) -> Text:
+def _origin(receipt: Receipt, found: Excerpt, spot: Spot | None, palette: Palette) -> Text:
+    if spot:
+        written = f"commit {safe.line(spot.commit[:7])}" if spot.commit else marks.when(receipt.at, "%Y-%m-%d")
+        return Text.assemble((f"{markdown.place(spot)} · {written} ", palette.muted), hash_check(found.intact, palette))
     who = receipt.role + (f" {safe.line(receipt.speaker, 30)}" if receipt.speaker not in (None, receipt.role) else "")
     place = (
         f"{marks.when(receipt.at, '%Y-%m-%d')} · {who} · source {receipt.source} bytes {receipt.start}-{receipt.end} "

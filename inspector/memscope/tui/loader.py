@@ -14,9 +14,9 @@ from memscope.render import crash
 from memscope.tui.session import Cursor, Read, Show
 from memscope_store.base import times
 from memscope_store.base.errors import MemscopeError
-from memscope_store.base.watching import wakeups
 from memscope_store.intake.opening import Opened
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import is_markdown
 from rotbench.manifest_file import manifest_path
 
 T = TypeVar("T")
@@ -26,7 +26,9 @@ class Loader:
     def __init__(self, opened: Opened, *, frozen_clock: bool) -> None:
         self.opened = opened
         self._frozen_clock = frozen_clock
-        self._world_ends = _end_of_world(opened.path) if opened.is_native else None
+        self._world_ends = _end_of_world(opened.path) if opened.path and opened.is_native else None
+        with opened.database.viewing(None, None) as lens:
+            self.is_markdown = is_markdown(lens)
         self._wanted = asyncio.Event()
         self._idle = asyncio.Event()
         self._stopped = threading.Event()
@@ -79,7 +81,7 @@ class Loader:
 
         def watch() -> None:
             trouble = None
-            for _ in wakeups(self.opened.path, self._stopped):
+            for _ in self.opened.wakeups(self._stopped):
                 before, trouble, moved = trouble, None, False
                 try:
                     with self._lock:

@@ -10,6 +10,7 @@ from memscope_store.model.answers import Event, Fact
 from memscope_store.views.conflicts import CONTESTED, DOUBTED, Conflict, ConflictMap, conflicts_of, linked_slots
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import is_markdown
 from memscope_store.views.rejected import rejected_beside
 from memscope_store.views.slots import SlotRow
 
@@ -58,7 +59,8 @@ def notes(lens: Lens, story: Story, shown: Event | None, palette: Palette) -> li
         # A doubt on one of the slot's own facts is told under that fact.
         if conflict != lead and not (conflict.kind == DOUBTED and conflict.earlier.slot == story.row.id):
             lines += conflicts.summary(lens, conflict, palette)
-    for fact in story.row.facts:
+    # A line of Markdown does not fade, and the pane has its words already.
+    for fact in () if is_markdown(lens) else story.row.facts:
         lines.append(_standing(fact, palette))
         told = lead or (shown and shown.evidence.get("newer") == fact.outdated_by)
         if not told and (newer := lens.receipt(fact.outdated_by)):

@@ -17,6 +17,14 @@ _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.k
 _OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), 1 << 62)"
 # The column that each order sorts by, and whether it descends.
 ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
+# For Markdown: the lines as they stand in their files, the top folder's first, and then those that were removed.
+BY_FILE = "file"
+_IN_FILE = """coalesce((
+    SELECT printf('%d%d%s%s%09d', v.known_to <= :until, instr(json_extract(o.detail, '$.origin.file'), '/') > 0,
+                  json_extract(o.detail, '$.origin.file'), char(1), json_extract(o.detail, '$.origin.line'))
+    FROM versions v JOIN observations o ON o.id = v.fact WHERE v.slot = s.id AND v.known_from <= :until
+    ORDER BY v.from_seq DESC LIMIT 1), '')"""
+_SORTS = {**ORDERS, BY_FILE: (_IN_FILE, False)}
 _MARKS = {
     "is:current": "1",
     "is:stale": "v.stale_at <= :now",
@@ -59,7 +67,7 @@ def slot_page(
     Rejected options are left out unless the needle asks for them, or theirs is the `selected` slot.
     `contradicted` gives is:conflict the slots that the store itself does not know to be in one.
     """
-    column, descending = ORDERS[order]
+    column, descending = _SORTS[order]
     if order == "recent" and not needle and lens.scalar("SELECT max(id) > :many FROM slots", many=_COMMON):
         return _by_last_decision(lens, seek, selected)
     position, tail = seek.sql("place", "s.id", descending=descending)
@@ -94,7 +102,7 @@ def _by_last_decision(lens: Lens, seek: Seek, selected: int | None) -> list[Slot
 
 
 def slot_key(lens: Lens, slot: int, order: str) -> Key | None:
-    sql = f"SELECT {ORDERS[order][0]}, s.id FROM slots s WHERE s.id = :slot AND s.known_from <= :until"
+    sql = f"SELECT {_SORTS[order][0]}, s.id FROM slots s WHERE s.id = :slot AND s.known_from <= :until"
     key: Key | None = lens.rows(sql, slot=slot).fetchone()
     return key
 

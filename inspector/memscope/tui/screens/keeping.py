@@ -43,7 +43,9 @@ class Keeper:
         if not (path := await self._file("Add a check that this stays fixed", "checks.toml", (".toml",))):
             return None
         added = await asyncio.to_thread(add_check, path, **expected)
-        command = shlex.join(["memscope", "check", str(self._loader.opened.path), str(path)])
+        opened = self._loader.opened
+        vectors = ["--vectors", str(opened.vectors)] if opened.vectors else []
+        command = shlex.join(["memscope", "check", str(opened.source), str(path), *vectors])
         return f"The check {'is' if added else 'was already'} in {path}. Run it with:\n  {command}"
 
     async def _file(self, title: str, draft: str, endings: tuple[str, ...]) -> Path | None:
@@ -55,7 +57,8 @@ class Keeper:
             if path.suffix.lower() not in endings:
                 raise InputError(f"the name must end in {' or '.join(endings)}.")
             # A store can be a Markdown file, or a folder of them.
-            in_store = path.resolve().is_relative_to(self._loader.opened.path.resolve())
+            store = self._loader.opened.path
+            in_store = store is not None and path.resolve().is_relative_to(store.resolve())
             if in_store and path.suffix.lower() == ".md":
                 raise InputError(f"{path} would be part of the memory that is open. Choose another place, or .html.")
         return path

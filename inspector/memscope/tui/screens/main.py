@@ -20,6 +20,7 @@ from memscope.tui.messages import DecisionChosen
 from memscope.tui.screens.asking import AskingScreen
 from memscope.tui.session import Cursor, Read, Show, Start
 from memscope.tui.tabs.base import Tab
+from memscope.tui.tabs.lines import LinesTab
 from memscope.tui.tabs.memory import MemoryTab
 from memscope.tui.tabs.on_demand import new_tab
 from memscope.tui.themes import palette_of
@@ -50,11 +51,14 @@ class MainScreen(AskingScreen):
     def __init__(self, opened: Opened, start: Start) -> None:
         super().__init__()
         self.loader = Loader(opened, frozen_clock=start.replay)
-        self.memory = MemoryTab(self.loader)
+        self.memory = (LinesTab if self.loader.is_markdown else MemoryTab)(self.loader)
         self.tab: Tab = self.memory
         self._start = start
         self._tabs: dict[str, Tab] = {"memory": self.memory}
-        self._status, self._scrubber, self._strip = StatusBar(opened.path.name), Scrubber(), TabStrip(TABS)
+        self._status = StatusBar(
+            opened.source.name or opened.source.resolve().name, of_markdown=self.loader.is_markdown
+        )
+        self._scrubber, self._strip = Scrubber(), TabStrip(TABS)
         self._notice, self._filter, self._hints = Notice(guided=start.guided), Input(id="filter"), KeyHints()
         self._trouble: str | None = None
         self._ways_back: list[Callable[[], object]] = []
@@ -149,6 +153,9 @@ class MainScreen(AskingScreen):
             cast(WhatifTab, await self._mounted("whatif")).choose(offered[position])
             await self.action_tab("whatif")
 
+        if self.loader.is_markdown:
+            self.notify("What-if tries other rules on a memory. No rule decided these lines: they were written.")
+            return
         offered = await self.loader.ask(self.cursor, choices)
         muted = palette_of(self).muted
         lines = [Text.assemble(f"{choice.label:<14}", (choice.meaning, muted)) for choice in offered]
@@ -156,7 +163,7 @@ class MainScreen(AskingScreen):
 
     async def _mounted(self, name: str) -> Tab:
         if name not in self._tabs:
-            self._tabs[name] = new_tab(name)
+            self._tabs[name] = new_tab(name, of_markdown=self.loader.is_markdown)
             self._tabs[name].display = False
             await self.query_one("#tabs").mount(self._tabs[name])
         return self._tabs[name]
@@ -269,7 +276,7 @@ class MainScreen(AskingScreen):
         if start.replay:
             return replace(cursor, as_of=times.day_end(cursor.first_day), since=0)
         if cursor.span and start.as_of is None:
-            seen = visits.remembered(visits.visit_key(self.loader.opened.path, cursor.span[0]))
+            seen = visits.remembered(visits.visit_key(self.loader.opened.source, cursor.span[0]))
             if isinstance(seen, int) and cursor.span[0] <= seen <= cursor.span[1]:
                 return replace(cursor, since=seen, returning=True)
         return cursor
@@ -277,7 +284,7 @@ class MainScreen(AskingScreen):
     def _note_visit(self) -> None:
         if (span := self.cursor.span) and self.cursor.as_of is None and not self._start.replay:
             opened = self.loader.opened
-            visits.remember(visits.visit_key(opened.path, span[0]), min(span[1], opened.settled_at or span[1]))
+            visits.remember(visits.visit_key(opened.source, span[0]), min(span[1], opened.settled_at or span[1]))
 
     def _frame(self) -> tuple[Cursor, Read]:
         cursor, tab, state = self.cursor, self.tab, self.state
@@ -306,7 +313,8 @@ class MainScreen(AskingScreen):
     def _show_hints(self, tab: Tab) -> None:
         play = "space pause" if self.playing else "space play"
         repair = "r repair" if self.loader.opened.is_native else "r fix"
-        hints = [*tab.HINTS[:2], "w what if", repair, *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
+        what_if = ["w what if"] * (not self.loader.is_markdown)
+        hints = [*tab.HINTS[:2], *what_if, repair, *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
         # First, because a narrow terminal drops the later ones.
         judging = ["u accept as outdated", "x dismiss"] if self.loader.opened.is_native and tab.doubted() else []
         if self.cursor.mark:

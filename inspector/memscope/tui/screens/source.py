@@ -14,7 +14,7 @@ from textual.screen import Screen
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from memscope.render import marks, receipts, safe
+from memscope.render import markdown, marks, receipts, safe
 from memscope.render.palette import Palette
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints
@@ -22,6 +22,7 @@ from memscope.tui.widgets.text_pane import SCROLL_KEYS
 from memscope_store.model.answers import Event, Receipt, Source
 from memscope_store.views.events import events_of_source
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import Spot, spot_of_receipt
 from memscope_store.views.sources import conversation
 
 _NEIGHBOUR_BYTES = 2000
@@ -33,6 +34,7 @@ class Exhibit:
     source: Source
     turns: list[Source]
     caused: list[Event]
+    spot: Spot | None = None
 
 
 def exhibits(lens: Lens, event: Event) -> list[Exhibit]:
@@ -41,7 +43,11 @@ def exhibits(lens: Lens, event: Event) -> list[Exhibit]:
     for receipt in (side.receipt for side in (event.said, event.prior) if side and side.receipt):
         turns = conversation(lens, receipt.source)
         if source := next((turn for turn in turns if turn.id == receipt.source), None):
-            found.append(Exhibit(receipt, source, turns, events_of_source(lens, source.id)))
+            if spot := spot_of_receipt(lens, receipt):
+                # The source is a whole file, and its neighbours are other files.
+                found.append(Exhibit(receipt, source, [source], [], spot))
+            else:
+                found.append(Exhibit(receipt, source, turns, events_of_source(lens, source.id)))
     return found
 
 
@@ -108,7 +114,12 @@ class SourceScreen(Screen[None]):
         exhibit, palette, width = self._exhibits[0], palette_of(self), max(self._lines.size.width - 4, 8)
         source, receipt = exhibit.source, exhibit.receipt
         session = f" · session {source.session}" if source.session else ""
-        self._lines.border_title = Text(safe.line(f"Source {source.id} · {source.scope}{session}"))
+        about = f"{source.scope}{session}"
+        if spot := exhibit.spot:
+            about = f"the file that first held {markdown.place(spot)}" + f", at {(spot.commit or '')[:7]}" * bool(
+                spot.commit
+            )
+        self._lines.border_title = Text(safe.line(f"Source {source.id} · {about}"))
         span = f"bytes {receipt.start}-{receipt.end} of {len(source.body):,} · sha256 {source.sha256[:12]}… "
         self._lines.border_subtitle = Text.assemble(span, receipts.hash_check(source.intact, palette))
         if self._as_bytes:
@@ -129,6 +140,7 @@ def _conversation(exhibit: Exhibit, width: int, palette: Palette) -> Iterator[Pa
         chosen = turn is exhibit.source
         edge = ("┃ ", palette.accent) if chosen else ("│ ", palette.faint)
         who = safe.line(turn.role + (f" {turn.speaker}" if turn.speaker not in (None, turn.role) else ""))
+        who = safe.line(turn.speaker or "written") if exhibit.spot else who
         about = (f"  {marks.when(turn.at)} · source {turn.id}", palette.muted)
         yield [edge, (who, f"bold {palette.accent if chosen else palette.muted}"), about]
         if chosen:

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from memscope.render import findings, marks, safe
+from memscope.render import findings, marks, patches, safe
 from memscope.render.palette import Palette
 from memscope.tui.background import Background
 from memscope.tui.messages import DecisionChosen, Outdated
@@ -21,6 +21,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE
 from memscope_store.views.audit.report import Finding, Report, audit
 from memscope_store.views.events import receipt_event
+from memscope_store.views.fixes import is_patch
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 
@@ -44,7 +45,7 @@ class FactList(ShortList[Fact]):
 
 class AuditTab(Tab):
     HINTS = ("enter go to fact", "r fix", "y copy", "f pick check", "/ filter", "tab pane", "s scope")
-    PROMPT = f"Filter by any word, or by a check such as {CHECKS[2]}; !word leaves out"
+    PROMPT = "Filter by any word, or by a check such as conflict; !word leaves out"
     SCOPED_CSS = False
     DEFAULT_CSS = """
     #findings { layout: grid; grid-size: 2 4; grid-columns: 3fr 2fr; grid-rows: 1fr 4 6 3; height: 1fr; }
@@ -152,7 +153,12 @@ class AuditTab(Tab):
     def _show_fix(self, finding: Finding | None, palette: Palette) -> None:
         fix = finding.fix if finding else None
         without = Text("memscope knows of no fix for this." * bool(finding), palette.muted)
-        self.fix.write(fix, Text(safe.block(fix), "bold") if fix else without)
+        if fix and not self.screen.has_class("-tall"):
+            # The pane has one row, which wrapping would leave with a command's first words.
+            gist = "A patch for `git apply`." if is_patch(fix) else safe.line(fix, 400)
+            self.fix.write(fix, Text(gist, "bold", no_wrap=True, overflow="ellipsis"))
+        else:
+            self.fix.write(fix, patches.shown(fix, palette) if fix else without)
         self.fix.border_subtitle = Text("r show all · y copy" * bool(fix))
 
 

@@ -6,25 +6,27 @@ from memscope.render import safe
 from memscope.tui.session import Cursor, Read, Show
 from memscope.tui.tabs.base import Tab, why_empty
 from memscope.tui.widgets.event_lists import LogList
+from memscope.tui.widgets.line_lists import EditLog
 from memscope.tui.widgets.why_pane import WhyPane
 from memscope.tui.window import window
 from memscope_store.model.answers import Event
 from memscope_store.model.state import DECISIONS
-from memscope_store.model.turns import ROLES
+from memscope_store.model.turns import ROLES, UNDONE
 from memscope_store.rules import RULES
 from memscope_store.views.events import EventFilter, list_events
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import deed_of, edits, is_markdown
 
-_FIELDS = {"decision": DECISIONS, "rule": RULES, "role": ROLES}
+_FIELDS = {"decision": DECISIONS, "rule": RULES, "role": (*ROLES, UNDONE)}
 
 
 class LogTab(Tab):
     HINTS = ("enter source", "f pick filter", "/ filter", "y copy", "s scope", "d date")
     PROMPT = "Filter by a key or value, or decision:gated, rule:backfill, role:tool"
 
-    def __init__(self) -> None:
+    def __init__(self, *, of_markdown: bool = False) -> None:
         super().__init__()
-        self.events, self.why = LogList("Log"), WhyPane(below=True)
+        self.events, self.why = (EditLog if of_markdown else LogList)("Log"), WhyPane(below=True)
 
     def compose(self) -> ComposeResult:
         yield self.events
@@ -48,11 +50,15 @@ class LogTab(Tab):
         only = _parsed(needle)
 
         def read(lens: Lens) -> Show:
-            rows = window(lambda seek: list(list_events(lens, only, seek)), place)
+            of_lines = is_markdown(lens)
+            rows = window(lambda seek: list((edits if of_lines else list_events)(lens, only, seek)), place)
+            deeds = {event.seq: deed_of(lens, event) for event in rows.rows if of_lines}
             empty = "" if rows.rows else why_empty(lens, needle, "Nothing has been decided yet.")
             show_why = self.why.read(lens, rows.selected)
 
             def show() -> None:
+                if isinstance(self.events, EditLog):
+                    self.events.deeds = deeds
                 self.events.show(rows, empty)
                 self.events.caption("Log", f"/{safe.line(needle, 40)}" * bool(needle))
                 show_why()

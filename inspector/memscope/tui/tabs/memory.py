@@ -36,8 +36,18 @@ from memscope_store.views.conflicts import doubts_cast_by
 from memscope_store.views.events import event_by_seq, event_key, joint_timeline, latest_events
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import is_markdown
 from memscope_store.views.overview import scope_names
-from memscope_store.views.slots import IS_CONFLICT, IS_REJECTED, ORDERS, SlotRow, hides_rejected, slot_key, slot_page
+from memscope_store.views.paging import Seek
+from memscope_store.views.slots import (
+    IS_CONFLICT,
+    IS_REJECTED,
+    ORDERS,
+    SlotRow,
+    hides_rejected,
+    slot_key,
+    slot_page,
+)
 
 _ROOMY_WHY = 14
 _FILTERS = (
@@ -54,17 +64,31 @@ _FILTERS = (
 
 class MemoryTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("v", "overlay")]
-    HINTS = ("enter source", "/ filter", "m mark", "y copy", "s scope", "o sort", "d date", "c correct", "tab pane")
+    HINTS: tuple[str, ...] = (
+        "enter source",
+        "/ filter",
+        "m mark",
+        "y copy",
+        "s scope",
+        "o sort",
+        "d date",
+        "c correct",
+        "tab pane",
+    )
     PROMPT = "Filter slots by key or value, or is:conflict, is:stale, is:rejected; !word leaves out"
+    LIST_TITLE = "Slots"
+    SORTS = tuple(ORDERS)
+    PANES: tuple[type[MirrorList], type[SlotList], type[Timeline]] = MirrorList, SlotList, Timeline
 
     def __init__(self, loader: Loader) -> None:
         super().__init__()
         self._census_taker = CensusTaker(loader, lambda: self.post_message(Outdated()))
-        self.mirror, self.slots, self.history = MirrorList(), SlotList(), History()
-        self.timeline, self.plot, self.why = Timeline("Timeline"), PlotPane(), WhyPane()
+        mirror, slots, timeline = self.PANES
+        self.mirror, self.slots, self.history = mirror(), slots(), History()
+        self.timeline, self.plot, self.why = timeline("Timeline"), PlotPane(), WhyPane()
         self._overlaid = False
         self._layout: tuple[bool, ...] = ()
-        self.order = "name"
+        self.order = self.SORTS[0]
         self._target: tuple[int, int | None] | None = None
         self._follows_changes = False
         self._timeline_slot: int | None = None
@@ -120,8 +144,7 @@ class MemoryTab(Tab):
         self._target = slot, seq
 
     def next_order(self) -> None:
-        orders = list(ORDERS)
-        self.order = orders[(orders.index(self.order) + 1) % len(orders)]
+        self.order = self.SORTS[(self.SORTS.index(self.order) + 1) % len(self.SORTS)]
         self.slots.jump()
 
     def cursor_moved(self, *, playing: bool) -> None:
@@ -182,7 +205,8 @@ class MemoryTab(Tab):
             row = slots.selected
             story = story_of(lens, row, census.conflicts)
             doubts = doubts_cast_by(lens, [fact for each in slots.rows for fact in each.facts] * bool(census.doubted))
-            events = _timeline(lens, story, timeline_place, target, shown_slot)
+            events = self._timeline(lens, story, timeline_place, target, shown_slot)
+            show_context = self._read_context(lens, slots.rows, events.rows, order)
             plot, trust = self.plot.read(lens, row, events.selected.seq if events.selected else None, overlaid=overlaid)
             shows = [
                 show_mirror,
@@ -196,6 +220,7 @@ class MemoryTab(Tab):
             hidden = census.rejected.current * hides_rejected(needle)
 
             def show() -> None:
+                show_context()
                 if self.has_class("-comparing") != bool(comparer):
                     self.toggle_class("-comparing")
                 self.mirror.shows_scopes = self.slots.shows_scopes = scopes
@@ -206,7 +231,9 @@ class MemoryTab(Tab):
                     slots, no_slots, anchor=bool(aim.move or not aim.anchor or (row and row.key == aim.anchor))
                 )
                 filtered = f"/{safe.line(needle, 20)}" * bool(needle)
-                self.slots.caption("Slots", filtered, f"{hidden:,} rejected hidden" * bool(hidden), f"by {order}")
+                self.slots.caption(
+                    self.LIST_TITLE, filtered, f"{hidden:,} rejected hidden" * bool(hidden), f"by {order}"
+                )
                 self._timeline_slot, self.timeline.story = row.id if row else None, story
                 self.timeline.show(events, "No slot is selected.")
                 self.timeline.caption(_timeline_title(row), "↳ the other side" * bool(story.linked))
@@ -237,19 +264,25 @@ class MemoryTab(Tab):
 
         return show
 
+    def _read_context(self, lens: Lens, slots: Sequence[SlotRow], events: Sequence[Event], order: str) -> Show:
+        """Whatever else the lists need to draw these rows."""
+        return lambda: None
 
-def _timeline(
-    lens: Lens, story: Story, place: Place, target: tuple[int, int | None] | None, shown_slot: int | None
-) -> Window[Event]:
-    if (row := story.row) is None:
-        return Window()
-    if target or row.id != shown_slot:
-        # A timeline opens on a decision, which has a reason to show, even if uses came after it.
-        chosen = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
-        place = replace(
-            place, anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
-        )
-    return window(lambda seek: joint_timeline(lens, story.slots, seek), place)
+    def _decisions(self, lens: Lens, story: Story, seek: Seek) -> list[Event]:
+        return joint_timeline(lens, story.slots, seek)
+
+    def _timeline(
+        self, lens: Lens, story: Story, place: Place, target: tuple[int, int | None] | None, shown_slot: int | None
+    ) -> Window[Event]:
+        if (row := story.row) is None:
+            return Window()
+        if target or row.id != shown_slot:
+            # A timeline opens on a decision, which has a reason to show, even if uses came after it.
+            chosen = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
+            place = replace(
+                place, anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
+            )
+        return window(lambda seek: self._decisions(lens, story, seek), place)
 
 
 def _timeline_title(row: SlotRow | None) -> str:
@@ -267,6 +300,8 @@ def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
 def _no_slots(lens: Lens, needle: str, census: Census) -> str:
     if IS_CONFLICT in needle.split() and (census.looking or census.trouble):
         return safe.line(census.trouble or "Looking for conflicts…")
+    if is_markdown(lens):
+        return why_empty(lens, needle, "These files hold no lines.")
     if census.rejected.current:
         return why_empty(lens, needle, f"Only rejected options are known. The filter {IS_REJECTED} lists them.")
     return why_empty(lens, needle, "No turn has stated a fact yet. The Log tab (2) says why.")

@@ -3,12 +3,12 @@
 from memscope.tui.tabs.base import Tab
 
 
-def new_tab(name: str) -> Tab:
+def new_tab(name: str, *, of_markdown: bool) -> Tab:
     match name:
         case "log":
             from memscope.tui.tabs.log import LogTab
 
-            return LogTab()
+            return LogTab(of_markdown=of_markdown)
         case "brief":
             from memscope.tui.tabs.brief import BriefTab
 

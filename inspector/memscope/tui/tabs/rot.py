@@ -23,6 +23,7 @@ from rotbench.world import World, build_world
 
 _WORLD_HINTS = ("enter slot", "/ filter", "s scope", "tab pane")
 _UNSCORED = "No truth is known for this scope, so these are the scopes that are scored."
+_MARKDOWN = "Instructions do not fade, so these are only counts. Audit (4) finds the rot."
 
 
 class RotTab(Tab):
@@ -39,6 +40,8 @@ class RotTab(Tab):
         self._feed: Feed | None = None
 
     def compose(self) -> ComposeResult:
+        if self.loader.is_markdown:
+            yield Static(Text(f" {_MARKDOWN}", palette_of(self).muted))
         yield self._unscored
         yield self.trend
         yield self.world
@@ -75,7 +78,7 @@ class RotTab(Tab):
         place, needle, palette = self.world.probes.take_place(), self.needle, palette_of(self)
 
         def read(lens: Lens) -> Show:
-            manifest = read_manifest(path)
+            manifest = read_manifest(path) if path else None
             if manifest and not (self._known and self._known[1].manifest == manifest):
                 self._known = build_world(manifest.seed, manifest.days, manifest.level), Feed(manifest)
             known = self._known if manifest and self._known and has_heard(lens, self._known[0]) else None

@@ -16,8 +16,9 @@ from memscope_store.views.overview import Counts
 class StatusBar(Widget):
     ALLOW_SELECT = False
 
-    def __init__(self, file_name: str) -> None:
+    def __init__(self, file_name: str, *, of_markdown: bool = False) -> None:
         super().__init__()
+        self._of_markdown = of_markdown
         self._file_name = safe.line(file_name, 24)
         self._shown: tuple[Cursor, Counts, Census, str, bool] | None = None
 
@@ -33,17 +34,20 @@ class StatusBar(Widget):
         cursor, counts, census, state, ages_from_today = self._shown
         day = (cursor.day - cursor.first_day).days + 1
         idle = ages_from_today and cursor.day < times.local_day(times.now())
+        scope = Text.assemble(("scope ", palette.muted), safe.line(cursor.scope or "all", 24))
         # Each part with the order in which it is given up when the terminal is narrow.
         left = [
             (0, brand),
-            (10, Text(self._file_name)),
-            (1 if cursor.scope else 11, Text.assemble(("scope ", palette.muted), safe.line(cursor.scope or "all", 24))),
+            (5 if self._of_markdown else 10, Text(self._file_name)),
+            (1 if cursor.scope else 11, Text() if self._of_markdown else scope),
             (0, Text.assemble((f"{cursor.day}" if cursor.span else "empty", "bold"))),
             (8, Text.assemble((f"day {day} of {cursor.days}" * (0 < day <= cursor.days > 1), palette.muted))),
             (0, Text.assemble((state, palette.muted if state == "paused" else palette.accepted))),
             (6, Text.assemble(("ages as of today" * idle, palette.muted))),
         ]
         right = _tallies(counts, census, palette)
+        if self._of_markdown:
+            right = [(2, _conflicts(census, palette)), (4, Text(marks.count(counts.current, "line"), palette.muted))]
         for kept in range(max(rank for rank, _ in left + right), -1, -1):
             start, end = (
                 Text("  ").join(part for rank, part in side if part and rank <= kept) for side in (left, right)

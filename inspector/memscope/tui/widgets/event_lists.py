@@ -7,6 +7,7 @@ from memscope.render.palette import Palette
 from memscope.tui.slot_story import Story
 from memscope.tui.widgets.row_list import RowList
 from memscope_store.model.answers import Event
+from memscope_store.model.state import SUSPECTED
 from memscope_store.views.events import event_key
 from memscope_store.views.paging import Key
 
@@ -28,7 +29,8 @@ class Timeline(EventList):
         # Two sides are told apart by their words, so those get the room.
         joint = bool(self.story.linked)
         role, rule = _ROLE * (width >= (100 if joint else 64)), _RULE * (width >= (84 if joint else 50))
-        decision = 1 if joint and width < 50 else _DECISION
+        # A lone "?" would not say that the decision is a suspicion.
+        decision = 1 if joint and width < 50 and all(event.rule != SUSPECTED for event in rows) else _DECISION
         room = width - sum(cell + 1 for cell in (7, decision, role, rule) if cell)
         values = [marks.event_value(event) for event in rows]
         return [

@@ -5,29 +5,35 @@ from itertools import islice
 
 from rich.text import Text
 
-from memscope.render import conflicts, marks, safe
+from memscope.render import conflicts, markdown, marks, safe
 from memscope.render.palette import Palette
 from memscope.tui.comparing import Compared, Comparer
 from memscope.tui.loader import Loader
 from memscope.tui.messages import Outdated
 from memscope.tui.session import Cursor, Show
 from memscope.tui.widgets.row_list import ShortList
-from memscope.tui.window import Place, listed, window
+from memscope.tui.window import Place, Window, listed, window
 from memscope_store.base import times
 from memscope_store.model.answers import Change
 from memscope_store.views.compare import ADDED, CHANGED, GONE, KINDS, Difference
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import Deed, deed_at
 from memscope_store.views.mirror import changes, newcomers
 from memscope_store.views.overview import tip
 
 TITLE = "While you were away"
 _FIRST_LINES = 40
+_KINDS = "updated", "pruned", "new"
 _DIFFERENCES = {ADDED: ("+", "accepted"), CHANGED: ("~", "superseded"), GONE: ("-", "pruned")}
 
 
 class MirrorList(ShortList[Change]):
+    HEADING = TITLE
+    WORDS: tuple[str, ...] = _KINDS
+    DIFFERENCE_WORDS: tuple[str, ...] = KINDS
+
     def __init__(self) -> None:
-        super().__init__(TITLE)
+        super().__init__(self.HEADING)
         self.shows_scopes = False
         self._stamp: object = None
         self._changes: list[Change] = []
@@ -51,9 +57,9 @@ class MirrorList(ShortList[Change]):
     ) -> tuple[Sequence[Change], Show]:
         """Also gives the changes that a replay may follow, which a comparison has none of."""
         if comparer:
-            return (), self._read_comparison(cursor, comparer.read(cursor, lens), place)
+            return (), self._read_comparison(lens, cursor, comparer.read(cursor, lens), place)
         lines = self._lines_to(lens, cursor, (place.anchor or (0, 0))[1] + place.move + 2 * place.height)
-        rows = window(listed(lines), place)
+        rows = self._visible(lens, lines, place)
 
         def show() -> None:
             self.show(rows, _no_changes(cursor))
@@ -61,15 +67,18 @@ class MirrorList(ShortList[Change]):
 
         return lines, show
 
-    def _read_comparison(self, cursor: Cursor, compared: Compared, place: Place) -> Show:
+    def _read_comparison(self, lens: Lens, cursor: Cursor, compared: Compared, place: Place) -> Show:
         lines: Sequence[Change] = compared.comparison.rows if compared.comparison else ()
-        rows = window(listed(lines), place)
+        rows = self._visible(lens, lines, place)
 
         def show() -> None:
             self.show(rows, _no_differences(cursor, compared))
             self._describe_comparison(cursor, compared)
 
         return show
+
+    def _visible(self, lens: Lens, lines: Sequence[Change], place: Place) -> Window[tuple[int, Change]]:
+        return window(listed(lines), place)
 
     def _lines_to(self, lens: Lens, cursor: Cursor, reach: int) -> list[Change]:
         """Changes, then new slots. Read again only when the span or the log moved, or the reader nears the end."""
@@ -88,7 +97,9 @@ class MirrorList(ShortList[Change]):
         if not (found := compared.comparison) or cursor.mark == cursor.day:
             self.caption(title)
             return
-        totals = ", ".join(f"{found.counts[kind]:,} {kind}" for kind in KINDS)
+        totals = ", ".join(
+            f"{found.counts[kind]:,} {word}" for kind, word in zip(KINDS, self.DIFFERENCE_WORDS, strict=True)
+        )
         self.caption(title, totals, f"{len(found.rows):,} listed" * (len(found.rows) < found.counts.total()))
 
     def _describe(self, cursor: Cursor, lines: Sequence[Change]) -> None:
@@ -97,14 +108,37 @@ class MirrorList(ShortList[Change]):
         kinds = [line.kind for line in lines]
         more = "+" * (len(lines) >= self._wanted)
         totals = ", ".join(
-            f"{kinds.count(kind)}{more} {kind}" for kind in ("updated", "pruned", "new") if kind in kinds
+            f"{kinds.count(kind)}{more} {word}" for kind, word in zip(_KINDS, self.WORDS, strict=True) if kind in kinds
         )
-        self.caption(TITLE, totals, "since your last visit" if cursor.returning else span)
+        self.caption(self.HEADING, totals, "since your last visit" if cursor.returning else span)
 
     def draw_item(self, item: Change, width: int, palette: Palette) -> Text:
         scope = f"  {safe.line(item.scope)}" * self.shows_scopes
         line = _difference(item, width, palette) if isinstance(item, Difference) else marks.change(item, palette)
         return Text.assemble(" ", line, (scope * (line.cell_len + len(scope) < width), palette.muted))
+
+
+class EditMirror(MirrorList):
+    """For Markdown: each change as a word diff, beside its commit and its place."""
+
+    HEADING = markdown.WHAT_CHANGED
+    WORDS = "edited", "removed", "added"
+    DIFFERENCE_WORDS = "added", "edited", "removed"
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Those of the rows on screen and of the rows that are about to be.
+        self._deeds: dict[int, Deed] = {}
+
+    def _visible(self, lens: Lens, lines: Sequence[Change], place: Place) -> Window[tuple[int, Change]]:
+        rows = super()._visible(lens, lines, place)
+        self._deeds = {change.seq: deed_at(lens, change.seq) for _, change in (*self.window.rows, *rows.rows)}
+        return rows
+
+    def draw_item(self, item: Change, width: int, palette: Palette) -> Text:
+        head = marks.columns((markdown.badge(markdown.decision_of(item.was, item.now), palette), 9, ""))
+        deed = self._deeds.get(item.seq, Deed())
+        return markdown.change_row(Text.assemble(" ", head), item.was, item.now, deed, width, palette)
 
 
 def _no_changes(cursor: Cursor) -> str:

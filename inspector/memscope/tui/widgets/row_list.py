@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import zip_longest
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.segment import Segment
 from rich.style import Style
@@ -24,6 +24,12 @@ T = TypeVar("T")
 _WHEEL_ROWS = 3
 
 
+class Line(NamedTuple):
+    # The row's position in the window, or None for a heading between rows.
+    row: int | None
+    text: Text
+
+
 class RowList(Widget, Generic[T], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [Binding(key.keys, key.action) for key in LIST_KEYS]
     COMPONENT_CLASSES: ClassVar[set[str]] = {"row-list--selected"}
@@ -41,6 +47,7 @@ class RowList(Widget, Generic[T], can_focus=True):
         self._empty = ""
         self._lines: list[Strip] | None = None
         self._blank = Strip([])
+        self._rows_by_line: dict[int, int] = {}
         # The last lines drawn, by what they show. Most keys leave most of them as they are.
         self._drawn: dict[object, Strip] = {}
         self._captions: tuple[Text, Text] | None = None
@@ -50,6 +57,9 @@ class RowList(Widget, Generic[T], can_focus=True):
 
     def draw(self, rows: tuple[T, ...], width: int, palette: Palette) -> list[Text]:
         raise NotImplementedError
+
+    def lines_of(self, width: int, palette: Palette) -> list[Line]:
+        return [Line(*drawn) for drawn in enumerate(self.draw(self.window.rows, width, palette))]
 
     @property
     def selected(self) -> T | None:
@@ -76,7 +86,10 @@ class RowList(Widget, Generic[T], can_focus=True):
             self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
 
     def caption(self, title: str | Text, *notes: str) -> None:
-        more = "↑" * self.window.more_above + "↓" * self.window.more_below
+        # Headings may have pushed some of the window's rows out of the pane.
+        drawn = self._rows_by_line.values() if self._lines and self._rows_by_line else range(len(self.window.rows))
+        above, below = min(drawn, default=0) > 0, max(drawn, default=0) < len(self.window.rows) - 1
+        more = "↑" * (self.window.more_above or above) + "↓" * (self.window.more_below or below)
         captions = Text.assemble(title), Text(" · ".join(note for note in (*notes, more) if note))
         # Setting either repaints the whole pane.
         if captions != self._captions:
@@ -95,9 +108,10 @@ class RowList(Widget, Generic[T], can_focus=True):
         self.action_move(0)
 
     async def on_click(self, event: events.Click) -> None:
-        if (point := event.get_content_offset(self)) and point.y < len(self.window.rows):
-            self.jump(self.key_of(self.window.rows[point.y]))
-            self._place = replace(self._place, line=point.y)
+        point = event.get_content_offset(self)
+        if point and (row := self._rows_by_line.get(point.y)) is not None and row < len(self.window.rows):
+            self.jump(self.key_of(self.window.rows[row]))
+            self._place = replace(self._place, line=row)
             self.action_move(0)
             if event.chain == 2:
                 self.screen.call_later(self.screen.run_action, "open")
@@ -126,12 +140,14 @@ class RowList(Widget, Generic[T], can_focus=True):
         palette, width, plain = palette_of(self), self.size.width, self.rich_style
         self._blank, chosen = Strip.blank(width, plain), self.get_component_rich_style("row-list--selected")
         if self.window.rows:
-            texts, line = self.draw(self.window.rows, width - 1, palette), self.window.line
+            arranged = self.lines_of(width - 1, palette)
         else:
-            texts, line = list(Text(self._empty, palette.muted).wrap(self.app.console, max(width - 2, 1))), None
+            wrapped = Text(self._empty, palette.muted).wrap(self.app.console, max(width - 2, 1))
+            arranged = [Line(None, text) for text in wrapped]
+        self._rows_by_line = {y: line.row for y, line in enumerate(arranged) if line.row is not None}
         known, self._drawn, lines = self._drawn, {}, []
-        for n, text in enumerate(texts):
-            mark, base = (("▸", palette.accent), chosen) if n == line else (" ", plain)
+        for row, text in arranged:
+            mark, base = (("▸", palette.accent), chosen) if row == self.window.line else (" ", plain)
             key = text.plain, tuple(text.spans), text.style, mark, base, width
             self._drawn[key] = known.get(key) or self._strip(Text.assemble(mark, text), base, width)
             lines.append(self._drawn[key])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from memscope.render import marks, receipts, safe
+from memscope.render import line_story, marks, receipts, safe
 from memscope.render.explanations import origin_of
 from memscope.tui.session import Show
 from memscope.tui.themes import palette_of
@@ -13,6 +13,7 @@ from memscope_store.model.answers import Event, Fact, Receipt, Side
 from memscope_store.views.events import events_of_source
 from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import as_edit, deed_of, is_markdown
 
 _PASSAGE = "These are the user's own words. They were not kept as a fact."
 
@@ -30,6 +31,8 @@ class WhyPane(TextPane):
         self._roomy = self.size.height >= 11
 
     def read(self, lens: Lens, event: Event | None, *notes: Text) -> Show:
+        if event and is_markdown(lens):
+            return self._read_line(lens, event, notes)
         context = 160 if self._roomy else 30
         fact = fact_by_id(lens, event.fact) if event and event.fact else None
         clash, opposed = self._opposition(lens, fact, context)
@@ -52,6 +55,22 @@ class WhyPane(TextPane):
             spacing = [Text()] * bool(notes and self._roomy)
             reason = Text(clash, palette.warning) if opposed else receipts.reason(event, palette)
             self.write(event.seq, reason, testimony, *spacing, *notes)
+
+        return show
+
+    def _read_line(self, lens: Lens, event: Event, notes: tuple[Text, ...]) -> Show:
+        edit = as_edit(lens, event)
+        spot, witnesses = deed_of(lens, edit).spot, receipts.witnesses(lens, edit, 0)
+
+        def show() -> None:
+            self.event, palette = edit, palette_of(self)
+            if (shown := (edit, spot, witnesses, notes, palette, self.size)) == self._shown:
+                return
+            self._shown = shown
+            self.border_title = line_story.title(spot, (self.size.width or self.app.size.width) - 10)
+            self.border_subtitle = line_story.subtitle(edit, palette)
+            account = line_story.account(edit, spot, witnesses, palette, roomy=self._roomy)
+            self.write(event.seq, *account, *[Text()] * bool(notes and self._roomy), *notes)
 
         return show
 

@@ -1,0 +1,75 @@
+"""Markdown memory in a reader's words: lines that were added, edited and removed."""
+
+from rich.text import Text
+
+from memscope.render import marks, safe
+from memscope.render.palette import Palette
+from memscope.render.word_diff import word_diff
+from memscope_store.model.answers import Event
+from memscope_store.model.turns import Value
+from memscope_store.views.markdown_lines import Deed, Spot
+
+WHAT_CHANGED = "What changed in your agent's instructions"
+WORDS = {"accepted": "added", "superseded": "edited", "pruned": "removed"}
+SIGNS = {"accepted": "+", "superseded": "~", "pruned": "-"}
+# The rule of a line that no commit or transcript accounts for.
+_FOUND = "last-write"
+_LONGEST = 4000
+
+
+def place(spot: Spot, room: int = 200) -> str:
+    return tail(safe.line(spot.file) + f":{spot.line}" * bool(spot.line), room)
+
+
+def tail(path: str, room: int) -> str:
+    """The end of a path says most."""
+    return path if len(path) <= room else "…" + path[len(path) - max(room - 1, 0) :]
+
+
+def section(spot: Spot) -> str:
+    """A file's first heading is its title, which says little once there are others under it."""
+    headings = spot.headings[1:][-2:] or spot.headings
+    return " › ".join(safe.line(heading, 60) for heading in headings if not spot.file.endswith(heading))
+
+
+def badge(decision: str, palette: Palette, rule: str = "") -> Text:
+    word = "found" if (decision, rule) == ("accepted", _FOUND) else WORDS.get(decision, decision)
+    return Text.assemble((f"{SIGNS.get(decision, '·')} {word}", palette.of(decision)))
+
+
+def decision_of(was: Value | None, now: Value | None) -> str:
+    return "accepted" if was is None else "pruned" if now is None else "superseded"
+
+
+def wording(was: Value | None, now: Value | None, palette: Palette, room: int | None = None) -> Text:
+    if was is not None and now is not None:
+        return word_diff(was, now, palette, room)
+    longest = room and _LONGEST
+    return Text.assemble((safe.line(was, longest), palette.muted) if now is None else safe.line(now, longest))
+
+
+def sides(event: Event) -> tuple[Value | None, Value | None]:
+    """The wording before the decision, and after it."""
+    if event.decision == "superseded" and event.prior and event.said:
+        return event.prior.value, event.said.value
+    return (None, event.value) if event.decision == "accepted" else (event.value, None)
+
+
+def wording_of(event: Event, palette: Palette, room: int | None = None) -> Text:
+    return wording(*sides(event), palette, room)
+
+
+def credit(deed: Deed) -> str:
+    return ": ".join(safe.line(part, 200) for part in (deed.author, deed.subject) if part)
+
+
+def change_row(head: Text, was: Value | None, now: Value | None, deed: Deed, width: int, palette: Palette) -> Text:
+    """The words get the width. The place and the commit take only what a wide pane can spare."""
+    where, why = width // 7 * (width >= 140), width // 4 * (width >= 100 and bool(deed.author))
+    room = width - sum(cell + 1 for cell in (head.cell_len, where, why) if cell)
+    return marks.columns(
+        (head, head.cell_len, ""),
+        (wording(was, now, palette, room), room, ""),
+        (f" {credit(deed)}", why, palette.muted),
+        (place(deed.spot, where - 1).rjust(where - 1), where, palette.muted),
+    )
