@@ -1,41 +1,72 @@
 """The files of a folder that are worth reading."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memscope_store.base.errors import InputError
-from memscope_store.formats import claude_code, codex, message_list, unknown
+from memscope_store.formats import (
+    chatgpt,
+    claude_ai,
+    claude_code,
+    cline,
+    codex,
+    engram_sync,
+    gemini_cli,
+    mcp_memory,
+    message_list,
+    openclaw,
+    qwen_code,
+    unknown,
+)
 from memscope_store.formats.detect import format_of
 
-_TRANSCRIPTS = (claude_code.FORMAT.name, codex.FORMAT.name)
+_TRANSCRIPTS = [reader.FORMAT.name for reader in (claude_code, codex, cline, gemini_cli, openclaw, qwen_code)]
+_EXPORTS = (chatgpt.FORMAT.name, claude_ai.FORMAT.name)
 # Enough for .claude/projects/PROJECT/SESSION/subagents and .codex/sessions/YEAR/MONTH/DAY.
 _DEEPEST = 5
 _SKIPPED = ("node_modules", "__pycache__", "venv")
 _LISTED = 5
-_LINES = (".jsonl", ".jsonl.zst")
+# OpenClaw renames the session that /new ends. Cline and older Gemini CLIs write one JSON document.
+_TRANSCRIPT_NAME = re.compile(rf"\.jsonl(?:\.zst|\.reset\..+)?$|^session-.+\.json$|^{re.escape(cline.FILE_NAME)}$")
 
 
 class Folder:
-    """Its transcripts at any depth; or else the one store in it; or else its lists of messages."""
+    """Its transcripts at any depth; or else the one store in it; or else its exports, which come in parts;
+    or else its lists of messages."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._formats: dict[Path, tuple[int, str | None]] = {}
 
     def files(self) -> list[Path]:
-        if found := [file for file in json_lines_under(self._path) if self._format(file) in _TRANSCRIPTS]:
+        if found := [file for file in transcripts_under(self._path) if self._format(file) in _TRANSCRIPTS]:
             return found
         formats = {file: self._format(file) for file in sorted(self._path.iterdir()) if file.is_file()}
         lists = [file for file, name in formats.items() if name == message_list.FORMAT.name]
-        stores = [file for file, name in formats.items() if name and file not in lists]
+        exports = [file for file, name in formats.items() if name in _EXPORTS]
+        stores = [file for file, name in formats.items() if name and file not in lists + exports]
+        if (served := self._path / mcp_memory.OWN_NAME) in stores:
+            # Beside the server's own file, any other graph is a dump of it.
+            stores = [file for file in stores if file == served or formats[file] != mcp_memory.FORMAT.name]
         if len(stores) > 1:
             names = ", ".join(f"{file.name} ({formats[file]})" for file in stores[:_LISTED])
             raise InputError(f"{self._path} holds several stores; name one of them: {names}")
-        if not (stores or lists):
+        if not (stores or exports or lists):
+            if synced := self._engram_manifest():
+                return [synced]
             what = "a folder with no transcripts and no outside store or Markdown memory; name a file in it"
             raise unknown.refusal(self._path, what)
-        return stores or lists
+        return stores or exports or lists
+
+    def _engram_manifest(self) -> Path | None:
+        """A project's Markdown memory comes first; its .engram folder can still be named."""
+        from memscope_store.formats.markdown.projects import find_project
+
+        manifest = self._path / engram_sync.MANIFEST
+        is_synced = self._format(manifest) == engram_sync.FORMAT.name
+        return manifest if is_synced and not find_project(self._path) else None
 
     def _format(self, file: Path) -> str | None:
         """A file that was not recognised gets another look once it has grown."""
@@ -45,13 +76,15 @@ class Folder:
         return name
 
 
-def json_lines_under(folder: Path, depth: int = _DEEPEST) -> Iterator[Path]:
-    """By name, a folder's own files first. Links to folders are not followed."""
+def transcripts_under(folder: Path, depth: int = _DEEPEST) -> Iterator[Path]:
+    """The files named as transcripts are. By name, a folder's own files first. Links to folders are not followed."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         return
-    yield from (Path(entry.path) for entry in entries if entry.name.endswith(_LINES) and entry.is_file())
+    files = {entry.name: entry for entry in entries if _TRANSCRIPT_NAME.search(entry.name) and entry.is_file()}
+    # Gemini CLI resumes NAME.json by copying it into NAME.jsonl.
+    yield from (Path(entry.path) for name, entry in files.items() if f"{name}l" not in files)
     for entry in entries if depth else ():
         if entry.is_dir(follow_symlinks=False) and not entry.name.startswith(".") and entry.name not in _SKIPPED:
-            yield from json_lines_under(Path(entry.path), depth - 1)
+            yield from transcripts_under(Path(entry.path), depth - 1)

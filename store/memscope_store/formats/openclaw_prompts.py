@@ -21,7 +21,7 @@ _ADDED = re.compile(
             rf"^[^\n]{{1,80}}{_HEADING}\n(?:{_FENCED}|(?:.+\n?)*)",
             r"^(?:Untrusted context \(metadata.*\n|Context:\n)?<(?P<tag>[\w-]*memor[\w-]*)>(?s:.*?)(?:</(?P=tag)>|\Z)",
             r"^\[Chat messages since your last reply(?s:.*?)(?:\[Current message[^\]\n]*\]|\Z)",
-            r"^System(?: \(untrusted\))?: .*",
+            r"^System(?: \(untrusted\))?: \[.*(?:\nSystem(?: \(untrusted\))?: .*)*",
             r"^\[(?:media attached|message_id|Queued messages while)[^\n]*",
             r"^To send an image back, prefer .*",
             r"^---\nQueued #\d+.*",
