@@ -26,6 +26,9 @@ _LONGEST_QUESTION = 160
 # An assistant that says more than this unasked is explaining, not taking a note.
 _LONGEST_NOTE_BY_ASSISTANT = 2
 
+# So is one that lays its words out under headings, bold labels or numbered steps.
+_LAID_OUT = re.compile(r"^(?:#{1,6} |\*\*|\d{1,2}[.)] |Step \d)", re.MULTILINE)
+
 
 class Occasion(NamedTuple):
     role: str
@@ -77,9 +80,10 @@ class Distiller:
         about_user = third_person.speaks_of_user(self._text)
         sentences = read_turn(third_person.first_person(self._text) if about_user else self._text)
         replying = self._occasion.earlier is not None and self._occasion.earlier.role != "assistant"
+        explaining = replying or len(sentences) > _LONGEST_NOTE_BY_ASSISTANT or _LAID_OUT.search(self._text)
         self._plan(sentences)
         for sentence in sentences:
-            if about_user or not (replying or len(sentences) > _LONGEST_NOTE_BY_ASSISTANT or _is_a_report(sentence)):
+            if about_user or not (explaining or _is_a_report(sentence)):
                 yield from self._sentence(sentence)
             else:
                 yield from self._remarks(sentence)

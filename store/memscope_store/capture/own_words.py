@@ -45,6 +45,8 @@ _MACHINE_LINE = re.compile(
            | \[?\d{4}-\d\d-\d\d[T ]\d\d: | \[?\d\d:\d\d:\d\d | [1-5]\d\d[ ](?:[A-Z][a-z]+[ ][A-Z]|\d\.\d)
            | \[?(?:ERROR|WARN(?:ING)?|INFO|DEBUG|TRACE|FATAL|FAIL(?:ED)?|PASS(?:ED)?)\b
            | (?:[Ee]rror|[Ww]arning|panic|fatal|System|Assistant|Exception)(?:\[\w+\])?:[ ]
+           | [➜❯λ»][ ] | (?:\([\w.-]+\)[ ])?[\w.-]+@[\w.-]+(?::\S*|[ ]\S+[ ]?)[$%\#] | (?:PS[ ])?[A-Z]:\\\S*>
+           | ~(?:/\S*)?(?:[ ][ ]|[ ]?[$%❯]|[ ]on[ ]\W) | \S.*[ ][.─·]{8}
            | npm[ ](?:ERR|WARN|error|warn)
            | Traceback[ ] | File[ ]" | at[ ]\S+[ ]?\( | [\w.]{1,80}(?:Error|Exception)\b: | E[ ]{3}
            | (?:def|class|import|const|let|var|return|SELECT)[ ].*[=(;:]\S*$ | [\w./-]+\.\w{1,4}:\d+ )
