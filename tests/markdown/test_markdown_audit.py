@@ -95,6 +95,7 @@ def test_what_is_not_a_dead_reference(project):
 - Send `application/json` to `owner/repo`, and see `src/never.py`.
 - Name it well, e.g. `a/sample.py`.
 - `a/told.py` was removed.
+- Keep off the old `a/first.py`, or `a/told.py`.
 - The bundle is `dist/app.js`.
 - Shorthand: `util/moved.py`.
 

@@ -10,7 +10,8 @@ from memscope_store.model.phrases import named
 from memscope_store.model.turns import fold
 from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.memories import Flaw, Memory, Survey
-from memscope_store.views.audit.relations import Conflict, relations
+from memscope_store.views.audit.related import Conflict
+from memscope_store.views.audit.relations import relations
 from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.lens import Lens
 from memscope_store.views.origins import MEM0

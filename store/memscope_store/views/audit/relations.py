@@ -1,38 +1,21 @@
 """Weigh each outside memory against its owner's earlier ones, as capture would have when it was written."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from memscope_store.capture import link, logbook
 from memscope_store.capture.link import DOUBTS, REPEATS
 from memscope_store.capture.meeting import Known
-from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all, read_turn
-from memscope_store.capture.third_person import first_person
+from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all
 from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
 from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.index import Entry, Index
 from memscope_store.views.audit.memories import Memory, Survey
+from memscope_store.views.audit.related import Conflict, Relations, statements_of
 from memscope_store.views.audit.sameness import gist, wording
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
-
-
-class Conflict(NamedTuple):
-    older: Memory
-    newer: Memory
-    # What the link rests on, to finish "... because".
-    ground: str
-
-
-@dataclass
-class Relations:
-    conflicts: list[Conflict] = field(default_factory=list)
-    # Those whose ground is not sure.
-    possible: list[Conflict] = field(default_factory=list)
-    duplicates: list[tuple[Memory, Memory]] = field(default_factory=list)
 
 
 def relations(survey: Survey) -> Relations:
@@ -77,12 +60,6 @@ def _add_judged(survey: Survey, found: Relations) -> None:
                 judged[older.id, newer.id] = Conflict(older, newer, f"{store} judged that they conflict{why}")
     ours = [each for each in found.conflicts if (each.older.id, each.newer.id) not in judged]
     found.conflicts = [*ours, *judged.values()]
-
-
-def statements_of(text: str, owner: str) -> list[Statement]:
-    """A memory is read as if its owner had said it. Of a long one, only the opening is read."""
-    sentences = read_turn(first_person(text[:LONGEST_PARSED], owner))
-    return [said for sentence in sentences for said in sentence.statements if said.frame.terms]
 
 
 def _is_understood(said: Statement) -> bool:

@@ -14,7 +14,7 @@ from memscope_store.views.audit.markdown import lines
 from memscope_store.views.audit.markdown.rivals import stances
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Memory, Survey
-from memscope_store.views.audit.relations import Conflict, Relations, statements_of
+from memscope_store.views.audit.related import Conflict, Relations, statements_of
 from memscope_store.views.audit.sameness import wording
 from memscope_store.views.audit.wording import quoted
 

@@ -36,7 +36,9 @@ _REPORTS_A_REMOVAL = re.compile(
     re.IGNORECASE,
 )
 _UNWANTED = re.compile(
-    r"\b(?:old|former|was|instead of|rather than|not|no|(?:never|not|don't) (?:use|run|create|add|commit))\W{1,4}$",
+    r"\b(?:old|former|was|instead of|rather than|not|no|(?:never|not|don't) (?:use|run|create|add|commit))"
+    # The word also governs the rest of a list.
+    r"(?: `[^`]+`(?:,|,? or|,? and))*\W{1,4}$",
     re.IGNORECASE,
 )
 _TO_BE_MADE = re.compile(

@@ -1,0 +1,29 @@
+"""What each way of comparing memories starts from, and what it finds."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memscope_store.capture.statements import LONGEST_PARSED, Statement, read_turn
+from memscope_store.capture.third_person import first_person
+from memscope_store.views.audit.memories import Memory
+
+
+class Conflict(NamedTuple):
+    older: Memory
+    newer: Memory
+    # What the link rests on, to finish "... because".
+    ground: str
+
+
+@dataclass
+class Relations:
+    conflicts: list[Conflict] = field(default_factory=list)
+    # Those whose ground is not sure.
+    possible: list[Conflict] = field(default_factory=list)
+    duplicates: list[tuple[Memory, Memory]] = field(default_factory=list)
+
+
+def statements_of(text: str, owner: str) -> list[Statement]:
+    """A memory is read as if its owner had said it. Of a long one, only the opening is read."""
+    sentences = read_turn(first_person(text[:LONGEST_PARSED], owner))
+    return [said for sentence in sentences for said in sentence.statements if said.frame.terms]
