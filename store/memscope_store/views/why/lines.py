@@ -5,7 +5,7 @@ import re
 from memscope_store.base.words import FILLER, stem, terms, words
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit.memories import Survey
-from memscope_store.views.audit.relations import Relations
+from memscope_store.views.audit.related import Relations
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown import MARKDOWN
 from memscope_store.views.overview import provenance
