@@ -105,6 +105,12 @@ def test_letta_edits_are_history_unless_they_failed(cli, path, layout):
     assert (fact["scope"], fact["origin"]["id"], fact["receipt"]["quote"]) == ("wren", "human", "I moved to Oslo.")
 
 
+def test_letta_messages_are_taken_in_the_order_of_their_times(cli, path):
+    edits = [call(n, "core_memory_append", label="human", content=text) for n, text in ((3, "Rows"), (2, "Skis"))]
+    agent_file(path, "Ana\nSkis\nRows", [*edits[0], *edits[1]])
+    assert [value for _, value, _ in retired(cli, path)] == ["Ana", "Ana\nSkis"]
+
+
 def test_a_letta_edit_that_the_block_does_not_show_is_counted_and_invents_nothing(cli, path):
     agent_file(path, "City: Turku", call(2, "memory_replace", label="human", old_str="Bergen", new_str="Oslo"))
     assert values(cli.json("facts", path, "--all")) == ["City: Turku"]

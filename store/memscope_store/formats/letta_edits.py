@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memscope_store.formats.records import Utterance, fields_of, json_in, text_of
+from memscope_store.formats.records import Utterance, fields_of, instant, json_in, text_of
 from memscope_store.formats.words_behind import closest
 
 REPLACE, APPEND, INSERT, REWRITE, ARCHIVE, OTHER = "replace", "append", "insert", "rewrite", "archive", "other"
@@ -61,6 +61,9 @@ class Edit(NamedTuple):
 
 def edits_in(messages: list[Fields]) -> Iterator[Edit]:
     """Oldest first, without those that failed."""
+    # Exports do not always list messages in order.
+    if all(instant(message.get("created_at")) for message in messages):
+        messages = sorted(messages, key=lambda message: instant(message["created_at"]) or 0)
     failed = {call for message in messages for call in _failures(message)}
     heard: list[Utterance] = []
     tools: dict[str, str] = {}
