@@ -48,9 +48,7 @@ def test_cline_takes_tags_as_typed_only_where_it_puts_them(tmp_path):
         cline("[read_file for 'b'] Result:", "<feedback>Another file's tag.</feedback>"),
         cline("[ask_followup_question for 'Which [one]?\nSay.'] Result:\n<answer>\nTwo.\n</answer>"),
         cline("[write_to_file for 'c'] Result:\nThe user denied this operation:\n<feedback>\nThree.\n</feedback>"),
-        cline(
-            "[TASK RESUMPTION] Go on.", "New instructions for task continuation:\n<user_message>Four.</user_message>"
-        ),
+        cline("[TASK RESUMPTION] Go on.", "New message (use <response>):\n<user_message>Four.</user_message>"),
     ]
     file = written(tmp_path / "1767258000000" / "api_conversation_history.json", task)
     assert by("user", file) == ["One.", "Two.", "Three.", "Four."]
@@ -73,6 +71,12 @@ def test_qwen_credits_what_was_shown_and_undoes_a_rewind(tmp_path):
     file = written(tmp_path / "s.jsonl", lines)
     assert format_of(file) == "Qwen Code"
     assert (by("user", file), by("undone", file)) == (["/review the oven"], ["Taken back."])
+
+
+def test_a_qwen_rewind_can_take_back_only_an_answer(tmp_path):
+    lines = [qwen("a", None, "Go."), qwen("b", "a", "Gone.", type="assistant")]
+    file = written(tmp_path / "s.jsonl", [*lines, qwen("c", "a", type="system", subtype="rewind")])
+    assert (by("user", file), by("undone", file)) == (["Go."], ["Gone."])
 
 
 def test_gemini_replays_rewrites_and_rewinds(tmp_path):

@@ -11,6 +11,7 @@ from memscope_store.formats.records import Contents, Format, Values, fields_of, 
 from memscope_store.formats.transcript import Message, contents_of
 
 FORMAT = Format("ChatGPT export", (OUR_RULES,))
+_TYPED = ("text", "multimodal_text")
 _THINKING = ("thoughts", "reasoning_recap")
 _TEXT_FIELDS = ("text", "result")
 # What ChatGPT puts before every conversation. Its date is the conversation's, not that of the words.
@@ -87,8 +88,12 @@ def _parts(message: Fields, conversation: Conversation) -> list[Part]:
     if role == "assistant":
         return said(conversation, role, texts, "saving a memory" if recipient == _MEMORY_TOOL else None)
     is_hidden = fields_of(message.get("metadata")).get("is_visually_hidden_from_conversation")
-    if role == "user" and kind in ("text", "multimodal_text") and not is_hidden:
-        return said(conversation, role, texts)
+    if role == "user" and not is_hidden:
+        if kind in _TYPED:
+            return said(conversation, role, texts)
+        if texts:
+            conversation.skipped[f"prompts of the unknown type {kind_of({'type': kind})}"] += 1
+        return []
     return aside("tool" if role == "tool" else "system", "\n".join(texts), author.get("name"))
 
 

@@ -22,7 +22,7 @@ _TAG = r"<(task|feedback|answer|user_message)>"
 _OPENS_WITH_TAG = re.compile(rf"\s*{_TAG}")
 _INTRODUCED_TAG = re.compile(
     r"(?:The user |\[TASK RESUMPTION\]|\[The user has switched|New (?:instructions|message) |You seem to be having)"
-    rf"[^<]*{_TAG}"
+    rf"(?:[^<]|<response>)*+{_TAG}"
 )
 _WHILE_RUNNING = re.compile(
     r"Command is still running.*\nThe user provided the following feedback:\s*<(feedback)>", re.DOTALL

@@ -1,10 +1,11 @@
 """What the readers that only map another program's fields onto messages have in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import takewhile
 from typing import Any
 
 from memscope_store.base.errors import InputError
-from memscope_store.formats.messages import Conversation, Part
+from memscope_store.formats.messages import Conversation, Part, live_branch
 from memscope_store.formats.records import Values, fields_of, text_of
 from memscope_store.formats.rewinds import Node, rewound
 from memscope_store.formats.transcript import Message
@@ -47,6 +48,7 @@ class Tree:
 
     def __init__(self) -> None:
         self._nodes: dict[str, Node] = {}
+        self._passed_over: set[str] = set()
         self._messages: list[tuple[str, Message]] = []
 
     @property
@@ -54,7 +56,9 @@ class Tree:
         return next(reversed(self._nodes), None)
 
     def add(self, name: str, parent: str | None, message: Message, *, rewinds: bool = False) -> None:
-        """A line that `rewinds` leaves the branch beside it behind, even if no prompt follows."""
+        """A line that `rewinds` leaves behind all that came after its parent, even if no prompt follows."""
+        if rewinds and (parent is None or parent in self._nodes):
+            self._passed_over.update(takewhile(lambda other: other != parent, reversed(self._nodes)))
         roles = {part.role for part in message.parts}
         is_prompt = rewinds or "user" in roles
         if name:
@@ -63,6 +67,7 @@ class Tree:
             self._messages.append((name, message))
 
     def mark_rewound(self) -> None:
-        left = rewound(self._nodes)
+        live = live_branch({name: node.parent for name, node in self._nodes.items()}, self.last or "")
+        left = rewound(self._nodes) | (self._passed_over - live)
         for name, message in self._messages:
             message.undone = "rewound" if name in left else None
