@@ -50,7 +50,7 @@ def test_chatgpt_follows_the_current_branch_and_credits_only_typed_words(tmp_pat
     picture = {"content_type": "multimodal_text", "parts": [{"content_type": "image_asset_pointer"}, "See this."]}
     mapping = {
         "later": node("answer", "user", "An edit that was left.", 4),
-        "kept": node("answer", "user", picture, 3),
+        "kept": node("answer", "user", picture, 3, metadata={"attachments": [{"name": "a.pdf"}]}),
         "answer": node("page", "assistant", "Noted.", None),
         "page": node("call", "tool", {"content_type": "tether_quote", "text": "A page."}, 2),
         "call": node("hidden", "assistant", "search()", 2, recipient="web"),
@@ -62,7 +62,7 @@ def test_chatgpt_follows_the_current_branch_and_credits_only_typed_words(tmp_pat
     turns = [turn for _, turn in contents.turns]
     assert [turn.role for turn in turns] == ["system", "system", "tool", "assistant", "undone", "user"]
     assert turns[-1].body == b"See this." and turns[3].at == turns[2].at
-    assert contents.skipped == {"blocks of the type image_asset_pointer": 1}
+    assert contents.skipped == {"blocks of the type image_asset_pointer": 1, "uploaded files": 1}
 
 
 def test_a_chatgpt_conversation_that_is_no_tree_is_a_bad_line(tmp_path):

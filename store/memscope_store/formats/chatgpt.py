@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from memscope_store.base.errors import InputError
-from memscope_store.formats.mapped import Fields, aside, mapped, said
+from memscope_store.formats.mapped import Fields, aside, mapped, objects_in, said
 from memscope_store.formats.messages import OUR_RULES, Conversation, Part, kind_of, live_branch
 from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, role_of, text_of
 from memscope_store.formats.transcript import Message, contents_of
@@ -87,8 +87,10 @@ def _parts(message: Fields, conversation: Conversation) -> list[Part]:
     texts = list(_texts(content, conversation))
     if role == "assistant":
         return said(conversation, role, texts, "saving a memory" if recipient == _MEMORY_TOOL else None)
-    is_hidden = fields_of(message.get("metadata")).get("is_visually_hidden_from_conversation")
-    if role == "user" and not is_hidden:
+    metadata = fields_of(message.get("metadata"))
+    if files := len(objects_in(metadata.get("attachments"))):
+        conversation.skipped["uploaded files"] += files
+    if role == "user" and not metadata.get("is_visually_hidden_from_conversation"):
         if kind in _TYPED:
             return said(conversation, role, texts)
         if texts:
