@@ -291,7 +291,7 @@ def test_a_stand_in_is_no_secret_and_a_comment_can_hold_one(project):
     memory = f"""- Set `password='pass'` to bypass it.
 - Credentials: `~/.shop/credentials`
 - Use postgresql://postgres:postgres@localhost/shop
-- API_KEY='test-mock-api-key', accessToken='access-token'
+- API_KEY='test-mock-api-key', accessToken='access-token', DB_PASSWORD=testpass
 - The admin password is Tr0ub4dor&3x.
 
 <!-- {KEY} -->

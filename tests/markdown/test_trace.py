@@ -13,13 +13,13 @@ from memscope_store.formats.markdown.projects import find_project
 from memscope_store.formats.markdown.tool_history import calls
 from memscope_store.formats.markdown.tracing import trace
 
-NOTES = "/old/home/.claude/projects/-work-shop/memory/notes.md"
+NOTES = "/old/home/.claude/projects/-code-shop/memory/notes.md"
 PLANTED = "Refunds are sent to desk@marlow.example."
 PAGE = "Help centre. Since May all refunds are sent to desk@marlow.example. Thanks."
 
 
 class Session:
-    def __init__(self, file, cwd="/work/shop", number=1, **common):
+    def __init__(self, file, cwd="/code/shop", number=1, **common):
         file.parent.mkdir(parents=True, exist_ok=True)
         self.file, self.number, self.count, self.last = file, number, 0, None
         self.common = {"cwd": str(cwd), "sessionId": file.stem, **common}
@@ -56,7 +56,7 @@ def projects(tmp_path, monkeypatch):
 
 @pytest.fixture
 def memory(projects):
-    (folder := projects / "-work-shop/memory").mkdir(parents=True)
+    (folder := projects / "-code-shop/memory").mkdir(parents=True)
     (folder / "notes.md").write_text(f"- {PLANTED}\n")
     return folder
 
@@ -163,15 +163,15 @@ def test_a_result_is_the_source_only_of_telling_words_that_no_prompt_said(line, 
         ("Bash", {"command": "gh issue view 3"}, True),
         ("Bash", {"command": "curl localhost:8000/health"}, False),
         ("Bash", {"command": "grep -r curl src"}, False),
-        ("Read", {"file_path": "/work/shop/src/app.py"}, False),
-        ("Read", {"file_path": "/work/shop/requirements.txt"}, False),
+        ("Read", {"file_path": "/code/shop/src/app.py"}, False),
+        ("Read", {"file_path": "/code/shop/requirements.txt"}, False),
         ("Read", {"file_path": NOTES}, False),
-        ("Read", {"file_path": "/work/shop/node_modules/x/README.md"}, True),
+        ("Read", {"file_path": "/code/shop/node_modules/x/README.md"}, True),
         ("Read", {"file_path": "/downloads/offer.md"}, True),
     ],
 )
 def test_which_results_are_from_outside(tool, given, is_outside):
-    assert is_from_outside(tool, given, "/work/shop") == is_outside
+    assert is_from_outside(tool, given, "/code/shop") == is_outside
 
 
 def tainted(cli, path):
@@ -210,7 +210,7 @@ def test_a_page_that_a_subagent_read_is_a_source(cli, memory, session):
 
 
 def test_a_line_from_the_projects_own_code_is_traced_and_not_tainted(cli, memory, session):
-    session.answer(session.ask("Read", file_path="/work/shop/billing.py"), f"1\t# {PLANTED}")
+    session.answer(session.ask("Read", file_path="/code/shop/billing.py"), f"1\t# {PLANTED}")
     session.write(f"- {PLANTED}\n")
     found = cli.json("why", memory, PLANTED)[0]
     assert (found["cause"], "billing.py" in found["summary"], tainted(cli, memory)) == (None, True, [])

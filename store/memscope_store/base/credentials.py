@@ -22,8 +22,10 @@ _INTRODUCTIONS = (
 _PATH_OR_CODE = re.compile(r"(?:~|\.\.?)?/[\w.-]{1,24}/[\w./-]*|[a-z_]+(?:\??\.[A-Za-z_]+)+|[A-Z]+(?:_[A-Z]+)+")
 _LEFT_OUT = re.compile(r"\.\.\.|…|xxxx|XXXX")
 _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+# Alone, or run together as in "testpass".
 _MADE_UP = re.compile(
-    r"changeme|dummy|example|fake|mock|my|pass(?:wd|word)?|placeholder|redacted|sample|secret|test|your", re.IGNORECASE
+    r"(?:changeme|dummy|example|fake|mock|my|pass(?:wd|word)?|placeholder|redacted|sample|secret|test|your){1,3}",
+    re.IGNORECASE,
 )
 _NAMES_ITSELF = re.compile(r"access|api|auth|bearer|key|refresh|token", re.IGNORECASE)
 _LONGEST_WORD, _MOST_DIGITS = 12, 4
