@@ -10,7 +10,6 @@ from memscope_store.database import Database
 from memscope_store.formats.records import WRITE, Contents, Format, Record
 from memscope_store.intake.ingest import ingest
 from memscope_store.intake.opening import Opened
-from memscope_store.views.audit import relations
 from memscope_store.views.audit.conflicts import conflicting_pairs
 from memscope_store.views.audit.instructions import sign_in
 from memscope_store.views.audit.report import audit

@@ -7,10 +7,9 @@ from memscope_store.base.masking import mask
 from memscope_store.formats.sqlite_file import Tables
 
 SUPPORTED = (
-    "memscope reads its own stores and turn files; Markdown memory; mem0, LangGraph SqliteStore, claude-mem, engram, "
-    "mcp-memory-service, Open WebUI, Letta, "
-    "MCP memory server and Graphiti files; OpenAI Agents sessions, Claude Code, Codex, Cline, Qwen Code, "
-    "Gemini CLI and OpenClaw transcripts, ChatGPT and Claude exports, and lists of chat messages"
+    "memscope reads its own stores and turn files; Markdown memory; mem0, LangGraph, claude-mem, engram, Letta, "
+    "mcp-memory-service, Open WebUI, MCP memory server and Graphiti files; OpenAI Agents sessions; Claude Code, Codex, "
+    "Cline, Qwen Code, Gemini CLI and OpenClaw transcripts; ChatGPT and Claude exports; and lists of chat messages"
 )
 _BINARY = "binary data"
 _LISTED = 6
