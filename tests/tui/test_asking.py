@@ -213,3 +213,13 @@ async def test_the_palette_offers_asking_first(history):
         text = await screen.shows("Back a day")
         assert text.index("Ask why") < text.index("Back a day")
         assert screen.app.screen.query_one("CommandList").get_option_at_index(0).hit.text.startswith("Ask why")
+
+
+async def test_enter_waits_for_the_letters_typed_before_it(history):
+    async with inspecting(history, (100, 30)) as screen:
+        await screen.press("a")
+        for letter in "you are still on Postgres":
+            screen.app.post_message(events.Key("space" if letter == " " else letter, letter))
+        screen.app.post_message(events.Key("enter", "\r"))
+        await screen.shows("s report")
+        assert "Outdated  “you are still on Postgres”" in await screen.press()

@@ -28,10 +28,7 @@ def pasted(text: str) -> str:
 
 
 class ReplyBox(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", priority=True),
-        Binding("ctrl+j,shift+enter", "break_line"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j,shift+enter", "break_line")]
 
     @dataclass
     class Submitted(Message):
@@ -47,9 +44,12 @@ class ReplyBox(TextArea):
         event.text = pasted(event.text)
         event.stop()
 
-    def action_submit(self) -> None:
-        if reply := self.text.strip():
-            self.post_message(self.Submitted(reply))
+    async def _on_key(self, event: events.Key) -> None:
+        # A priority binding would overtake letters that are still queued, and submit part of the reply.
+        if event.key == "enter":
+            event.prevent_default().stop()
+            if reply := self.text.strip():
+                self.post_message(self.Submitted(reply))
 
     def action_break_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
