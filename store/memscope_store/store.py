@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from memscope_store import metabolism
 from memscope_store.base import times
@@ -16,6 +16,9 @@ from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
 from memscope_store.write.topics import with_vectors
 
+if TYPE_CHECKING:
+    from memscope_store.model.extraction import ContextExtractor
+
 # Takes a turn's text, with credentials masked, and its role. Gives claims in the form that a turn carries them.
 Extractor = Callable[[str, str], Iterable[Mapping[str, Any]]]
 
@@ -23,7 +26,7 @@ Extractor = Callable[[str, str], Iterable[Mapping[str, Any]]]
 class Store:
     """A memory in one SQLite file. Threads may share one Store, and processes may share the file."""
 
-    def __init__(self, database: Database, extractor: Extractor | None = None) -> None:
+    def __init__(self, database: Database, extractor: "Extractor | ContextExtractor | None" = None) -> None:
         self._database = database
         self._extractor = extractor
 
@@ -35,12 +38,12 @@ class Store:
         readonly: bool = False,
         policy: PolicyLike | None = None,
         durable: bool = True,
-        extractor: Extractor | None = None,
+        extractor: "Extractor | ContextExtractor | None" = None,
     ) -> Self:
         """Open a store, creating it unless `readonly`. The path ":memory:" gives one that leaves no file.
 
         `policy` is a preset's name, a TOML file or a mapping of settings; without one the store keeps its own.
-        `extractor` takes the place of the built-in capture.
+        `extractor` takes the place of the built-in capture: a `ContextExtractor`, or a function of text and role.
         With `durable` off, writes still survive a crash of the program, but the last ones may not survive a power cut.
         """
         chosen = None if policy is None else load_policy(policy)
@@ -77,13 +80,19 @@ class Store:
         """Store a turn and return its decisions, or none if the store already has the turn."""
         fields = {"role": role, "session": session, "scope": scope, "at": at, "speaker": speaker, "id": id}
         turn = parse_turn({"text": text, "claims": claims, **fields})
-        if self._extractor and turn.claims is None:
-            # Before the write begins, because an extractor may take seconds.
-            turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
+        # Before the write begins, because an extractor may take seconds.
+        failure = None
+        if callable(self._extractor):
+            if turn.claims is None:
+                turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
+        elif self._extractor is not None:
+            from memscope_store.intake.extracting import extract
+
+            turn, _, _, failure = extract(self._database, self._extractor, turn)
         turn = with_vectors(turn)
         with self._database.writing() as writer:
             before = writer.log.seq
-            writer.take(turn)
+            writer.take(turn, failure)
             writer.log.flush()
             return events.events_between(Lens(writer.log.connection), before, writer.log.seq)
 

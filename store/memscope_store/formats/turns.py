@@ -80,6 +80,11 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
     return turn._replace(body=body, claims=safe)
 
 
+def safe_claims(body: bytes, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
+    """Claims on a turn that is already masked, with any credential or private text of their own hidden."""
+    return _masked(body.decode(), body, claims)[1] or ()
+
+
 def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
     """Credentials and private text go here, at the door, so that not even a temporary file ever holds them."""
     hidden = hide_private(text)

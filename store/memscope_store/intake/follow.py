@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from memscope_store.base.errors import MemscopeError
 from memscope_store.database import Database
@@ -11,6 +12,9 @@ from memscope_store.formats.records import Contents
 from memscope_store.intake.feeds import AnyFeed
 from memscope_store.intake.ingest import Ingest, Report, ingest
 from memscope_store.intake.staging import identified
+
+if TYPE_CHECKING:
+    from memscope_store.model.extraction import ContextExtractor
 
 Added = Callable[[Report], None]
 
@@ -22,13 +26,15 @@ def follow(
     added: Added,
     notice: Callable[[str], None],
     known_problems: Sequence[str] = (),
+    *,
+    extractor: "ContextExtractor | None" = None,
 ) -> None:
     """Runs until `stop` is set. A file that is missing or damaged is waited for, and a bad line is skipped."""
     troubles: dict[AnyFeed, str] = {}
     told = set(known_problems)
 
     def catch_up(feed: AnyFeed) -> None:
-        with closing(Ingest(skip_bad=True)) as job:
+        with closing(Ingest(skip_bad=True, extractor=extractor)) as job:
             try:
                 job.check(feed.news(), database)
             except (MemscopeError, OSError) as error:
@@ -58,8 +64,10 @@ def follow(
         feed.release()
 
 
-def follow_stream(database: Database, contents: Contents, added: Added) -> None:
+def follow_stream(
+    database: Database, contents: Contents, added: Added, *, extractor: "ContextExtractor | None" = None
+) -> None:
     """Store each turn of a pipe as it arrives, until the pipe ends."""
     added(ingest(database, [replace(contents, turns=())]))
     for turn in identified(contents.as_they_come or contents.turns):
-        added(ingest(database, [Contents(contents.path, turns=[turn])], skip_bad=True))
+        added(ingest(database, [Contents(contents.path, turns=[turn])], skip_bad=True, extractor=extractor))

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from time import monotonic
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
@@ -22,6 +22,11 @@ from memscope_store.model.turns import Turn
 from memscope_store.write.topics import with_vectors
 from memscope_store.write.writer import REUSED_ID, Writer
 
+if TYPE_CHECKING:
+    from memscope_store.model.extraction import ContextExtractor
+
+# The stage of progress in which an extractor is at work. `report.tokens` is up to date at each step.
+READING = "Reading"
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
 _BATCH_SECONDS = 0.75
 _MOST_PROBLEMS = 100
@@ -41,6 +46,9 @@ class Report:
     gated: int = 0
     superseded: int = 0
     pruned: int = 0
+    # What an extractor used, and the turns that it left to the rules.
+    tokens: int = 0
+    fell_back: int = 0
     problems: list[str] = field(default_factory=list)
     # What the readers passed over, a sentence for each format.
     passed_over: list[str] = field(default_factory=list)
@@ -55,14 +63,22 @@ class Report:
 
     def add(self, later: "Report") -> None:
         """Reading a file again meets its old turns again, so those are not counted."""
-        for name in ("turns", "skipped", *DECISIONS):
+        for name in ("turns", "skipped", "tokens", "fell_back", *DECISIONS):
             self.__dict__[name] += later.__dict__[name]
 
 
 class Ingest:
     """Use `check` on the inputs, then `write`. `lenient` skips bad lines in other programs' formats only."""
 
-    def __init__(self, *, skip_bad: bool = False, lenient: bool = False, progress: Progress = unwatched) -> None:
+    def __init__(
+        self,
+        *,
+        skip_bad: bool = False,
+        lenient: bool = False,
+        progress: Progress = unwatched,
+        extractor: "ContextExtractor | None" = None,
+    ) -> None:
+        self._extractor = extractor
         self.report = Report()
         self._skip_bad, self._lenient = skip_bad, lenient
         self._progress = progress
@@ -104,9 +120,10 @@ class Ingest:
             if contents.format in noted and not (contents.records or contents.format.forgets or contents.history):
                 continue
             noted.add(contents.format)
-            if first := problems.get(contents.format.name):
+            name = contents.format.name
+            if first := problems.get(name):
                 contents = _with_limit(contents, f"Some of it could not be read: {first}.")
-            if counts := self._passed_over[contents.format.name]:
+            if counts := self._passed_over[name]:
                 contents = _with_limit(contents, _sentence(counts))
             if contents.history:
                 self._write_versions(database, contents)
@@ -116,8 +133,26 @@ class Ingest:
             with database.writing() as writer:
                 for decisions in importer.finish(writer, whole=problem is None):
                     self.report.count(decisions)
-        self._in_batches(database, self._staging, Writer.take, self._staging.count)
+        if self._extractor is None:
+            self._in_batches(database, self._staging, Writer.take, self._staging.count)
+        else:
+            self._one_by_one(database, self._extractor)
         return self.report
+
+    def _one_by_one(self, database: Database, extractor: "ContextExtractor") -> None:
+        """Each turn is committed before the next is read: it is that one's context, and a rerun need not pay for it."""
+        from memscope_store.intake.extracting import extract
+
+        for done, turn in enumerate(self._staging):
+            self._progress(READING, done, self._staging.count)
+            read = extract(database, extractor, turn)
+            self.report.tokens += read.tokens
+            with database.writing() as writer:
+                decisions = writer.take(read.turn, read.failure)
+            self.report.count(decisions)
+            self.report.fell_back += read.fell_back
+        if self._staging.count:
+            self._progress(READING, self._staging.count, self._staging.count)
 
     def _refuse_if_nothing_was_read(self) -> None:
         """An empty store would say that the file holds nothing."""
@@ -194,7 +229,13 @@ def _completed(turn: Turn | InputError) -> Turn | InputError:
         return error
 
 
-def ingest(database: Database, inputs: Iterable[Contents], *, skip_bad: bool = False) -> Report:
-    with closing(Ingest(skip_bad=skip_bad)) as job:
+def ingest(
+    database: Database,
+    inputs: Iterable[Contents],
+    *,
+    skip_bad: bool = False,
+    extractor: "ContextExtractor | None" = None,
+) -> Report:
+    with closing(Ingest(skip_bad=skip_bad, extractor=extractor)) as job:
         job.check(inputs, database)
         return job.write(database)

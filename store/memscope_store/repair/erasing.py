@@ -17,7 +17,7 @@ from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, pack, u
 from memscope_store.log.slot_history import observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, GATED
 from memscope_store.model.turns import CONSOLIDATED, ERASED, Value, fold
-from memscope_store.repair.erasing_links import is_link, proposal, reply_after
+from memscope_store.repair.erasing_links import is_link, proposal, reply_after, unreasoned
 from memscope_store.repair.planning import Repair
 from memscope_store.rules.redaction import Redactor, blanked, brief_without
 from memscope_store.rules.repairs import tainted
@@ -66,10 +66,12 @@ class Erasure:
         emptied = {row.id for row, body, _ in self._bodies if body == ERASED.encode()}
         own = {row.id for row, _, own in self._bodies if own}
         bodies = {row.id: body for row, body, _ in self._bodies}
+        touched = {*bodies, *(row.source for said in self._silenced if (row := observation_row(connection, said)))}
         observations = [
             new
             for row in rewriting.observations_in(connection, self._scope)
-            if (new := self._observation(row, row.source in emptied, row.source in own, bodies)) != row
+            if (new := self._observation(unreasoned(row, touched), row.source in emptied, row.source in own, bodies))
+            != row
         ]
         rewriter = rewriting.Rewriter(connection)
         for event in list(self._new_events()):

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from memscope_store.base.words import terms
-from memscope_store.log.rows import ObservationRow, unpack
+from memscope_store.log.rows import ObservationRow, pack, unpack
+from memscope_store.model.credit import SAW, WHY
 from memscope_store.model.turns import ERASED
 
 
@@ -21,6 +22,16 @@ def proposal(row: ObservationRow) -> ObservationRow | None:
         return None
     source, start, end = detail["replies_to"]
     return row._replace(source=source, start=start, end=end)
+
+
+def unreasoned(row: ObservationRow, touched: set[int]) -> ObservationRow:
+    """A model's reason may retell, in any words, any turn that it was shown. So it goes whole with any of them."""
+    if not row.detail or WHY not in row.detail:
+        return row
+    detail = unpack(row.detail)
+    if touched.isdisjoint([row.source, *detail.get(SAW, ())]):
+        return row
+    return row._replace(detail=pack({key: item for key, item in detail.items() if key not in (WHY, SAW)}))
 
 
 def reply_after(detail: dict[str, Any], new_bodies: Mapping[int, bytes]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),
     *("nothing-to-retract", "suspected", "keep-everything", "protected", "faded"),
     *("tool-output", "weaker-source", "not-durable", "echo", "laundered", "secret", "private", "not-verbatim"),
-    "undone",
+    *("not-shown", "undone"),
     *("reading", "outlier", "new-level", "topic", "wrong-size"),
     *("restored", "reverted", "confirmed", "settled", "many-valued", "forgotten", "outdated", "dismissed", "stated"),
 )

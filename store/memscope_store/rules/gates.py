@@ -1,5 +1,6 @@
 """Claims that are refused before their slot is consulted."""
 
+from memscope_store.model.credit import is_proposed
 from memscope_store.model.phrases import named
 from memscope_store.model.state import GATED, Decision, Saying
 from memscope_store.model.turns import UNDONE, Claim
@@ -10,6 +11,7 @@ _REASONS = {
     "secret": "This holds a credential. It was masked before anything was written.",
     "private": "This was marked private. It was hidden before anything was written.",
     "not-verbatim": "The extractor's quote does not occur in the turn, so the claim has no receipt.",
+    "not-shown": "The extractor named a fact that it had not been shown, so that was not retired.",
     "laundered": "The assistant repeated what came from a tool or from pasted text, and the user never said it.",
 }
 
@@ -19,7 +21,10 @@ def gate(claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
     if saying.role == UNDONE:
         why = (claim.detail or {}).get(UNDONE, UNDONE)
         return Decision(GATED, UNDONE, f"This turn was {why}, so it counts for nothing.", None)
-    if claim.gate in ("secret", "private", "not-verbatim") or (claim.gate == "echo" and trust.gate_echo):
+    if claim.gate == "not-verbatim" and is_proposed(claim.detail):
+        reason = "The extractor's quote is not among the author's own words, so the claim has no receipt."
+        return Decision(GATED, claim.gate, reason, claim.value)
+    if claim.gate in ("secret", "private", "not-verbatim", "not-shown") or (claim.gate == "echo" and trust.gate_echo):
         return Decision(GATED, claim.gate or "", _REASONS[claim.gate or ""], claim.value)
     if saying.role in ("tool", "system") and trust.gate_tool_output:
         origin = "Tool output" if saying.role == "tool" else "System or injected text"

@@ -1,6 +1,7 @@
 """Decide a claim on a slot that holds statements."""
 
 from memscope_store.base.times import DAY, duration
+from memscope_store.model.credit import is_proposed
 from memscope_store.model.phrases import named, who
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, SUSPECTED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
@@ -152,7 +153,26 @@ def _retraction(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -
     if not targets:
         reason = f"{named(claim.value) or 'A value'} was said to hold no longer, but it was not a current fact."
         return [Decision(GATED, "nothing-to-retract", reason, claim.value)]
+    if is_proposed(claim.detail) and "newer" in (claim.detail or {}):
+        return [_proposed_replacement(targets[0], claim, saying, policy)]
     return [_retract(target, claim, saying, policy) for target in targets]
+
+
+def _proposed_replacement(target: Held, claim: Claim, saying: Saying, policy: Policy) -> Decision:
+    """A model says that its statement in another slot replaces this fact. The guards of a slot hold here too."""
+    value, newer = named(target.value), (claim.detail or {})["newer"]
+    if not newer:
+        reason = f"{value} stays: the statement that was to replace it was not accepted."
+        return Decision(GATED, "nothing-to-retract", reason, claim.value)
+    retired = _retract(target, claim, saying, policy)
+    if retired.rule != "newer-statement":
+        return retired
+    if protected := _protected([target], claim._replace(value="Its replacement"), saying, policy):
+        return protected._replace(value=claim.value)
+    if _shares_snapshot(target, saying, policy) and not claim.correction:
+        reason = f"{value} may be outdated, but both were said in one conversation, so nothing was retired."
+        return Decision(GATED, SUSPECTED, reason, target.value, target.fact, target.observation, {"newer": newer})
+    return retired
 
 
 def _retract(target: Held, claim: Claim, saying: Saying, policy: Policy) -> Decision:

@@ -7,6 +7,7 @@ from typing import Any
 from memscope_store.base import times
 from memscope_store.log.rows import EventRow, columns, unpack
 from memscope_store.model.answers import Event, Side
+from memscope_store.model.credit import credited
 from memscope_store.model.turns import fold
 from memscope_store.views.lens import Lens, storable
 from memscope_store.views.paging import EVERYTHING, Key, Seek
@@ -118,7 +119,8 @@ def _event(lens: Lens, row: tuple[Any, ...]) -> Event:
     event = EventRow._make(row[:-1])
     (said, detail), (prior, _) = _side(lens, event.observation), _side(lens, event.prior)
     evidence = {key: value for key, value in unpack(event.evidence).items() if key not in _PRIVATE_EVIDENCE}
-    if link := unpack(detail).get("link"):
+    noted = unpack(detail)
+    if link := noted.get("link"):
         evidence["link"] = link
     return Event(
         seq=event.seq,
@@ -131,7 +133,7 @@ def _event(lens: Lens, row: tuple[Any, ...]) -> Event:
         value=event.value,
         decision=event.decision or "",
         rule=event.rule,
-        reason=event.reason,
+        reason=credited(event.reason, noted),
         basis=event.basis,
         receipt=said.receipt if said else prior.receipt if prior else None,
         said=said,

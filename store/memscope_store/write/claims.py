@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from memscope_store.base.times import local_day
+from memscope_store.base.words import terms
 from memscope_store.capture.distil import Distiller, Occasion
 from memscope_store.capture.mentions import mentions
-from memscope_store.capture.own_words import Span, echoes
+from memscope_store.capture.own_words import Span, echoes, own_lines
 from memscope_store.capture.replies import Earlier
 from memscope_store.formats.turns import MOST_CLAIMS
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.lookups import slots_named_in, turns_before
+from memscope_store.model.credit import is_proposed
 from memscope_store.model.turns import Claim, Turn, fold
 from memscope_store.write.context import Frames, ScopeMemory
 from memscope_store.write.laundering import is_laundered
@@ -35,7 +37,12 @@ class ClaimFinder:
             spans = [_Offsets(text).of(span) for span in briefs[:MOST_CLAIMS]]
             claims = [_marked_if_echo(claim, turn.body, spans) for claim in turn.claims] if spans else turn.claims
             claims = claims or [Claim(None, None, 0, len(turn.body), gate="echo" if briefs else None)]
-        return (self._marked_if_laundered(heard, claim) for claim in claims) if turn.role == "assistant" else claims
+        if turn.role == "assistant":
+            return (self._marked_if_laundered(heard, claim) for claim in claims)
+        if turn.claims and is_proposed(turn.claims[0].detail):
+            said = terms(" ".join(text[start:end] for start, end in own_lines(text)))
+            return (self._marked_if_borrowed(heard, claim, said) for claim in claims)
+        return claims
 
     def _captured(self, heard: Heard, turn: Turn, text: str, briefs: list[Span]) -> Iterator[Claim]:
         offsets, count = _Offsets(text), 0
@@ -71,6 +78,11 @@ class ClaimFinder:
                 before[0].source, before[0].role, *(body.decode(errors="ignore") for body in (before[0].body, prompt))
             )
         return Occasion(source.role, source.speaker, local_day(source.at or source.known_at), earlier)
+
+    def _marked_if_borrowed(self, heard: Heard, claim: Claim, said: set[str]) -> Claim:
+        """A model may fill a user's claim from the assistant's turn before, which may only be passing on a tool's."""
+        borrowed = " ".join(word for word in str(claim.value or "").split() if not terms(word) <= said)
+        return claim._replace(gate=self._marked_if_laundered(heard, claim._replace(value=borrowed or None)).gate)
 
     def _marked_if_laundered(self, heard: Heard, claim: Claim) -> Claim:
         if claim.gate or claim.value is None or claim.retract or claim.suspects:

@@ -1,6 +1,8 @@
 """Take one turn: store it, find its claims, decide each and log the decisions."""
 
 import sqlite3
+from collections.abc import Mapping
+from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
@@ -27,23 +29,31 @@ class Writer:
         self._finder = ClaimFinder(self.log)
         self._consolidator = Consolidator(self.log)
 
-    def take(self, turn: Turn) -> list[Decision] | None:
-        """None if the store already has the turn."""
-        if turn.identity and not self._is_news(turn) and self.log.has_seen(turn.identity):
-            if reuses_id(self.log.connection, turn):
-                raise InputError(REUSED_ID, "id")
-            return None
-        if turn.identity and self._was_stored_otherwise(turn):
+    def take(self, turn: Turn, noted: Mapping[str, Any] | None = None) -> list[Decision] | None:
+        """None if the store already has the turn. What is `noted` is logged with each of its claims."""
+        if self.has(turn):
             return None
         heard = self.hear(turn)
-        return [decision for claim in self._finder.claims(heard, turn) for decision in self.decide(heard, claim)]
+        claims = self._finder.claims(heard, turn)
+        if noted:
+            claims = (claim._replace(detail={**(claim.detail or {}), **noted}) for claim in claims)
+        return [decision for claim in claims for decision in self.decide(heard, claim)]
+
+    def has(self, turn: Turn) -> bool:
+        if not turn.identity:
+            return False
+        if not self._is_news(turn) and self.log.has_seen(turn.identity):
+            if reuses_id(self.log.connection, turn):
+                raise InputError(REUSED_ID, "id")
+            return True
+        return self._was_stored_otherwise(turn)
 
     def _was_stored_otherwise(self, turn: Turn) -> bool:
         if turn.former_id and self.log.has_seen(turn.former_id):
             return not reuses_id(self.log.connection, turn._replace(identity=turn.former_id, named=True))
         if any(map(self.log.has_seen, turn.formerly)):
             return True
-        if turn.named or turn.session is None or turn.at is None:
+        if turn.named or turn.session is None or turn.at is None or not self.log.has_scope(turn.scope):
             return False
         scope = self.log.scope(turn.scope)
         return turn.at <= scope.clock and is_stored_masked_otherwise(self.log.connection, scope.id, turn)
@@ -52,7 +62,7 @@ class Writer:
         """A turn that is known by its time cannot have been seen before its scope's clock got there."""
         if turn.at is None or not (turn.identity or b"").startswith(time_prefix(turn.at)):
             return False
-        return turn.at > self.log.scope(turn.scope).clock
+        return not self.log.has_scope(turn.scope) or turn.at > self.log.scope(turn.scope).clock
 
     def hear(self, turn: Turn) -> Heard:
         scope = self.log.scope(turn.scope)
