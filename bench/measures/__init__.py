@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from bench.figures import Figure
-from bench.measures import answers, bulk, keys, launch, markdown, outside, peer, postgres, shapes
+from bench.measures import answers, bulk, keys, launch, markdown, meaning, outside, peer, postgres, shapes
 from bench.workshop import Workshop
 
 MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
@@ -12,6 +12,7 @@ MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
     "keys": keys.measure,
     "answers": answers.measure,
     "peer": peer.measure,
+    "meaning": meaning.measure,
     "growth": bulk.growth,
     "mem0": outside.measure,
     "postgres": postgres.measure,

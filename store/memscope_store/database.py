@@ -20,7 +20,7 @@ from memscope_store.log.connection import (
     unsynced,
 )
 from memscope_store.log.rebuild import project_privately, rebuild
-from memscope_store.views.lens import Lens
+from memscope_store.views.lens import Kept, Lens
 
 if TYPE_CHECKING:
     from memscope_store.write.writer import Writer
@@ -31,6 +31,7 @@ class Database:
         self.name = name
         self.readonly = readonly
         self._connection: sqlite3.Connection | None = connection
+        self.kept = Kept()
         self._lock = threading.RLock()
         self._writer: Writer | None = None
         self._written_version = -1
@@ -70,6 +71,7 @@ class Database:
             if self._connection:
                 self._connection.close()
             self._connection = self._writer = None
+            self.kept.drop()
 
     def copy(self) -> "Database":
         twin = connect(":memory:")
@@ -94,7 +96,7 @@ class Database:
         with self.connected() as connection, transaction(connection, "DEFERRED"):
             if self.readonly:
                 project_privately(connection)
-            yield Lens(connection, as_of, scope, now=now)
+            yield Lens(connection, as_of, scope, now=now, kept=self.kept)
 
     @contextmanager
     def writing(self, *, waits_for_disk: bool = True) -> Iterator["Writer"]:
@@ -118,6 +120,9 @@ class Database:
                 yield writer
                 writer.log.flush()
             writer.log.slots.trim()
+            # An erasure spends the writer, and must leave no vector of what it erased.
+            if writer.spent:
+                self.kept.drop()
             self._writer, self._written_version = None if writer.spent else writer, version
 
 

@@ -36,6 +36,7 @@ def recall(
     if not record:
         with database.viewing(as_of, scope) as lens:
             return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k, passages=passages)
+    _prepare_vectors(database, query, scope, passages=passages)
     # An agent recalls before each reply, and a note of use is not worth a wait for the disk.
     with database.writing(waits_for_disk=False) as writer:
         log = writer.log
@@ -43,7 +44,7 @@ def recall(
         if not log.has_scope(name):
             return recalls.recall(Lens(log.connection, scope=name), query, k)
         at = moment(target := log.scope(name), as_of, "as_of")
-        lens = Lens(log.connection, scope=name, now=at)
+        lens = Lens(log.connection, scope=name, now=at, kept=database.kept)
         found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP, passages=passages)
         asked = mask(storable(query[:10_000]))[:2000]
         facts = [fact for fact in found if fact.kind != PASSAGE]
@@ -53,6 +54,16 @@ def recall(
             evidence["passages"] = [[receipt.source, receipt.start, receipt.end] for receipt in said]
         log.input(target, "recall", at, f"The agent asked “{short(asked)}”, and was given this.", evidence)
         return found
+
+
+def _prepare_vectors(database: Database, query: str, scope: str | None, *, passages: bool) -> None:
+    """The first recall by meaning is slow, and must not keep other writers waiting for the store."""
+    if (scope, passages) in database.kept.prepared:
+        return
+    with database.viewing(None, scope) as whole:
+        if (lens := whole.within(recalls.sole_scope(whole))).by_meaning:
+            recalls.recall(lens, query, passages=passages)
+        database.kept.prepared.add((scope, passages))
 
 
 def brief(database: Database, scope: str | None, as_of: int | None, budget: int | None, *, record: bool) -> Brief:

@@ -8,7 +8,19 @@ import typer
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.options import AnyStore, AsOf, At, Json, OwnStore, Scope, Vectors, instant, opened_file, own_store
+from memscope.cli.options import (
+    AnyStore,
+    AsOf,
+    At,
+    ByMeaning,
+    Json,
+    OwnStore,
+    Scope,
+    Vectors,
+    instant,
+    opened_file,
+    own_store,
+)
 from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
@@ -35,6 +47,7 @@ def recall(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Any text.")],
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many facts at most.")] = 5,
     passages: Annotated[bool, typer.Option("--passages", help="Also rank the user's own sentences.")] = False,
+    meaning: ByMeaning = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each row ranked where it did.")] = False,
     record: Record = False,
     scope: Scope = None,
@@ -56,6 +69,7 @@ def recall(
         ]
 
     with _database(store, record, vectors, scope) as database:
+        database.kept.by_meaning = meaning
         found = metabolism.recall(database, query, scope, k, instant(as_of), record=record, passages=passages)
     if as_json:
         print_json_list(found)

@@ -47,6 +47,7 @@ Vectors = Annotated[
     Source | None,
     typer.Option(metavar="PLACE", parser=source, help="mem0's vector store, as a folder or a Postgres URL."),
 ]
+ByMeaning = Annotated[bool, typer.Option("--meaning", help="Also search by meaning. Needs the embed extra.")]
 PolicyName = Annotated[str | None, typer.Option("--policy", metavar="POLICY", help="A preset's name or a TOML file.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one policy setting.")]
 

@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
+from memscope.cli.options import AnyStore, AsOf, ByMeaning, Json, Scope, Vectors, looking
 from memscope.cli.output import console, print_json_list, say
 from memscope.render import explanations, marks, report, safe
 from memscope.render.palette import TERMINAL
@@ -33,6 +33,7 @@ def why(
     report_file: Annotated[
         Path | None, typer.Option("--report", metavar="FILE", help="Also write the first answer as .md or .html.")
     ] = None,
+    meaning: ByMeaning = False,
     scope: Scope = None,
     as_of: AsOf = None,
     vectors: Vectors = None,
@@ -43,6 +44,7 @@ def why(
     if report_file:
         _check_report_file(report_file, store)
     with looking(store, as_of, scope, vectors) as lens:
+        lens.kept.by_meaning = meaning
         found = explain(lens, query)
         if as_json:
             print_json_list(found)

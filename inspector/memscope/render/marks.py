@@ -89,4 +89,4 @@ def strength(share: float, palette: Palette) -> Text:
 
 def ranking(fact: Recalled) -> str:
     found = ", ".join(f"“{safe.line(word)}” in {place}" for word, place in fact.matched.items())
-    return f"relevance {fact.relevance:.2f} ({found}), strength {fact.strength:.0%}"
+    return f"relevance {fact.relevance:.2f} ({found or 'by meaning'}), strength {fact.strength:.0%}"

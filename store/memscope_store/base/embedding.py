@@ -1,4 +1,4 @@
-"""Sentence vectors for topics, from all-MiniLM-L6-v2 in ONNX. Needs the `embed` extra, which loads on first use."""
+"""Sentence vectors for topics and recall, from all-MiniLM-L6-v2 in ONNX. The `embed` extra loads on first use."""
 
 import json
 import os
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEMSCOPE_EMBED_MODEL"
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
+# A quarter of the size, and faster. Topics keep the full weights, because their vectors are stored.
+_QUANTISED = "onnx/model_quantized.onnx"
 # The length that the model was tuned for. No token is longer than 100 characters.
 _MOST_TOKENS = 256
 
@@ -44,6 +46,13 @@ def embed(texts: Sequence[str]) -> list[list[float]]:
     model = _model(os.environ.get(FOLDER_VARIABLE))
     vectors: list[list[float]] = centred(model.vectors(texts), model.centre).round(6).tolist()
     return vectors
+
+
+def search_vector(text: str) -> "NDArray[Any]":
+    """A centred unit vector from the quantised model, for comparing and not for storing."""
+    model = _model(os.environ.get(FOLDER_VARIABLE), _QUANTISED)
+    vector: NDArray[Any] = centred(model.vectors([text]), model.centre)[0].astype("float32")
+    return vector
 
 
 def uncentred(texts: Sequence[str]) -> "NDArray[Any]":
@@ -92,19 +101,20 @@ class _Model:
         return unit_length(np.array(pooled, dtype=np.float64))
 
 
-@lru_cache(maxsize=1)
-def _model(folder: str | None) -> _Model:
+@lru_cache(maxsize=2)
+def _model(folder: str | None, name: str = _WEIGHTS) -> _Model:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
         raise InputError("turning text into a vector needs the embed extra: pip install 'memscope-inspector[embed]'")
-    tokenizer, weights = _in_folder(Path(folder).expanduser()) if folder else map(_from_hub, (_TOKENIZER, _WEIGHTS))
+    tokenizer, weights = _in_folder(Path(folder).expanduser(), name) if folder else map(_from_hub, (_TOKENIZER, name))
     try:
         return _Model(tokenizer, weights)
     except Exception as error:  # Neither library has an error class of its own to catch.
         raise StoreError(f"the model in {tokenizer.parent} does not load: {_first_line(error)}") from None
 
 
-def _in_folder(folder: Path) -> tuple[Path, Path]:
-    weights = next((path for path in (folder / _WEIGHTS, folder / "model.onnx") if path.is_file()), None)
+def _in_folder(folder: Path, name: str) -> tuple[Path, Path]:
+    places = (folder / name, folder / Path(name).name, folder / _WEIGHTS, folder / "model.onnx")
+    weights = next((path for path in places if path.is_file()), None)
     if weights is None or not (folder / _TOKENIZER).is_file():
         raise InputError(f"{FOLDER_VARIABLE} must name a folder with {_TOKENIZER} and model.onnx; {folder} is not one")
     return folder / _TOKENIZER, weights

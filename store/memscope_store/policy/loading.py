@@ -50,6 +50,9 @@ def changed(policy: Policy, values: Mapping[str, Any]) -> Policy:
 def as_data(policy: Policy) -> dict[str, Any]:
     """In the shape of a policy file."""
     data = asdict(policy)
+    # Left out while it is off, so that the policy is logged as releases without the key log and read it.
+    if not policy.recall.meaning:
+        del data["recall"]
     if slots := data.pop("slots"):
         data["reading"]["slots"] = {pattern: dict(own) for pattern, own in slots}
     return data

@@ -69,6 +69,12 @@ class Briefing:
 
 
 @dataclass(frozen=True)
+class Recall:
+    # Whether nearness in meaning is added to the word scores. It needs the embed extra.
+    meaning: bool = False
+
+
+@dataclass(frozen=True)
 class Policy:
     lanes: Lanes = Lanes()
     snapshot: Snapshot = Snapshot()
@@ -78,6 +84,7 @@ class Policy:
     brief: Briefing = Briefing()
     reading: Tuning = field(default_factory=Tuning)
     topic: TopicTuning = field(default_factory=TopicTuning)
+    recall: Recall = Recall()
     # Each slot pattern, with the settings in which it departs from `reading`. The first that matches applies.
     slots: tuple[tuple[str, tuple[tuple[str, Any], ...]], ...] = ()
 

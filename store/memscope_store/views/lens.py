@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memscope_store.base import times
@@ -27,6 +27,22 @@ FROM sources WHERE id = :source AND length(body) IS NOT NULL
 _OBSERVED = "SELECT source, start, end, json_extract(detail, '$.replies_to') FROM observations WHERE id = ?"
 
 
+@dataclass
+class Kept:
+    """What an open store keeps in memory from one read to the next."""
+
+    # Search by meaning, whatever the policy says.
+    by_meaning: bool = False
+    # By scope. See views/vectors.py, which is not imported until it is wanted.
+    vectors: dict[int, Any] = field(default_factory=dict)
+    # Each scope, with or without passages, that has been made ready for a recorded recall.
+    prepared: set[tuple[str | None, bool]] = field(default_factory=set)
+
+    def drop(self) -> None:
+        self.vectors.clear()
+        self.prepared.clear()
+
+
 class Lens:
     """Queries may use :until, :now and :scope. Valid inside one transaction."""
 
@@ -37,8 +53,10 @@ class Lens:
         scope: str | None = None,
         *,
         now: int | None = None,
+        kept: Kept | None = None,
     ) -> None:
         self.connection = connection
+        self.kept = kept or Kept()
         self.as_of = as_of
         self.until = times.FOREVER - 1 if as_of is None else as_of
         self.now = as_of if as_of is not None else now or times.now()
@@ -53,7 +71,11 @@ class Lens:
         self._policies: dict[int, Policy] = {}
 
     def within(self, scope: str | None) -> "Lens":
-        return Lens(self.connection, self.as_of, scope, now=self.now)
+        return Lens(self.connection, self.as_of, scope, now=self.now, kept=self.kept)
+
+    @property
+    def by_meaning(self) -> bool:
+        return self.scope != NO_SUCH_SCOPE and (self.kept.by_meaning or self.policy(self.scope).recall.meaning)
 
     def rows(self, sql: str, **values: Any) -> sqlite3.Cursor:
         return self.connection.execute(sql, {"until": self.until, "now": self.now, "scope": self.scope, **values})

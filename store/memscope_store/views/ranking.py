@@ -1,6 +1,7 @@
 """Rank what a query finds: facts alone, or facts and passages together."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from memscope_store.rules.rejections import REJECTED
 from memscope_store.views import outdated_passages, passages
 from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import Lens
+from memscope_store.views.meaning import Meaning
 from memscope_store.views.query import Wording, specifics, telling
 from memscope_store.views.search import Match, Search, worded
 from memscope_store.views.successors import successor
@@ -53,7 +55,10 @@ class _Lead(NamedTuple):
 def ranked_facts(lens: Lens, query: str, k: int) -> list[Row]:
     weight, search = lens.policy(lens.scope).fading.recall_weight, Search(lens, query)
     rows: dict[int, Row] = {}
-    for match in _best_first([*search.current(k), *search.retired()]):
+    matches = [*search.current(k), *search.retired()]
+    if lens.by_meaning and search.terms:
+        matches = _with_meaning(search, matches, Meaning(lens, query), k)
+    for match in _best_first(matches):
         # A score is never above its match, so nothing further down can get in once k are safely ahead.
         if len(rows) >= k and match.relevance < sorted(row.score for row in rows.values())[-k]:
             break
@@ -67,7 +72,8 @@ def ranked_with_passages(lens: Lens, query: str, k: int) -> list[Row]:
     rows: dict[int, Row] = {}
     # For each turn that gave a row: the slots of its rows, and the query words that they have.
     given: dict[int, tuple[set[int], set[str]]] = {}
-    for lead in sorted(_leads(Search(lens, query), k), key=lambda lead: (-lead.relevance, -lead.fact, -lead.source)):
+    leads = _leads(Search(lens, query), query, k)
+    for lead in sorted(leads, key=lambda lead: (-lead.relevance, -lead.fact, -lead.source)):
         if len(rows) >= k and lead.relevance < sorted(row.score for row in rows.values())[-k]:
             break
         slots, answered = given.setdefault(lead.source, (set(), set()))
@@ -83,6 +89,12 @@ def ranked_with_passages(lens: Lens, query: str, k: int) -> list[Row]:
             slots.add(row.fact.slot_id)
             answered.update(lead.found)
     return sorted(rows.values(), key=lambda row: (-row.score, -row.fact.id))
+
+
+def _with_meaning(search: Search, by_words: list[Match], meaning: Meaning, k: int) -> list[Match]:
+    near = set(meaning.current_facts(2 * k)) - {match.fact for match in by_words}
+    matches = [*by_words, *search.fits(near)]
+    return [replace(match, relevance=match.relevance + meaning.facts.of(match.fact)) for match in matches]
 
 
 def _best_first(matches: list[Match]) -> list[Match]:
@@ -108,7 +120,7 @@ def _fact_row(lens: Lens, query: str, matched: int, relevance: float, found: dic
     return Row(relevance, relevance, fact, found)
 
 
-def _leads(search: Search, k: int) -> Iterator[_Lead]:
+def _leads(search: Search, query: str, k: int) -> Iterator[_Lead]:
     lens, turns, most = search.lens, TurnSearch(search), max(_TURNS_READ, 2 * k)
     forgotten = passages.forgotten_sessions(lens)
     # Each fact, with the turns found to have stated it.
@@ -116,7 +128,12 @@ def _leads(search: Search, k: int) -> Iterator[_Lead]:
         match.fact: [] for found in (search.current(k), search.retired()) for match in islice(_best_first(found), most)
     }
     # All are read before any is weighed, since reading them tells which speakers the query names.
-    for turn in [turns.turn(source) for source in sorted(turns.candidates(most))]:
+    read = {source: turns.turn(source) for source in sorted(turns.candidates(most))}
+    meaning = Meaning(lens, query, turns.named_speakers) if lens.by_meaning and search.terms else None
+    if meaning:
+        read |= {source: turns.turn(source) for source in sorted(meaning.turns(most // 2, turns.last))}
+        tellings |= {fact: [] for fact in meaning.current_facts(most // 2)}
+    for turn in read.values():
         if turn is None or turn.session in forgotten:
             continue
         stated = passages.stated_in(lens, turn)
@@ -124,15 +141,22 @@ def _leads(search: Search, k: int) -> Iterator[_Lead]:
             tellings.setdefault(fact, []).append(turn.source)
         for sentence in passages.open_sentences(turn, stated):
             stems = telling(sentence.text)
-            relevance, found = _weighed(turns, turn.source, Wording(set(), stems, stems))
+            near = _nearness(meaning, turn.source, meaning.sentences.of_text(sentence.text)) if meaning else 0
+            relevance, found = _weighed(turns, turn.source, Wording(set(), stems, stems), near)
             if relevance:
                 places = {word: "the passage" if field == "value" else "its speaker" for word, field in found.items()}
                 yield _Lead(relevance * _worth(sentence, search), places, turn.source, said=(turn, sentence))
     for each in worded(lens, tellings):
         for source in tellings[each.fact] or [each.source]:
-            relevance, found = _weighed(turns, source, each.wording)
+            near = _nearness(meaning, source, meaning.facts.of(each.fact)) if meaning else 0
+            relevance, found = _weighed(turns, source, each.wording, near)
             if relevance:
                 yield _Lead(relevance, found, source, each.fact)
+
+
+def _nearness(meaning: Meaning, source: int, own: float) -> float:
+    """Shared between a text and its turn, as the word score is."""
+    return _TURN_SHARE * max(meaning.sentences.of(source), own) + (1 - _TURN_SHARE) * own
 
 
 def _worth(sentence: Sentence, search: Search) -> float:
@@ -140,11 +164,11 @@ def _worth(sentence: Sentence, search: Search) -> float:
     return worth if specifics(sentence.text) - search.terms.keys() else worth * _VAGUE
 
 
-def _weighed(turns: TurnSearch, source: int, wording: Wording) -> tuple[float, dict[str, str]]:
+def _weighed(turns: TurnSearch, source: int, wording: Wording, near: float) -> tuple[float, dict[str, str]]:
     if (turn := turns.turn(source)) and turn.speaker:
         wording = wording._replace(quote=wording.quote | terms(turn.speaker))
     fit = turns.scorer.fit(wording)
     # A slot's name need not occur in the turn, and a reading comes in no conversation.
     in_turn = max(turn.score if turn else 0, fit.relevance)
-    relevance = _TURN_SHARE * (in_turn + turns.context(source)) + (1 - _TURN_SHARE) * fit.relevance
+    relevance = _TURN_SHARE * (in_turn + turns.context(source)) + (1 - _TURN_SHARE) * fit.relevance + near
     return relevance * (_OTHER_SPEAKER if turn and turns.is_by_another(turn) else 1), fit.found

@@ -89,6 +89,10 @@ class Search:
         """How much of the query these terms cover, the rarer ones counting for more."""
         return sum(self._scorer.rarity[term] for term in found & self.terms.keys()) / self._scorer.total
 
+    def fits(self, facts: Collection[int]) -> list[Match]:
+        """Each fact's score by words, even if it has none of them."""
+        return [Match(each.fact, each.slot, *self._scorer.fit(each.wording)) for each in worded(self.lens, facts)]
+
     def _facts(self, wanted: list[Stems], *, retired: bool, most: int = COMMON) -> list[int]:
         if self.lens.scope == NO_SUCH_SCOPE:
             return []
@@ -103,8 +107,7 @@ class Search:
         return [fact for (fact,) in self.lens.rows(sql, match=matching(self.lens.scope, *wanted), most=most)]
 
     def _scored(self, facts: Collection[int]) -> list[Match]:
-        fits = ((each, self._scorer.fit(each.wording)) for each in worded(self.lens, facts))
-        return [Match(each.fact, each.slot, *fit) for each, fit in fits if fit.found]
+        return [match for match in self.fits(facts) if match.found]
 
 
 def worded(lens: Lens, facts: Iterable[int]) -> list[Worded]:

@@ -20,7 +20,7 @@ _TALKERS = ("user", "assistant")
 # A word is sought in this many of its latest turns, and its rarity is judged among this many.
 _MOST_POSTINGS, _MOST_COUNTED = 500, 2000
 # Telling the author's words from pasted ones takes the whole turn, so a longer one is passed over.
-_LONGEST_TURN_BYTES = 200_000
+LONGEST_TURN_BYTES = 200_000
 # The turn before often asks what a turn answers, and the turn after often repeats it.
 _BEFORE, _AFTER = 0.4, 0.2
 _SATURATION, _LENGTH_PENALTY, _TYPICAL_WORDS = 1.2, 0.4, 25
@@ -51,9 +51,9 @@ class Turn:
 class TurnSearch:
     def __init__(self, search: Search) -> None:
         self._lens, self._query = search.lens, search.query
-        self._last = _last_source(search.lens)
+        self.last = _last_source(search.lens)
         self._turns: dict[int, Turn | None] = {}
-        self._named_speakers: set[str] = set()
+        self.named_speakers: set[str] = set()
         self._sides: dict[tuple[int, bool], int | None] = {}
         senses = [sense for senses in search.query.senses.values() for sense in senses]
         self._postings = {sense: self._having([sense], _MOST_POSTINGS) for sense in senses}
@@ -88,17 +88,17 @@ class TurnSearch:
 
     def is_by_another(self, turn: Turn) -> bool:
         """Whether the query names a speaker, and not this turn's. Such a turn mostly just addresses that person."""
-        return bool(self._named_speakers) and turn.speaker not in self._named_speakers
+        return bool(self.named_speakers) and turn.speaker not in self.named_speakers
 
     def _having(self, groups: Iterable[Stems], most: int) -> list[int]:
-        if not self._last:
+        if not self.last:
             return []
         sql = """
         SELECT rowid FROM source_words WHERE source_words MATCH :match AND rowid <= :last
         ORDER BY rowid DESC LIMIT :most
         """
         match = matching(self._lens.scope, map(role_word, _TALKERS), *groups)
-        return [source for (source,) in self._lens.rows(sql, match=match, last=self._last, most=most)]
+        return [source for (source,) in self._lens.rows(sql, match=match, last=self.last, most=most)]
 
     def _beside(self, source: int, *, after: bool) -> int | None:
         if (source, after) not in self._sides:
@@ -108,13 +108,13 @@ class TurnSearch:
             WHERE s.id = :id AND (n.at, n.id) {side} (s.at, s.id) AND +n.id <= :last AND n.role IN {_TALKERS}
             ORDER BY n.at {order}, n.id {order} LIMIT 1
             """
-            self._sides[source, after] = self._lens.scalar(sql, id=source, last=self._last)
+            self._sides[source, after] = self._lens.scalar(sql, id=source, last=self.last)
         return self._sides[source, after]
 
     def _read(self, source: int) -> Turn | None:
         sql = f"""
         SELECT session, role, speaker, at, known_at, basis, CAST(body AS BLOB) FROM sources
-        WHERE id = :id AND role IN {_TALKERS} AND length(body) <= {_LONGEST_TURN_BYTES}
+        WHERE id = :id AND role IN {_TALKERS} AND length(body) <= {LONGEST_TURN_BYTES}
         """
         if not (row := self._lens.rows(sql, id=source).fetchone()):
             return None
@@ -122,7 +122,7 @@ class TurnSearch:
         sentences, counts = _sentences(body.decode(errors="surrogateescape"))
         counts.update(name := terms(speaker or ""))
         if role == "user" and name & self._query.terms.keys():
-            self._named_speakers.add(speaker)
+            self.named_speakers.add(speaker)
         return Turn(source, session, role, speaker, at, known_at, basis, sentences, self._bm25(counts))
 
     def _bm25(self, counts: Counter[str]) -> float:

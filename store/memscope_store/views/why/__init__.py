@@ -8,6 +8,7 @@ from memscope_store.model.answers import Explanation
 from memscope_store.views.lens import Lens
 from memscope_store.views.why.assertions import assertions
 from memscope_store.views.why.explaining import explain
+from memscope_store.views.why.near import with_near_in_meaning
 from memscope_store.views.why.suspects import RELATED, Suspect, quoted_lines, suspects
 from memscope_store.views.why.written import without_repeats
 
@@ -20,6 +21,11 @@ def why(lens: Lens, query: str, most: int = 5, *, look_elsewhere: bool = True) -
 
     With `look_elsewhere`, a scope that never saw it is told which other scopes did, but nothing of what they hold.
     """
+    found = _by_words(lens, query, most, look_elsewhere=look_elsewhere)
+    return with_near_in_meaning(lens, query, found, most) if lens.by_meaning and query.strip() else found
+
+
+def _by_words(lens: Lens, query: str, most: int, *, look_elsewhere: bool) -> list[Explanation]:
     found = _explained(lens, query, most)
     if found or lens.scope_name is None or not look_elsewhere:
         return found

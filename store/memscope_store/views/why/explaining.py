@@ -45,6 +45,13 @@ def explain(lens: Lens, suspect: Suspect) -> Explanation:
     return replace(found, statement=suspect.assertion.text)
 
 
+def explain_nearness(lens: Lens, fact: Fact, statement: str) -> Explanation:
+    events = tuple(latest_events(lens, fact.slot_id, _MOST_EVENTS))
+    summary = _wording(lens, fact).only_near_in_meaning(fact)
+    found = Explanation(fact.scope, events[0].slot, CURRENT, summary, (fact,), events)
+    return replace(found, statement=statement, only_near=True, turning_point=receipt_event(lens, fact.slot_id, fact.id))
+
+
 def _wording(lens: Lens, fact: Fact | None) -> Wording:
     from_talk = any(OUR_RULES in origin.limits for origin in provenance(lens))
     return Wording(transcript=from_talk and not (fact and is_outside(fact)))

@@ -61,6 +61,9 @@ class Wording:
     def only_related(self, fact: Fact) -> str:
         return f"Nothing here says that. The nearest in words is {_dated(fact)}."
 
+    def only_near_in_meaning(self, fact: Fact) -> str:
+        return f"No memory says that in these words. Near it in meaning is {_dated(fact)}."
+
     def decided(self, event: Event) -> str:
         was = "would be" if self.transcript else "was"
         ours = " by memscope's rules" * self.transcript

@@ -1,0 +1,132 @@
+"""Recall and why by meaning, with an embedder that knows three subjects."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from helpers import day, tell, values
+from memscope_store import Store
+from memscope_store.base import embedding
+from memscope_store.base.errors import InputError
+from memscope_store.policy.loading import as_data, load_policy
+from memscope_store.repair import applying
+from memscope_store.repair.requests import Request
+
+np = pytest.importorskip("numpy")
+
+SUBJECTS = [("commission", "cut"), ("physician", "clinic"), ("marsupial", "wombat")]
+ASKED = "What commission do we charge?"
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The texts that the model was given."""
+    texts = []
+
+    def search_vector(text):
+        texts.append(text)
+        return np.array([0.6**0.5 * any(word in text.lower() for word in words) for words in SUBJECTS], "float32")
+
+    monkeypatch.setattr(embedding, "search_vector", search_vector)
+    return texts
+
+
+@pytest.fixture
+def meant(path, embedded):
+    with Store.open(path, durable=False, policy={"recall.meaning": True}) as opened:
+        tell(opened, 1, "clinic", "Larches")
+        tell(opened, 2, "cut", "12 percent")
+        yield opened
+
+
+def kept_texts(store):
+    return [text for each in store._database.kept.vectors.values() for text in each._facts.rows | each._sentences.rows]
+
+
+def test_it_is_off_by_default_and_then_no_part_of_the_logged_policy(store, embedded):
+    tell(store, 1, "cut", "12 percent")
+    assert store.recall(ASKED, passages=True) == store.why(ASKED) == embedded == []
+    assert "recall" not in as_data(load_policy())
+    assert as_data(load_policy(None, ["recall.meaning=true"]))["recall"] == {"meaning": True}
+
+
+def test_the_store_loads_no_model_until_it_is_wanted():
+    code = (
+        "import sys, memscope_store as m; s = m.Store.open(':memory:'); s.observe('The port is 80.');"
+        "s.recall('port', passages=True); s.why('port'); sys.exit('onnxruntime' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_a_fact_is_found_with_no_word_in_common(meant, passages):
+    assert values(meant.recall(ASKED, passages=passages)) == ["12 percent"]
+    assert meant.recall("Any marsupial?", passages=passages) == []
+
+
+def test_only_the_users_own_sentences_become_passages(meant):
+    for minutes, role in enumerate(["user", "assistant", "tool"]):
+        meant.observe(f"A wombat met the {role}. It rained.", role=role, at=day(3, minutes), session="s", claims=[])
+    assert values(meant.recall("Any marsupial?", passages=True)) == ["A wombat met the user."]
+    assert meant.recall("Any marsupial?", passages=True, as_of=day(2), record=False) == []
+
+
+@pytest.mark.parametrize("passages", [False, True])
+def test_scope_and_cursor_hold_once_the_vectors_are_made(meant, passages):
+    def asked(**where):
+        return values(meant.recall(ASKED, record=False, passages=passages, **{"scope": "default", **where}))
+
+    assert asked() == ["12 percent"]
+    tell(meant, 5, "cut", "15 percent")
+    tell(meant, 6, "cut", "90 percent", scope="other")
+    assert (asked(), asked(scope="other"), asked(scope="none")) == (["15 percent"], ["90 percent"], [])
+    assert (asked(as_of=day(3)), asked(as_of=day(1))) == (["12 percent"], [])
+
+
+def test_each_text_is_embedded_once(meant, embedded):
+    meant.recall(ASKED)
+    tell(meant, 3, "pet", "wombat")
+    embedded.clear()
+    assert values(meant.recall("Any marsupial?")) == ["wombat"]
+    assert embedded == ["Any marsupial?", "pet: wombat. The pet is wombat."]
+
+
+def test_erasing_removes_the_vectors_here_and_in_another_reader(meant, path):
+    with Store.open(path, readonly=True) as reader:
+        for store in (meant, reader):
+            assert store.recall(ASKED, passages=True) and "12 percent" in str(kept_texts(store))
+        applying.apply(meant._database, Request("forget", slot="cut", erase=True))
+        assert kept_texts(meant) == []
+        for store in (meant, reader):
+            assert store.recall(ASKED, passages=True) == [] and "12 percent" not in str(kept_texts(store))
+
+
+def test_why_offers_what_is_near_and_gives_it_no_cause(meant):
+    (found,) = meant.why("Your commission is steep.")
+    assert (values(found.facts), found.cause, found.only_near, found.fix) == (["12 percent"], None, True, None)
+
+
+def test_why_is_unchanged_where_the_words_give_an_answer(meant):
+    tell(meant, 3, "commission", "monthly")
+    (found,) = meant.why("The cut is 12 percent.")
+    assert (found.slot, found.only_near) == ("cut", False)
+
+
+def test_the_flag_turns_it_on_for_an_outside_file_and_writes_nothing(cli, tmp_path, embedded):
+    memories = [{"id": "1", "memory": "Our cut is 12 percent", "hash": "a", "user_id": "ana"}]
+    (file := tmp_path / "mem0.json").write_text(text := json.dumps({"results": memories}))
+    assert cli.json("recall", file, ASKED) == cli.json("why", file, ASKED) == []
+    assert values(cli.json("recall", file, ASKED, "--meaning")) == ["Our cut is 12 percent"]
+    assert values(cli.json("why", file, ASKED, "--meaning")[0]["facts"]) == ["Our cut is 12 percent"]
+    assert list(tmp_path.iterdir()) == [file] and file.read_text() == text
+
+
+def test_without_the_extra_the_error_names_it(path, monkeypatch, tmp_path):
+    monkeypatch.setenv(embedding.FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(embedding, "find_spec", lambda name: None)
+    with Store.open(path, policy={"recall.meaning": True}) as store:
+        tell(store, 1, "cut", "12 percent")
+        with pytest.raises(InputError, match=r"memscope-inspector\[embed\]"):
+            store.recall(ASKED)
