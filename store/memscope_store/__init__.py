@@ -6,19 +6,35 @@ from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled, Receipt
 
 if TYPE_CHECKING:
+    from memscope_store.client.extractor import ModelExtractor
+    from memscope_store.model.extraction import (
+        Context,
+        ContextExtractor,
+        ExtractorError,
+        Proposal,
+        ShownFact,
+        ShownTurn,
+    )
     from memscope_store.store import Extractor, Store
 
 __all__ = [
     "Brief",
     "Change",
+    "Context",
+    "ContextExtractor",
     "Event",
     "Explanation",
     "Extractor",
+    "ExtractorError",
     "Fact",
     "InputError",
     "MemscopeError",
+    "ModelExtractor",
+    "Proposal",
     "Recalled",
     "Receipt",
+    "ShownFact",
+    "ShownTurn",
     "Store",
     "StoreError",
 ]
@@ -28,6 +44,14 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """The inspector imports this package too, and starts sooner without all that a Store needs."""
+        if name == "ModelExtractor":
+            from memscope_store.client.extractor import ModelExtractor
+
+            return ModelExtractor
+        if name in ("Context", "ContextExtractor", "ExtractorError", "Proposal", "ShownFact", "ShownTurn"):
+            from memscope_store.model import extraction
+
+            return getattr(extraction, name)
         if name not in ("Extractor", "Store"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from memscope_store import store

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from memscope.cli import tables
+from memscope.cli.model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
 from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
@@ -40,6 +41,8 @@ def audit(
     scope: Scope = None,
     as_of: AsOf = None,
     vectors: Vectors = None,
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
@@ -47,9 +50,18 @@ def audit(
     from memscope_store.views.audit.report import audit as run_audit
 
     failing, earlier = _failing(fail_on), Baseline(baseline) if baseline else None
-    with looking(store, as_of, scope, vectors) as lens, progress() as advance:
-        report = run_audit(lens, advance, possible=possible or POSSIBLE in failing)
-        scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
+    possible = possible or POSSIBLE in failing
+    with reached(extractor, model) as judge:
+        with looking(store, as_of, scope, vectors) as lens, progress() as advance:
+            report = run_audit(lens, advance, possible=possible or judge is not None)
+            scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
+        # A pair that a model confirms is a `conflict`, and must still fail a build that fails on possible ones.
+        unsure = {finding.id for finding in report.findings if finding.check == POSSIBLE and POSSIBLE in failing}
+        if judge:
+            from memscope_store.client.judging import judged
+
+            with progress() as advance:
+                report = judged(report, judge, advance, possible=possible)
     if earlier:
         report = earlier.applied_to(report)
     if as_json:
@@ -58,7 +70,7 @@ def audit(
         _print(report, nothing, scopes=scopes, everything=everything)
     if fail_on and (idle := next((check for check in CHECKS if check in failing and check in report.not_run), None)):
         raise InputError(f"--fail-on names {idle}, which could not run: {report.not_run[idle]}")
-    if any(finding.check in failing for finding in report.findings):
+    if any(finding.check in failing or finding.id in unsure for finding in report.findings):
         raise typer.Exit(1)
 
 

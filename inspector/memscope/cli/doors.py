@@ -10,6 +10,7 @@ import typer
 
 from memscope.cli import options
 from memscope.cli.agent import PANEL
+from memscope.cli.model import ExtractorUrl, ModelName, reached
 from memscope.cli.output import console, print_json, progress, say
 from memscope.render import safe
 from memscope_store.base.errors import InputError
@@ -34,6 +35,8 @@ def serve(
     ] = None,
     scope: Annotated[str | None, typer.Option(metavar="NAME", help="Bind the token to this scope.")] = None,
     max_body: Annotated[int, typer.Option(metavar="BYTES", min=1, help="The largest request.")] = 16 * 2**20,
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the URL and a new token as one line of JSON.")] = False,
 ) -> None:
     """Let agents observe, recall and take briefs over HTTP, behind a bearer token."""
@@ -42,8 +45,8 @@ def serve(
 
     own = access.given_token(token_file)
     grant = access.Grant(own or access.new_token(), None if scope is None else access.bound_scope(scope))
-    with http.listen(host, port) as listener, _opened(store) as database:
-        server, url = http.server(Store(database), grant, max_body), http.url_of(listener)
+    with http.listen(host, port) as listener, reached(extractor, model) as reader, _opened(store) as database:
+        server, url = http.server(Store(database, reader), grant, max_body), http.url_of(listener)
         if not http.is_loopback(listener):
             say("Other machines can reach this address, and the token travels unencrypted. Put a TLS proxy in front.")
         if as_json:
@@ -63,25 +66,30 @@ def mcp(
     config: Annotated[
         bool, typer.Option("--config", help="Print an MCP client's JSON configuration, and exit.")
     ] = False,
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
 ) -> None:
     """Give an MCP client the tools remember, recall, brief and why, over stdio."""
     _require("mcp", "mcp")
     from memscope_store.doors.access import bound_scope
 
     asked = None if scope is None else bound_scope(scope)
-    with _opened(store, readonly=config) as database:
+    with reached(extractor, model, totals=not config) as reader, _opened(store, readonly=config) as database:
         with database.viewing(scope=asked) as lens:
             name = sole_scope(lens)
         if config:
             # Clients start it from another folder, and with another PATH.
             arguments = ["-m", "memscope", "mcp", str(store.expanduser().absolute()), f"--scope={name}"]
+            if reader:
+                arguments += [f"--extractor={reader.url}", f"--model={reader.name}"]
+                say("If the model needs a key, have the client set MEMSCOPE_MODEL_KEY. It is not printed here.")
             print_json({"mcpServers": {"memscope": {"command": sys.executable, "args": arguments}}})
             return
         from memscope_store.doors.mcp import server
 
         if sys.stdin.isatty():
             say("Waiting for an MCP client on stdin. --config prints what a client needs; ctrl+d stops.")
-        server(Store(database), name).run()
+        server(Store(database, reader), name).run()
 
 
 def _require(extra: str, *modules: str) -> None:

@@ -21,6 +21,7 @@ from memscope_store.formats.table import read_table
 from memscope_store.intake.feeds import feed_for
 from memscope_store.intake.follow import follow, follow_stream
 from memscope_store.intake.ingest import Report
+from memscope_store.model.extraction import ContextExtractor
 
 
 class Inputs:
@@ -49,7 +50,7 @@ class Inputs:
             elif not self._live:
                 yield self._stdin()
 
-    def follow(self, database: Database, total: Report) -> None:
+    def follow(self, database: Database, total: Report, extractor: ContextExtractor | None = None) -> None:
         """Call once the first pass is stored. Adds to `total` until Ctrl+C, or the end of stdin."""
 
         def added(report: Report) -> None:
@@ -60,13 +61,13 @@ class Inputs:
 
         if not (feeds := [feed for feed in self._feeds if feed]):
             with suppress(KeyboardInterrupt):
-                follow_stream(database, self._stdin(), added)
+                follow_stream(database, self._stdin(), added, extractor=extractor)
             return
         for feed in feeds:
             feed.taken()
         with _until_interrupted() as stop:
             say(f"{summary(total)} Following {', '.join(str(feed.source) for feed in feeds)}; Ctrl+C stops.")
-            follow(database, feeds, stop, added, say, total.problems)
+            follow(database, feeds, stop, added, say, total.problems, extractor=extractor)
 
     def _stdin(self) -> Contents:
         return (read_stream if self._slot is None else self._table)(as_text(sys.stdin.buffer), "stdin")
@@ -113,4 +114,6 @@ def summary(report: Report, *, duplicates: bool = True) -> str:
         f"{report.superseded:,} superseded, {report.pruned:,} pruned."
         + f" {report.duplicates:,} already stored." * bool(duplicates and report.duplicates)
         + f" {report.skipped:,} skipped." * bool(report.skipped)
+        + f" The model used {marks.count(report.tokens, 'token')}." * bool(report.tokens)
+        + f" {marks.count(report.fell_back, 'turn')} fell back on the rules." * bool(report.tokens or report.fell_back)
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from memscope.cli.model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import Json
 from memscope.cli.output import print_json, progress, say
 from memscope.render import safe
@@ -70,6 +71,8 @@ def rotbench(
     failures: Annotated[bool, typer.Option("--failures", help="Also list the probes that failed.")] = False,
     keep: Annotated[Path | None, typer.Option(metavar="DIR", help="Leave each arm's store here, to open.")] = None,
     svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw the curves in this file.")] = None,
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Measure how memories rot: stream a world through each, and score it against the truth."""
@@ -82,10 +85,14 @@ def rotbench(
     names = list(dict.fromkeys(arm or [BASELINE, "metabolism"]))
     if gate and BASELINE not in names:
         names.insert(0, BASELINE)
-    plan = Plan([find_arm(name, door) for name in names], _seeds(seed or ["42"]), days, level, every, claims)
+    if claims and extractor:
+        raise InputError("--claims hands over the true claims, which leaves --extractor nothing to read")
     if svg and (svg.is_dir() or not (svg.parent.is_dir() or svg.parent == keep)):
         raise InputError(f"--svg takes a file in a folder that exists, not {svg}")
-    with progress() as report:
+    with reached(extractor, model) as reader, progress() as report:
+        plan = Plan(
+            [find_arm(name, door, reader) for name in names], _seeds(seed or ["42"]), days, level, every, claims
+        )
         results = run_plan(plan, keep, report)
     rot_report.print_results(plan, results, as_json=as_json, failures=failures)
     if svg:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from memscope.cli.model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import Json
 from memscope.cli.output import print_json_list, print_table, progress
 
@@ -14,6 +15,8 @@ commands = typer.Typer()
 @commands.command(rich_help_panel="Measure", epilog="Example: memscope talk conversations.json")
 def talk(
     files: Annotated[list[Path], typer.Argument(metavar="FILE.json...", help="Conversations, with their labels.")],
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Measure capture and recall on labelled conversations, beside plain search."""
@@ -21,8 +24,8 @@ def talk(
     from rotbench.talk.measures import measure
 
     conversations = [conversation for file in files for conversation in read_conversations(file)]
-    with progress() as report:
-        found = measure(conversations, report)
+    with reached(extractor, model) as reader, progress() as report:
+        found = measure(conversations, report, reader)
     if as_json:
         print_json_list(found)
     else:

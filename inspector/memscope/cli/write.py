@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from memscope.cli.model import ExtractorUrl, ModelName, reached, with_tokens
 from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store, source
 from memscope.cli.output import print_json, progress, say
 from memscope.render import marks, safe
@@ -43,6 +44,8 @@ def ingest(
     policy: PolicyName = None,
     settings: Settings = None,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Keep the good lines and report the others.")] = False,
+    extractor: ExtractorUrl = None,
+    model: ModelName = None,
     as_json: Json = False,
 ) -> None:
     """Create or extend a store. All input is checked before anything is written."""
@@ -52,7 +55,11 @@ def ingest(
     load_policy(policy, settings or ())
     inputs = ingesting.Inputs(store, files, vectors, slot, scope, follow)
     with ExitStack() as stack:
-        with progress() as shown, closing(Ingest(skip_bad=skip_bad, progress=shown)) as job:
+        reader = stack.enter_context(reached(extractor, model, totals=False))
+        with (
+            progress() as shown,
+            closing(Ingest(skip_bad=skip_bad, progress=with_tokens(shown, reader), extractor=reader)) as job,
+        ):
             existing = stack.enter_context(own_store(store)) if store.is_file() else None
             job.check(inputs.first(), existing)
             database = existing or stack.enter_context(Database.open(store))
@@ -62,7 +69,7 @@ def ingest(
             report = job.write(database)
         ingesting.say_problems(report)
         if follow:
-            inputs.follow(database, report)
+            inputs.follow(database, report, reader)
     if as_json:
         print_json(report)
     else:
