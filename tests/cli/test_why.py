@@ -133,3 +133,8 @@ def test_a_report_of_an_unknown_kind_is_refused(cli, history, tmp_path):
 def test_the_last_sentence_of_a_long_reply_counts(cli, history):
     reply = "".join(f"Step {number} went well.\n" for number in range(1100)) + "You are still on Postgres."
     assert [found["cause"] for found in cli.json("why", history, "-", stdin=reply)] == ["outdated"]
+
+
+def test_a_key_is_looked_up_as_it_was_typed(cli, store, path):
+    tell(store, 1, "orders database", "Postgres")
+    assert [found["statement"] for found in cli.json("why", path, "orders database")] == ["orders database"]

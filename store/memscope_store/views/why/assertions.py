@@ -37,7 +37,11 @@ def assertions(query: str) -> list[Assertion]:
     lines = [_DECORATION.sub("", line) for line in _FENCED.sub("\n", query).splitlines()]
     found = {each.text: each for line in dict.fromkeys(lines) for each in _in_line(line)}
     statements = [each.statement for each in found.values() if each.statement]
-    few_words = len(query.split()) <= _LONGEST_LOOK_UP and not any(said.clause.subject for said in statements)
+    # A subject that was only supplied, as for "orders database", does not make a sentence.
+    has_subject = any(
+        each.statement and each.statement.clause.subject and each.text in query for each in found.values()
+    )
+    few_words = len(query.split()) <= _LONGEST_LOOK_UP and not has_subject
     if few_words or all(said.mood == mood.QUESTION for said in statements):
         return [Assertion(query, words_frame(tokenize(query, 0, min(len(query), LONGEST_PARSED))))]
     return list(found.values())

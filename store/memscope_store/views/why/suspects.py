@@ -69,9 +69,6 @@ def quoted_lines(lens: Lens, query: str, most: int) -> list[Suspect]:
     if len(query.split()) < _FEWEST_QUOTED or len(query) > lines.LONGEST_READ or not lines.has_lines(lens):
         return []
     assertion = Assertion(query, words_frame(tokenize(query, 0, min(len(query), LONGEST_PARSED))))
-    if " " in assertion.text.strip() and not assertion.frame.terms and not assertion.frame.values:
-        # Small words alone, as in "you are still", are in many a memory by chance.
-        return found
     matches = sorted(Search(lens, query).current(most), key=lambda match: -_closeness(match))
     facts = filter(None, (fact_by_id(lens, match.fact, receipts=False) for match in matches[: _FACTS_WEIGHED + most]))
     quoted = [fact for fact in facts if lines.is_line(fact) and lines.quotes(fact, query) and lines.says(fact, query)]
