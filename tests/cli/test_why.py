@@ -52,7 +52,8 @@ def test_the_cause_comes_first(cli, history, reply, cause, memory):
 
 
 @pytest.mark.parametrize(
-    "reply", ["Ledger is written in Rust", "You are allergic to shellfish", "Lisbon is lovely on Thursdays", "you are still"]
+    "reply",
+    ["Ledger is written in Rust", "You are allergic to shellfish", "Lisbon is lovely on Thursdays", "you are still"],
 )
 def test_shared_words_are_no_cause(cli, history, reply):
     assert all(found["only_near"] and not found["cause"] for found in cli.json("why", history, reply))
