@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from helpers import ROOT, day, jsonl, on_disk, values
 from memscope_store import InputError, ModelExtractor
@@ -51,6 +52,15 @@ def test_ingest_reads_with_the_model_and_keeps_the_key_to_itself(cli, path, serv
     assert KEY not in result.out + result.err and not on_disk(path.parent, KEY)
     instructions, data = server.asked[1]["messages"]
     assert "Globex" not in instructions["content"] and "Globex" in json.loads(data["content"])["turn"]["text"]
+
+
+async def test_mcp_asks_the_model_and_why_names_it(cli, path, server):
+    server.script = [claiming("Globex")]
+    entry = json.loads(cli("mcp", path, *server.flags, "--config").out)["mcpServers"]["memscope"]
+    async with Client(StdioServerParameters(**entry), mode="legacy") as client:
+        assert not (await client.call_tool("remember", {"text": "First day at Globex!"})).is_error
+    summary = cli.json("why", path, "employer")[0]["summary"]
+    assert MODEL in summary and "A new job." in summary
 
 
 def test_following_stdin_asks_the_model(cli, path, server):

@@ -38,3 +38,9 @@ def test_messages_that_give_no_turn_are_an_error():
     with pytest.raises(InputError, match=r"no message that could be read.*voice messages \(3\)"):
         ingest(database, [unread])
     database.close()
+
+
+def test_a_message_with_no_text_is_counted(cli, tmp_path):
+    contents = ["The cache is Redis.", None, [{"type": "text", "text": None}]]
+    file = lines(tmp_path / "talk.jsonl", *({"role": "user", "content": content} for content in contents))
+    assert "user messages with no content (1); text blocks with no text (1)" in cli("facts", file).err

@@ -98,6 +98,10 @@ class Conversation:
                 yield self._result(block.get("tool_use_id"), block.get("content"))
             elif block.get("type") not in _TEXT_BLOCKS and not _NO_MESSAGE.search(kind):
                 self.skipped[f"blocks of the type {kind_of(block)}"] += 1
+            elif kind and block["type"] in _TEXT_BLOCKS and not isinstance(block.get("text"), str):
+                self.skipped["text blocks with no text"] += 1
+        if content is None and role == "user":
+            self.skipped["user messages with no content"] += 1
         texts = [text for block in blocks if block.get("type") in _TEXT_BLOCKS and (text := _string(block.get("text")))]
         if role != "user":
             yield Part(role, "\n".join(texts), speaker)

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from memscope_store.base.quoting import python_string
 from memscope_store.formats.messages import OUR_RULES
+from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Event, Explanation, Fact
+from memscope_store.model.credit import credited
 from memscope_store.model.state import GATED, SUSPECTED
 from memscope_store.views import fixes
 from memscope_store.views.events import (
@@ -97,7 +99,12 @@ def _held(lens: Lens, base: Explanation, suspect: Suspect, words: Wording) -> Ex
     else:
         found = replace(base, summary=words.believed(fact, [rival.fact for rival in rivals]))
     remarks = words.remarks(fact) if found.cause is None and not found.only_near else []
-    return replace(found, summary=" ".join([found.summary, *remarks, *missed]))
+    return replace(found, summary=_credited(lens, fact, " ".join([found.summary, *remarks, *missed])))
+
+
+def _credited(lens: Lens, fact: Fact, summary: str) -> str:
+    """Names the model that proposed the fact, if one did."""
+    return credited(summary, unpack(lens.scalar("SELECT detail FROM observations WHERE id = :id", id=fact.id)))
 
 
 def _of_line(lens: Lens, base: Explanation, suspect: Suspect, later: list[Rival], words: Wording) -> Explanation:
