@@ -19,6 +19,7 @@ from memscope_store.log.connection import (
     transaction,
     unsynced,
 )
+from memscope_store.log.drafts import open_draft
 from memscope_store.log.rebuild import project_privately, rebuild
 from memscope_store.views.lens import Kept, Lens
 
@@ -46,8 +47,14 @@ class Database:
         return cls(connection, str(path), readonly=readonly)._ready(progress)
 
     @classmethod
-    def scratch(cls, name: str = "scratch store", *, may_spill: bool = False) -> Self:
-        return cls(open_scratch("" if may_spill else ":memory:"), name)._ready(unwatched)
+    def scratch(cls, name: str = "scratch store") -> Self:
+        """A whole store, in memory."""
+        return cls(open_scratch(), name)._ready(unwatched)
+
+    @classmethod
+    def draft(cls, name: str, *, may_spill: bool = False) -> Self:
+        """Quicker to fill than a scratch store, but it cannot be verified."""
+        return cls(open_draft("" if may_spill else ":memory:"), name)
 
     def _ready(self, progress: Progress) -> Self:
         try:

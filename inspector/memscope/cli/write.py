@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from memscope.cli.leaving import tidying_on_signals
 from memscope.cli.model import ExtractorUrl, ModelName, reached, with_tokens
 from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store, source
 from memscope.cli.output import print_json, progress, say
@@ -35,7 +36,8 @@ def ingest(
     ],
     follow: Annotated[bool, typer.Option("--follow", help="Keep importing as the files change, until Ctrl+C.")] = False,
     slot: Annotated[
-        str | None, typer.Option(metavar="KEY", help="Read a table of times and values as this slot's readings.")
+        str | None,
+        typer.Option(metavar="KEY", help="Read a table as this slot's readings. {COLUMN} makes a slot for each label."),
     ] = None,
     scope: Annotated[
         str | None, typer.Option(metavar="NAME", help="The scope of those readings, or the one to read from a URL.")
@@ -61,7 +63,8 @@ def ingest(
             closing(Ingest(skip_bad=skip_bad, progress=with_tokens(shown, reader), extractor=reader)) as job,
         ):
             existing = stack.enter_context(own_store(store)) if store.is_file() else None
-            job.check(inputs.first(), existing)
+            with tidying_on_signals():
+                job.check(inputs.first(), existing)
             database = existing or stack.enter_context(Database.open(store))
             if policy or settings:
                 with database.writing() as writer:
@@ -86,7 +89,7 @@ def verify(
     """Check the hash chain, every receipt and the projections. Exits 1 if anything is wrong."""
     from memscope_store import verifying
 
-    with progress() as report, Opened(store, vectors, report) as opened:
+    with tidying_on_signals(), progress() as report, Opened(store, vectors, report, verifiable=True) as opened:
         if rebuild:
             with own_store(store) as database:
                 verifying.mend(database, report)

@@ -81,4 +81,4 @@ def _drifted(record: Record, rule: str) -> Record:
 
 
 def _first(payload: Payload, names: tuple[str, ...]) -> object:
-    return next((value for name in names if (value := payload.get(name))), None)
+    return next(filter(None, map(payload.get, names)), None)

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -25,7 +25,7 @@ class Opened:
     """A memscope store is read in place. Anything else is read into a store in memory, which leaves nothing behind.
 
     `vectors` names mem0's vector store. `progress` hears how a slow opening is getting on. A server is asked only for
-    `scope`, if one is given.
+    `scope`, if one is given. The store in memory is only a draft, unless it has to be `verifiable`.
     """
 
     database: Database
@@ -35,8 +35,15 @@ class Opened:
     _seen: Fingerprint
 
     def __init__(
-        self, source: Source, vectors: Source | None = None, progress: Progress = unwatched, scope: str | None = None
+        self,
+        source: Source,
+        vectors: Source | None = None,
+        progress: Progress = unwatched,
+        scope: str | None = None,
+        *,
+        verifiable: bool = False,
     ) -> None:
+        self._empty: Callable[[str], Database] = Database.scratch if verifiable else Database.draft
         self.source, self.vectors, self._scope = source, vectors, scope
         # None for a server.
         self.path = file_of(source)
@@ -59,10 +66,10 @@ class Opened:
         """Yields whenever `refresh` is worth calling, until `stop` is set."""
         return wakeups(self.path, stop) if self.path else self._feed.wakeups(stop)
 
-    def refresh(self) -> bool:
+    def refresh(self, progress: Progress = unwatched) -> bool:
         """Catch up with the file. Returns whether there may be something new to show."""
         if not self.path:
-            return _catch_up(self.database, self._feed, self._thoughts)
+            return _catch_up(self.database, self._feed, self._thoughts, progress)
         if not self.path.exists():
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
@@ -71,12 +78,12 @@ class Opened:
                 return self._read_again()
             # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
-                has_news = _catch_up(self.database, self._feed, self._thoughts)
+                has_news = _catch_up(self.database, self._feed, self._thoughts, progress)
                 if not self._thoughts.found:
                     return has_news
             old = self.database
             self._feed.release()
-            self._load()
+            self._load(progress)
             old.close()
             return True
         if replaced or (self._frozen and self._seen != fingerprint(self.path)):
@@ -102,7 +109,7 @@ class Opened:
 
         if not (news := list(self._feed.news())):
             return False
-        database = Database.scratch(str(self.source))
+        database = self._empty(str(self.source))
         ingest(database, news)
         self._feed.taken()
         old, self.database = self.database, database
@@ -132,7 +139,7 @@ class Opened:
         from memscope_store.intake.second_thoughts import SecondThoughts
 
         feed = feed_for(self.source, self.vectors, self._scope)
-        database = Database.scratch(str(self.source))
+        database = self._empty(str(self.source))
         _catch_up(database, feed, thoughts := SecondThoughts(), progress)
         feed.live = True
         self.database, self._feed, self._thoughts = database, feed, thoughts

@@ -1,6 +1,7 @@
 """Log what an outside store recorded. Our rules play no part: the history is theirs."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
@@ -10,6 +11,7 @@ from typing import Any
 from memscope_store.base import times
 from memscope_store.base.credentials import credential_kind
 from memscope_store.base.masking import find_secrets, mask
+from memscope_store.base.masking.labels import stored_label
 from memscope_store.base.private import hide_private
 from memscope_store.base.sources import is_url
 from memscope_store.formats.records import (
@@ -26,14 +28,18 @@ from memscope_store.formats.records import (
 )
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
+from memscope_store.intake.repaired import was_last_imported
+from memscope_store.log.lone_facts import LoneFacts, can_stand_alone
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, native_slots_from, native_slots_last_decided_by
+from memscope_store.log.scope_names import held_scope
 from memscope_store.model.phrases import named, short
 from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.write.writer import Writer
 
 _RESET = "reset"
+_TEXTS = "text", "name", "words", "reason", "succession"
 _NO_WORDS = Utterance("")
 _MOST_SEARCHED_CHARACTERS = 4000
 
@@ -58,6 +64,9 @@ class Importer:
         # While we are the only writer that the store has had, a key that we have not met needs no look-up.
         self._sole_writer: Writer | None = None
         self._met: set[str] = set()
+        # Where this pass begins a draft, the memories that have one record only are taken in bulk.
+        self._lone: LoneFacts | None = None
+        self._lone_keys: set[str] = set()
         self._modified_at = min(contents.modified_at or self._now, self._now)
         # A row without a time borrows that of the row before, and the first row that of the next.
         nearest = chain(reversed(contents.records[: contents.settled]), contents.records[contents.settled :])
@@ -70,7 +79,7 @@ class Importer:
         variant = self._variant(record)
         identity = None if record.mark is None else identity_of(variant, record.action, record.mark, record.text)
         if not writer.log.last_source:
-            self._sole_writer = writer
+            self._begin_store(writer)
         is_new = writer is self._sole_writer and variant not in self._met
         self._met.add(variant)
         if identity and not is_new and writer.log.has_seen(identity):
@@ -79,6 +88,14 @@ class Importer:
             detail["bad_time"] = bad_time
         slot = None if is_new else writer.log.slots.find_native(variant)
         return self._log(writer, slot, variant, record, detail, at, identity)
+
+    def _begin_store(self, writer: Writer) -> None:
+        self._sole_writer = writer
+        if writer.log.is_draft and not self._lone:
+            records = self._contents.records
+            counts = Counter(record.key for record in records)
+            self._lone_keys = {record.key for record in records if counts[record.key] == 1 and record.action == WRITE}
+            self._lone = LoneFacts(writer.log)
 
     def finish(self, writer: Writer, *, whole: bool = True) -> Iterator[list[Decision]]:
         """Note the format's limits and, if the whole file could be read, what has changed in it without a trace."""
@@ -100,6 +117,8 @@ class Importer:
                 reason = f"It is no longer in the {holder}. {unsaid}"
                 last[variant] = Record("", DELETE, None, rule="gone", reason=reason)
         for variant, record in last.items():
+            if record.key in self._lone_keys:
+                continue
             # A record that was seen before can hold again, say after a backup is restored.
             if record.action == WRITE:
                 record = record._replace(reason=f"The {holder} holds this text again. {unsaid}", succession=None)
@@ -146,16 +165,22 @@ class Importer:
         held = next(iter(slot.held.values()), None) if slot else None
         if identity is None and (held and held.value == text if record.action == WRITE else not held):
             return None
+        if identity is None and was_last_imported(log, slot, text if record.action == WRITE else None):
+            return None
         # The file still has what was erased here, and that is no reason to take it in again.
         if identity is None and slot and slot.name == ERASED and not held:
             return None
-        scope = log.scope_of(slot.scope) if slot else log.scope(_label(record.scope) or DEFAULT_SCOPE)
+        scope = (
+            log.scope_of(slot.scope)
+            if slot
+            else log.scope(held_scope(log.connection, _name(record.scope) or DEFAULT_SCOPE))
+        )
         scope.clock = max(scope.clock, self._previous_at or self._modified_at)
         utterance = record.utterance or _NO_WORDS
         body = utterance.text.encode()
         session, speaker = _label(utterance.session), _label(utterance.speaker)
         turn = Turn(body, at, scope.name, session, role_of(utterance.role), speaker, (), identity)
-        heard = log.source(turn, kept=bool(body), basis=INFERRED if utterance.inferred else RECORDED)
+        heard_basis = INFERRED if utterance.inferred else RECORDED
         value = text or (held.value if held and record.action != WRITE else None)
         name = slot.name if slot else short(record.name or value or "(empty)", 120)
         if self._format.forgets or self._format.resets:
@@ -164,8 +189,14 @@ class Importer:
             detail["owner"] = "unknown"
         lane = record.lane or outside_traits.lane_of(text)
         claim = Claim(name, value, 0, len(body), "one" if record.name else NOTE, lane, detail=detail)
-        observation = log.observation(heard, claim, slot.id if slot else log.slots.last_id + 1, variant)
-        decisions = self._decisions(record, text, held, observation)
+        decisions = self._decisions(record, text, held, log.last_observation + 1)
+        if self._lone and record.key in self._lone_keys and at and can_stand_alone(turn, claim):
+            self._lone.add(
+                scope, turn, claim, variant, decisions[0], heard_basis, INFERRED if record.inferred else RECORDED
+            )
+            return decisions
+        heard = log.source(turn, kept=bool(body), basis=heard_basis)
+        log.observation(heard, claim, slot.id if slot else log.slots.last_id + 1, variant)
         remark = self._remark_on_time(detail.get("bad_time")) if at is None else ""
         for decision in decisions:
             inferred = record.inferred or remark or (record.succession and decision.decision == SUPERSEDED)
@@ -251,18 +282,19 @@ def _storable_place(place: Place, secrets: list[str]) -> dict[str, Any]:
 
 
 def _without_private(record: Record) -> Record:
-    for field in ("text", "name", "words", "reason", "succession"):
-        if (text := getattr(record, field)) and "<" in text:
-            hidden: dict[str, Any] = {field: hide_private(text)}
-            record = record._replace(**hidden)
+    if "<" in f"{record.text}{record.name}{record.words}{record.reason}{record.succession}":
+        texts: dict[str, Any] = {name: hide_private(text) for name in _TEXTS if (text := getattr(record, name))}
+        record = record._replace(**texts)
     if record.utterance and "<" in record.utterance.text:
         record = record._replace(utterance=record.utterance._replace(text=hide_private(record.utterance.text)))
     return record
 
 
 @lru_cache(maxsize=4096)
-def _label(name: str | None) -> str | None:
-    """An owner that is named by a credential keeps a name of its own, so that two such are never mixed."""
-    text = text_of(name).strip()[:MOST_NAME_CHARACTERS]
-    masked = mask(text)
-    return (text if masked == text else f"{masked}{identity_of(text).hex()[:6]}") or None
+def _name(given: str | None) -> str:
+    return text_of(given).strip()[:MOST_NAME_CHARACTERS]
+
+
+@lru_cache(maxsize=4096)
+def _label(given: str | None) -> str | None:
+    return stored_label(_name(given)) or None

@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
 from memscope_store.base import times
 from memscope_store.log.connection import insert_rows
+from memscope_store.log.drafts import UNSEALED, is_draft
 from memscope_store.log.policies import policy_at
 from memscope_store.log.projector import Projector
 from memscope_store.log.rows import (
@@ -71,6 +72,8 @@ class Appender:
         self._pending: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _TABLES}
         self._identities: set[bytes] = set()
         self._salts: list[bytes] = []
+        self.before_flush: list[Callable[[], None]] = []
+        self.is_draft = is_draft(connection)
 
     @property
     def policy(self) -> Policy:
@@ -123,7 +126,7 @@ class Appender:
             self.last_source, scope.id, turn.identity, turn.at, scope.clock, turn.session, snapshot or self.last_source,
             turn.role, turn.speaker, basis, sha256(turn.body).digest() if kept else None, self.salt(),
         )  # fmt: skip
-        heard = Heard(scope, row, body, digest(row))
+        heard = Heard(scope, row, body, UNSEALED if self.is_draft else digest(row))
         self._pending["sources"].append((*row, heard.source_digest, body))
         if turn.identity:
             self._identities.add(turn.identity)
@@ -137,7 +140,7 @@ class Appender:
             self.last_observation, heard.source.id, slot, claim.start, claim.end, claim.slot, variant, claim.value,
             claim.kind, claim.lane, confidence, pack(claim_detail(claim)), self.salt(),
         )  # fmt: skip
-        heard.said_digest = digest(row)
+        heard.said_digest = UNSEALED if self.is_draft else digest(row)
         self._pending["observations"].append((*row, heard.said_digest))
         return row.id
 
@@ -176,6 +179,14 @@ class Appender:
         self.projector.input(row, scope.policy)
         return row
 
+    def reserve(self) -> tuple[int, int, int, int]:
+        """The ids of a source, an observation, an event and a slot, for rows that the caller adds to a draft."""
+        self.last_source += 1
+        self.last_observation += 1
+        self.seq += 1
+        self.slots.last_id += 1
+        return self.last_source, self.last_observation, self.seq, self.slots.last_id
+
     def salt(self) -> bytes:
         if not self._salts:
             pool = os.urandom(256 * DIGEST_SIZE)
@@ -183,6 +194,8 @@ class Appender:
         return self._salts.pop()
 
     def flush(self) -> None:
+        for step in self.before_flush:
+            step()
         if not any(self._pending.values()):
             return
         for table, rows in self._pending.items():
@@ -192,8 +205,13 @@ class Appender:
         self.projector.flush()
 
     def _append(self, row: EventRow, scope: Scope, observation: bytes, source: bytes) -> None:
-        own = digest(row)
-        self.seq, self._chain = row.seq, link(self._chain, own, observation, source, scope.name)
+        if self.is_draft:
+            # Readers tell one state of a log from another by its last link, so even a draft's must differ.
+            own, self._chain = UNSEALED, row.salt
+        else:
+            own = digest(row)
+            self._chain = link(self._chain, own, observation, source, scope.name)
+        self.seq = row.seq
         self._pending["events"].append((*row, own, self._chain))
 
     def _highest(self, table: str) -> int:

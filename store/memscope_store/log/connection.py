@@ -62,6 +62,16 @@ def connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
     return connection
 
 
+def bind_faster() -> None:
+    """Python looks in vain for a way to convert each None, bytes and bool, which is a third of the cost of an insert.
+
+    These change no value. They hold for the whole process, so only a program of our own may call this.
+    """
+    sqlite3.register_adapter(type(None), {None: None}.get)
+    sqlite3.register_adapter(bytes, bytearray)
+    sqlite3.register_adapter(bool, int)
+
+
 def uri_of(path: PurePath) -> str:
     """For an absolute path. `as_uri` makes the server of a Windows share the URI's host, and SQLite refuses any."""
     text = path.as_posix()
@@ -115,10 +125,9 @@ def is_store(path: Path) -> bool:
         return owner == APPLICATION_ID or not tables
 
 
-def open_scratch(target: str = ":memory:") -> sqlite3.Connection:
-    """An empty store that leaves no file. The target "" may spill to a private temporary one."""
-    connection = connect(target)
-    connection.execute(f"PRAGMA cache_size = -{_WRITER_CACHE_KB}")
+def open_scratch() -> sqlite3.Connection:
+    """An empty store that leaves no file."""
+    connection = connect(":memory:")
     _upgrade(connection)
     return connection
 
@@ -175,13 +184,18 @@ def unsynced(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def insert_rows(connection: sqlite3.Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
-    """Many rows to a statement, which is a quarter quicker than one. A failure must roll the transaction back."""
+    """A failure must roll the transaction back."""
+    write_rows(connection, f"INSERT OR FAIL INTO {table} VALUES {{values}}", rows)
+
+
+def write_rows(connection: sqlite3.Connection, statement: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Many rows at a time in place of the statement's {values}, which is a quarter quicker than one."""
     whole = len(rows) - len(rows) % _ROWS_PER_INSERT
     for size, part in ((_ROWS_PER_INSERT, rows[:whole]), (1, rows[whole:])):
         if part:
             values = ", ".join([f"({', '.join('?' * len(part[0]))})"] * size)
             groups = (list(chain.from_iterable(part[n : n + size])) for n in range(0, len(part), size))
-            connection.executemany(f"INSERT OR FAIL INTO {table} VALUES {values}", groups)
+            connection.executemany(statement.format(values=values), groups)
 
 
 @contextmanager

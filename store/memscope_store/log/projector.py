@@ -2,17 +2,14 @@
 
 import sqlite3
 
-from memscope_store.base.words import index_text, role_word
 from memscope_store.log import tallies
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
 from memscope_store.log.slots import Slots
+from memscope_store.log.word_index import INDEXED_QUOTE_BYTES, WordIndex, searched_text
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUSPECTED, Held, SlotState
 from memscope_store.model.turns import CONSOLIDATED, NOTE
 from memscope_store.policy.values import Policy
 from memscope_store.rules.repairs import TAKEN_BACK
-
-# A claim's quote defaults to its whole turn, which may be megabytes.
-INDEXED_QUOTE_BYTES = 2000
 
 
 class Projector:
@@ -20,8 +17,7 @@ class Projector:
         self._connection = connection
         self._tallies = tallies.Tallies()
         self.slots = Slots(connection, self._tallies)
-        self._fact_words: list[tuple[int, str]] = []
-        self._source_words: list[tuple[int, str]] = []
+        self.words = WordIndex(connection)
         self._uses: list[tuple[int, int, int, int]] = []
         self._last_source = 0
         # A what-if run is never searched.
@@ -72,9 +68,7 @@ class Projector:
         self._tallies.flush(self._connection)
         self._connection.executemany("INSERT OR IGNORE INTO uses VALUES (?, ?, ?, ?)", self._uses)
         self._uses.clear()
-        for table, rows in (("fact_words", self._fact_words), ("source_words", self._source_words)):
-            self._connection.executemany(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", rows)
-            rows.clear()
+        self.words.flush()
 
     def _slot(self, event: EventRow, slot_id: int, said: ObservationRow | None) -> SlotState:
         if said and slot_id > self.slots.last_id:
@@ -132,7 +126,7 @@ class Projector:
         # Otherwise the next sleep would prune a faded fact again at once.
         self._uses += [(slot.id, event.fact, event.known_at, event.seq)] * (event.rule == "restored")
         if evidence.get("adopted"):
-            self._fact_words.append((event.fact, index_text(event.scope, f"{slot.name} {event.value}")))
+            self.words.add_fact(event.fact, event.scope, f"{slot.name} {event.value}")
 
     def _state(
         self,
@@ -166,19 +160,14 @@ class Projector:
             self._index_fact(event, slot, said, body)
 
     def _index_fact(self, event: EventRow, slot: SlotState, said: ObservationRow, body: bytes | None) -> None:
-        quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
-        text = f"{slot.name} {said.value} {quote.decode(errors='ignore')}"
-        if said.detail:
-            detail = unpack(said.detail)
-            text += f" {detail.get('words', '') if said.variant else detail.get('asked', '')}"
-        self._fact_words.append((said.id, index_text(event.scope, text)))
+        self.words.add_fact(said.id, event.scope, fact_text(slot, said, body))
 
     def _retire(self, event: EventRow, slot: SlotState, held: Held) -> None:
         self.slots.retire(slot, held, event.seq, event.known_at, event.decision or "")
         # What took over in another slot is not here to hold off older words that arrive late.
         if (event.decision == PRUNED and event.rule != "corrected") or "newer" in unpack(event.evidence):
             self._close_slot(slot, held.confirmed_at if event.rule == "faded" else event.at)
-        if held.rivalled and sum(other.rivalled for other in slot.held.values()) == 1:
+        if held.rivalled and slot.rivalled == 1:
             self._end_rivalry(event, slot)
         # A statement that is taken back no longer casts doubt. One that is replaced in its turn still does.
         for slot_id, fact in self.slots.doubted_by(held.fact) if event.rule in TAKEN_BACK else ():
@@ -187,6 +176,8 @@ class Projector:
             self._revise(event, doubted, doubted.held[fact]._replace(doubted_by=earlier))
 
     def _begin_rivalry(self, event: EventRow, slot: SlotState) -> None:
+        if slot.rivalled == len(slot.held):
+            return
         for rival in [rival for rival in slot.held.values() if not rival.rivalled]:
             self._revise(event, slot, rival._replace(rivalled=True))
 
@@ -208,7 +199,14 @@ class Projector:
         given = said.kind != NOTE and not said.detail and said.end - said.start == len(body) <= INDEXED_QUOTE_BYTES
         if not (given and event.fact == said.id):
             text = f"{source.speaker or ''} {body.decode(errors='ignore')}"
-            self._source_words.append((said.source, f"{role_word(source.role)} {index_text(event.scope, text)}"))
+            self.words.add_source(said.source, event.scope, source.role, text)
+
+
+def fact_text(slot: SlotState, said: ObservationRow, body: bytes | None) -> str:
+    """The words by which a fact is found."""
+    quote = body[said.start : min(said.end, said.start + INDEXED_QUOTE_BYTES)] if body else b""
+    more = unpack(said.detail).get("words" if said.variant else "asked", "")
+    return searched_text(slot.name, said.value, quote, more)
 
 
 def _confirmed(held: Held, event: EventRow, said: ObservationRow, source: SourceRow, policy: Policy) -> Held:

@@ -86,9 +86,9 @@ _FORMAT_1 = {
 
 
 @cache
-def _coverage(name: str, fields: tuple[str, ...]) -> tuple[Callable[[Row], tuple[Any, ...]], list[str]]:
+def _coverage(row_type: type[Row]) -> tuple[Callable[[Row], tuple[Any, ...]], list[str]]:
     """How to get a row's fields of format 1, and the names of those added since."""
-    first = _FORMAT_1[name].split()
+    first, fields = _FORMAT_1[row_type.__name__].split(), row_type._fields
     return itemgetter(*map(fields.index, first)), sorted(set(fields) - {*first, "salt"})
 
 
@@ -97,13 +97,17 @@ def digest(row: Row) -> bytes:
 
     A field added after format 1 counts only where it is set, so it cannot change the digest of an older row.
     """
-    first, added = _coverage(type(row).__name__, row._fields)
+    first, added = _coverage(type(row))  # type: ignore[arg-type]  # mypy takes a class for unhashable
     fields = first(row)
     if isinstance(row, SourceRow):
-        fields = tuple(field.hex() if field and isinstance(field, bytes) else field for field in fields)
+        fields = (*fields[:2], _as_hex(row.identity), *fields[3:-1], _as_hex(row.sha256))
     if added:
         fields += tuple((name, value) for name in added if (value := getattr(row, name)) is not None)
     return blake2b(row.salt + ascii(fields).encode(), digest_size=DIGEST_SIZE).digest()
+
+
+def _as_hex(field: object) -> object:
+    return field.hex() if field and isinstance(field, bytes) else field
 
 
 def link(chain: bytes, event: bytes, observation: bytes, source: bytes, scope_name: str) -> bytes:

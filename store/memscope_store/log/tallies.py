@@ -2,9 +2,9 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable
 
 from memscope_store.base.times import HOUR
+from memscope_store.log.connection import write_rows
 from memscope_store.log.rows import ALL_SCOPES
 from memscope_store.model.state import Held
 
@@ -13,10 +13,14 @@ QUARTER = HOUR // 4
 BLOCK = 128
 CURRENT, STALE, CONTESTED, GATED, DECISIONS, CHANGES = range(6)
 
-# A scope, how many quarters a row spans, and the first of them.
-_Key = tuple[int, int, int]
-_ADD = """
-INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+# Each change goes to four rows: of its quarter and of its block, in its own scope and in all scopes together.
+_ADD = f"""
+INSERT INTO tallies
+SELECT coalesce(wider.scope, column1), span, column2 - column2 % span,
+       column3, column4, column5, column6, column7, column8
+FROM ({{changes}}) CROSS JOIN (
+    SELECT NULL AS scope, 1 AS span UNION ALL VALUES (NULL, {BLOCK}), ({ALL_SCOPES}, 1), ({ALL_SCOPES}, {BLOCK})
+) wider WHERE true ON CONFLICT DO UPDATE SET
     current = current + excluded.current, stale = stale + excluded.stale, contested = contested + excluded.contested,
     gated = gated + excluded.gated, decisions = decisions + excluded.decisions, changes = changes + excluded.changes
 """
@@ -41,15 +45,16 @@ class Tallies:
             self._pending[scope, max(held.stale_at, instant) // QUARTER][STALE] += sign
 
     def flush(self, connection: sqlite3.Connection) -> None:
-        rows = {(scope, 1, quarter): row for (scope, quarter), row in self._pending.items()}
-        rows |= _merged(rows, lambda scope, span, quarter: (scope, BLOCK, quarter - quarter % BLOCK))
-        rows |= _merged(rows, lambda scope, span, quarter: (ALL_SCOPES, span, quarter))
-        connection.executemany(_ADD, [(*key, *row) for key, row in rows.items() if any(row)])
+        rows = [(*key, *row) for key, row in self._pending.items() if any(row)]
+        write_rows(connection, _ADD.format(changes="VALUES {values}"), rows)
         self._pending.clear()
 
 
-def _merged(rows: dict[_Key, list[int]], wider: Callable[[int, int, int], _Key]) -> dict[_Key, list[int]]:
-    groups: defaultdict[_Key, list[list[int]]] = defaultdict(list)
-    for key, row in rows.items():
-        groups[wider(*key)].append(row)
-    return {key: list(map(sum, zip(*group, strict=True))) if group[1:] else group[0] for key, group in groups.items()}
+def count_new_facts(connection: sqlite3.Connection, table: str) -> None:
+    """For each row of the table, one decision and the uncontested fact that it began."""
+    changes = f"""
+    SELECT scope AS column1, known_at / {QUARTER} AS column2,
+           1 AS column3, 0 AS column4, 0 AS column5, 0 AS column6, 1 AS column7, 0 AS column8 FROM {table}
+    UNION ALL SELECT scope, max(stale_at, known_at) / {QUARTER}, 0, 1, 0, 0, 0, 0 FROM {table} WHERE stale_at
+    """
+    connection.execute(_ADD.format(changes=changes))

@@ -8,6 +8,8 @@ from typing import Any
 from memscope_store.base import times
 from memscope_store.log.policies import policy_at
 from memscope_store.log.rows import ALL_SCOPES
+from memscope_store.log.scope_names import held_scope
+from memscope_store.log.word_index import index_waiting_words
 from memscope_store.model.answers import Receipt
 from memscope_store.model.turns import ERASED
 from memscope_store.policy.values import Policy
@@ -37,8 +39,15 @@ class Kept:
     vectors: dict[int, Any] = field(default_factory=dict)
     # Each scope, with or without passages, that has been made ready for a recorded recall.
     prepared: set[tuple[str | None, bool]] = field(default_factory=set)
+    # See views/ages.py. Whoever wants them puts them here.
+    ages: Any = None
+    # The last slot that was looked at, and the slots of rejected options up to it.
+    rejected: tuple[int, tuple[int, ...]] = (0, ())
+    # The end of the log, the last rare word that slots were filtered by, and the slots that ever held it.
+    filtered: tuple[bytes | None, str, list[int]] | None = None
 
     def drop(self) -> None:
+        self.ages = self.filtered = None
         self.vectors.clear()
         self.prepared.clear()
 
@@ -63,10 +72,14 @@ class Lens:
         self.scope_name = scope
         self.scope = ALL_SCOPES
         if scope is not None:
-            row = connection.execute("SELECT id FROM scopes WHERE name = ?", (storable(scope),)).fetchone()
+            sql = "SELECT id FROM scopes WHERE name = ?"
+            if not (row := connection.execute(sql, (storable(scope),)).fetchone()):
+                self.scope_name = held_scope(connection, storable(scope))
+                row = connection.execute(sql, (self.scope_name,)).fetchone()
             self.scope = row[0] if row else NO_SUCH_SCOPE
         # For answers that one read needs twice.
         self.worked_out: dict[object, Any] = {}
+        self._searchable = False
         self._names: dict[int, str] = {}
         self._policies: dict[int, Policy] = {}
 
@@ -79,6 +92,13 @@ class Lens:
 
     def rows(self, sql: str, **values: Any) -> sqlite3.Cursor:
         return self.connection.execute(sql, {"until": self.until, "now": self.now, "scope": self.scope, **values})
+
+    def search(self, sql: str, **values: Any) -> sqlite3.Cursor:
+        """For a query on a word index, which a draft fills only now."""
+        if not self._searchable:
+            index_waiting_words(self.connection)
+            self._searchable = True
+        return self.rows(sql, **values)
 
     def scalar(self, sql: str, **values: Any) -> Any:
         row = self.rows(sql, **values).fetchone()

@@ -61,7 +61,7 @@ def _ended_facts(lens: Lens, stems: set[str]) -> list[Fact]:
     last, found = lens.scalar(_LAST_OBSERVATION), set()
     for term in sorted(stems, key=lambda term: (-len(term), term))[:_MOST_WORDS]:
         if (key := ("ended facts", term)) not in lens.worked_out:
-            rows = lens.rows(_ENDED, match=matching(lens.scope, [term]), last=last)
+            rows = lens.search(_ENDED, match=matching(lens.scope, [term]), last=last)
             lens.worked_out[key] = [fact for fact, value in rows if term in telling(show_value(value)[:2000])]
         found.update(lens.worked_out[key])
     facts = (fact_by_id(lens, fact, receipts=False) for fact in sorted(found, reverse=True))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memscope_store.base.words import matching, terms
-from memscope_store.log.projector import INDEXED_QUOTE_BYTES
+from memscope_store.log.word_index import INDEXED_QUOTE_BYTES
 from memscope_store.views.lens import HOLDS_IN_PLACE, NO_SUCH_SCOPE, Lens
 from memscope_store.views.query import Query, Scorer, Stems, Wording, telling
 
@@ -80,7 +80,7 @@ class Search:
         each = [[term] for term in self.terms]
         searches = [[group] for group in each] + [each] * (len(each) > 1)
         for wanted in searches if self.lens.scope != NO_SUCH_SCOPE else []:
-            found = self.lens.rows(sql, match=matching(self.lens.scope, *wanted), most=COMMON).fetchall()
+            found = self.lens.search(sql, match=matching(self.lens.scope, *wanted), most=COMMON).fetchall()
             for (source,) in found:
                 scores[source] = scores.get(source, 0) + len(wanted) * math.log(1 + COMMON / len(found))
         return sorted(scores, key=lambda source: (-scores[source], -source))[:most]
@@ -104,7 +104,7 @@ class Search:
         SELECT o.id FROM fact_words CROSS JOIN observations o ON o.id = fact_words.rowid
         WHERE fact_words MATCH :match AND {state} ORDER BY fact_words.rowid DESC LIMIT :most
         """
-        return [fact for (fact,) in self.lens.rows(sql, match=matching(self.lens.scope, *wanted), most=most)]
+        return [fact for (fact,) in self.lens.search(sql, match=matching(self.lens.scope, *wanted), most=most)]
 
     def _scored(self, facts: Collection[int]) -> list[Match]:
         return [match for match in self.fits(facts) if match.found]

@@ -98,7 +98,7 @@ class TurnSearch:
         ORDER BY rowid DESC LIMIT :most
         """
         match = matching(self._lens.scope, map(role_word, _TALKERS), *groups)
-        return [source for (source,) in self._lens.rows(sql, match=match, last=self.last, most=most)]
+        return [source for (source,) in self._lens.search(sql, match=match, last=self.last, most=most)]
 
     def _beside(self, source: int, *, after: bool) -> int | None:
         if (source, after) not in self._sides:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from memscope_store.base import embedding
 from memscope_store.capture.sentences import own_sentences
-from memscope_store.log.projector import INDEXED_QUOTE_BYTES
+from memscope_store.log.word_index import INDEXED_QUOTE_BYTES
 from memscope_store.views.lens import Lens
 from memscope_store.views.turn_search import LONGEST_TURN_BYTES
 

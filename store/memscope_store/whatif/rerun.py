@@ -26,7 +26,7 @@ _BATCH = 2000
 
 class Rerun:
     def __init__(self, vary: Variation) -> None:
-        self.scratch = Database.scratch("the what-if run", may_spill=True)
+        self.scratch = Database.draft("the what-if run", may_spill=True)
         self.seq = 0
         # The store's slots whose claims are gone, so that they cannot be run again.
         self.erased: set[int] = set()

@@ -84,7 +84,7 @@ def current_with(lens: Lens, groups: Sequence[Collection[str]]) -> list[int]:
       AND EXISTS (SELECT 1 FROM versions v WHERE v.slot = o.slot AND v.fact = o.id AND {HOLDS_IN_PLACE})
     ORDER BY fact_words.rowid DESC LIMIT {_PER_SEARCH}
     """
-    return [fact for (fact,) in lens.rows(sql, match=matching(lens.scope, *groups))]
+    return [fact for (fact,) in lens.search(sql, match=matching(lens.scope, *groups))]
 
 
 def _stems(term: str) -> set[str]:
