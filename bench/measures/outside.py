@@ -20,9 +20,9 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     build_mem0(file, memories)
     Store.open(empty).close()
     opened, floor = launches(workshop, inspector(file), (inspector(empty)[0], lambda text: " 0 current" in text))
-    yield Figure(f"mem0 file, {memories:,} memories: launch", opened, floor, "an empty store", most_ratio=5)
+    yield Figure(f"mem0 file, {memories:,} memories: launch", opened, floor, "an empty store", most_ratio=4)
     audit, floor = (workshop.memscope("audit", path, "--json", statuses=(0, 1)).seconds for path in (file, empty))
-    yield Figure(f"mem0 file, {memories:,} memories: audit", audit, floor, "an empty store", most=10)
+    yield Figure(f"mem0 file, {memories:,} memories: audit", audit, floor, "an empty store", most_ratio=8)
     opening, asking = _first_why(file)
     yield Figure(f"mem0 file, {memories:,} memories: first why", asking, opening, "opening it", most=1)
 

@@ -46,6 +46,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
+    from memscope.cli.cores import spread
     from memscope_store.views.audit.baseline import Baseline
     from memscope_store.views.audit.report import audit as run_audit
 
@@ -53,7 +54,7 @@ def audit(
     possible = possible or POSSIBLE in failing
     with reached(extractor, model) as judge:
         with looking(store, as_of, scope, vectors) as lens, progress() as advance:
-            report = run_audit(lens, advance, possible=possible or judge is not None)
+            report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread)
             scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
         # A pair that a model confirms is a `conflict`, and must still fail a build that fails on possible ones.
         unsure = {finding.id for finding in report.findings if finding.check == POSSIBLE and POSSIBLE in failing}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from memscope_store.base.times import iso
@@ -165,10 +166,15 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, datetime):
         return iso(value)
-    if is_dataclass(value):
-        return {each.name: plain(getattr(value, each.name)) for each in fields(value) if each.repr}
+    if names := _shown_fields(value.__class__):
+        return {name: plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return [plain(item) for item in value]
+
+
+@cache
+def _shown_fields(kind: type) -> list[str]:
+    return [each.name for each in fields(kind) if each.repr] if is_dataclass(kind) else []

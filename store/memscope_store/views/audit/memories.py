@@ -1,6 +1,6 @@
 """The current facts, in the light form that the checks read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -21,6 +21,9 @@ FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
 """
+
+# Like `map`, but on several cores.
+Spread = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 
 
 class Memory(NamedTuple):
@@ -84,6 +87,7 @@ class Survey:
 
     lens: Lens
     progress: Progress = unwatched
+    spread: Spread | None = None
     not_checked: list[str] = field(default_factory=list)
     # Each check that could not run, and why.
     not_run: dict[str, str] = field(default_factory=dict)

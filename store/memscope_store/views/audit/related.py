@@ -21,6 +21,14 @@ class Relations:
     # Those whose ground is not sure.
     possible: list[Conflict] = field(default_factory=list)
     duplicates: list[tuple[Memory, Memory]] = field(default_factory=list)
+    # How many memories had no subject and value that capture could read.
+    unread: int = 0
+
+    def add(self, other: "Relations") -> None:
+        self.conflicts += other.conflicts
+        self.possible += other.possible
+        self.duplicates += other.duplicates
+        self.unread += other.unread
 
 
 def statements_of(text: str, owner: str) -> list[Statement]:

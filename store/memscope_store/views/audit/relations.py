@@ -1,6 +1,7 @@
 """Weigh each outside memory against its owner's earlier ones, as capture would have when it was written."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 from memscope_store.capture import link, logbook
 from memscope_store.capture.link import DOUBTS, REPEATS
@@ -17,31 +18,56 @@ from memscope_store.views.audit.wording import counted
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 
+# Below this many memories, beside those of the largest owner, other processes take longer to start than they save.
+_WORTH_SPREADING = 3000
+
 
 def relations(survey: Survey) -> Relations:
-    found, done, unread = Relations(), 0, 0
-    for memories in _by_owner(survey):
-        index, worded = Index(), dict[object, Memory]()
-        owner = memories[0].entity or survey.lens.name_of(memories[0].scope)
-        for memory in memories:
-            survey.progress("Comparing memories", done := done + 1, len(survey.outside))
-            if logbook.is_placeholder(memory.text):
-                continue
-            statements = statements_of(memory.text, owner)
-            unread += not any(map(_is_understood, statements))
-            # Under a key, "yes" or "Porto" means something only together with that key.
-            bare = memory.kind != NOTE and memory.text.count(" ") < 3 and not any(said.pair for said in statements)
-            key = memory.name if bare else None
-            twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
-            if twin is not memory:
-                found.duplicates.append((twin, memory))
-            _weigh(statements, memory, index, found)
+    found = Relations()
+    for part in _of_each_owner(survey):
+        found.add(part)
     _add_judged(survey, found)
-    _note_limits(survey, unread)
+    _note_limits(survey, found.unread)
     if survey.markdown:
         from memscope_store.views.audit.markdown.comparing import relate
 
         relate(survey, found)
+    return found
+
+
+def _of_each_owner(survey: Survey) -> Iterator[Relations]:
+    owners = [(each[0].entity or survey.lens.name_of(each[0].scope), each) for each in _by_owner(survey)]
+    sizes, done = [len(memories) for _, memories in owners], 0
+
+    def advance(count: int = 1) -> None:
+        nonlocal done
+        survey.progress("Comparing memories", done := done + count, len(survey.outside))
+
+    if not survey.spread or sum(sizes) - max(sizes, default=0) < _WORTH_SPREADING:
+        yield from (_among(owner, advance) for owner in owners)
+        return
+    for size, part in zip(sizes, survey.spread(_among, owners), strict=True):
+        advance(size)
+        yield part
+
+
+def _among(owned: tuple[str, list[Memory]], advance: Callable[[], None] = lambda: None) -> Relations:
+    """One owner's memories, after that owner's name."""
+    found, index, worded = Relations(), Index(), dict[object, Memory]()
+    owner, memories = owned
+    for memory in memories:
+        advance()
+        if logbook.is_placeholder(memory.text):
+            continue
+        statements = statements_of(memory.text, owner)
+        found.unread += not any(map(_is_understood, statements))
+        # Under a key, "yes" or "Porto" means something only together with that key.
+        bare = memory.kind != NOTE and memory.text.count(" ") < 3 and not any(said.pair for said in statements)
+        key = memory.name if bare else None
+        twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
+        if twin is not memory:
+            found.duplicates.append((twin, memory))
+        _weigh(statements, memory, index, found)
     return found
 
 

@@ -9,7 +9,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
 from memscope_store.views.audit.drift import drift
 from memscope_store.views.audit.identity import finding_id
-from memscope_store.views.audit.memories import Flaw, Survey
+from memscope_store.views.audit.memories import Flaw, Spread, Survey
 from memscope_store.views.audit.tainted import tainted
 from memscope_store.views.audit.wording import counted
 from memscope_store.views.fixes import ANY_STORE, fix_for
@@ -40,9 +40,11 @@ class Report:
     known: int = 0
 
 
-def audit(lens: Lens, progress: Progress = unwatched, *, possible: bool = False) -> Report:
+def audit(
+    lens: Lens, progress: Progress = unwatched, *, possible: bool = False, spread: Spread | None = None
+) -> Report:
     """With `possible`, conflicts whose ground is not sure are listed too."""
-    survey = Survey(lens, progress)
+    survey = Survey(lens, progress, spread)
     checks = (
         conflicts.between_memories,
         conflicts.within_slots,
