@@ -102,3 +102,115 @@ def test_a_bad_row_is_named_and_the_rest_are_read(row, cause, position):
     ((place, error),) = [(place, turn) for place, turn in found if isinstance(turn, InputError)]
     assert (len(found), place) == (3, f"t.csv, line {position + 2}")
     assert cause in str(error)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"{header}2026-03-01 {clock},212.5"
+            for header in ("", "time,value\n")
+            for clock in (
+                "10:00:00 CET", "10:00 +01:00", "10:00+01", "14:30 UTC+5:30", "17:00:00 +0800 CST", "4:00 a.m. EST",
+                "6 PM JST", "10:00 Europe/Paris", "10:00+01:00[Europe/Paris]", "9:00 AM", "10.00.00 MEZ",
+            )
+        ),
+        "2026-03-01 14.30 +0530,212.5",
+        "2026-03-01 10:00:00 CET 212,5",
+        "2026-03-01 6:00 PM JST 212.5 ms",
+        "2026-03-01 10:00:00 +0100 212.5",
+        '2026-03-01 10:00 CET,"212,5"',
+        "1.3.2026 10:00 MEZ;212,5 ms",
+        "Sun Mar  1 10:00:00 CET 2026,212.5",
+        "Sun Mar 01 2026 10:00:00 GMT+0100 (Central European Standard Time),212.5",
+        "date,time,value\n2026-03-01,10:00 CET,212.5",
+        "date,time,value\n20260301,9 AM,212.5",
+        "Time (EST),value\n2026-03-01 04:00,212.5",
+        "Time (EST),value\n1772355600,212.5",
+        "time,value\nUTC+1,ms\n2026-03-01 10:00,212.5",
+        "time,value,tz\n2026-03-01 18:00,212.5,Asia/Tokyo",
+        f"time,value,tz\n{FIRST},212.5,Asia/Tokyo",
+    ],
+)  # fmt: skip
+def test_a_zone_is_read_wherever_it_stands(text):
+    assert readings(text) == [(FIRST, 212.5)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2026-03-01 09:00:00 CST,212", "line 1: the zone 'CST' could be .*China"),
+        ("time (IST),value\n2026-03-01 09:00,212", "the zone 'IST' could be .*India"),
+        ("2026-03-01 21,5", "the comma in '21,5' could part two cells"),
+        ("2026-03-01 09:00:00 -12,5", "the comma in '-12,5' could part two cells"),
+        ("2026-03-01 at noon CET,212", "no row has both"),
+        ("date,time,value\n2026-03-01,0900,212", "'time' holds '0900'"),
+    ],
+)
+def test_a_doubtful_time_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        rows(text)
+
+
+@pytest.mark.parametrize(
+    ("when", "cause"), [("09:00 XYZ", "'XYZ' is not a known time zone"), ("02:30 Europe/Berlin", "twice or never")]
+)
+def test_a_time_that_its_zone_does_not_settle_is_a_bad_row(when, cause):
+    ((_, error),) = rows(f"2026-10-25 {when},212")
+    assert cause in str(error)
+
+
+def long_table(header, labels=("cpu", "mem"), values=("5%", "900 MB", "6%", "901 MB")):
+    cells = zip([FIRST, FIRST, SECOND, SECOND], labels * 2, values, strict=True)
+    return "\n".join([header, *map(",".join, cells)])
+
+
+def series(text, slot):
+    return [(turn.claims[0].slot, turn.claims[0].value) for _, turn in rows(text, slot)]
+
+
+PLAIN = "5", "900", "6", "901"
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "placeholder"),
+    [
+        (long_table("time,metric,value"), "'metric'", "{metric}"),
+        (long_table("Zeit,Größe,Wert"), "'Größe'", "{grösse}"),
+        (long_table("time,measurement,val"), "'measurement'", "{measurement}"),
+        (long_table(""), "column 2", "{2}"),
+        (long_table("time,host,value", values=PLAIN), "'host'", "{host}"),
+        (long_table("time,sensor_id,value", ("1", "2")), "'sensor_id'", "{sensor id}"),
+        (long_table("time,probe,value", ("1", "2")), "'probe'", "{probe}"),
+        (f"value,kpi,time\n5,a,{FIRST}\n6,a,2026-03-02\n900,b,2026-03-03\n901,b,{SECOND}", "'kpi'", "{kpi}"),
+    ],
+)
+def test_a_long_table_is_refused_with_a_way_that_works(text, column, placeholder):
+    with pytest.raises(InputError, match=f"{column} names several") as refusal:
+        rows(text)
+    assert f'--slot "load {placeholder}"' in str(refusal.value)
+    found = series(text, f"load {placeholder}")
+    assert [value for _, value in found] == [5, 6, 900, 901]
+    assert found[0][0] == found[1][0] != found[2][0] == found[3][0]
+
+
+def test_a_label_as_the_slot_chooses_its_rows(cli, path):
+    result = cli("ingest", path, "-", "--slot", "CPU", stdin=long_table("time,metric,value"))
+    assert "rows whose 'metric' is not 'CPU' (2)" in result.err
+    assert [(event["slot"], float(event["value"])) for event in cli.json("log", path)] == [("CPU", 5), ("CPU", 6)]
+
+
+def test_a_second_column_of_labels_is_not_blended_either():
+    text = f"time,metric,region,value\n{FIRST},cpu,eu,5\n{FIRST},cpu,us,50\n{FIRST},mem,eu,900"
+    with pytest.raises(InputError, match="'region' names several"):
+        rows(text, "{metric}")
+    assert series(text, "{region} {metric}") == [("eu cpu", 5), ("us cpu", 50), ("eu mem", 900)]
+
+
+def test_remarks_other_numbers_and_witnesses_leave_one_series(cli, path):
+    assert len(rows(long_table("time,status,value", ("ok", "late"), PLAIN))) == 4
+    assert len(rows(long_table("time,speaker,value", values=PLAIN))) == 4
+    assert len(rows(f"time,errors,value\n{FIRST},0,5\n2026-03-02,1,6\n{SECOND},0,7")) == 3
+    one_liar = f"time,sensor,value\n{FIRST},a,21.0\n{FIRST},b,21.2\n{FIRST},c,90"
+    result = cli("ingest", path, "-", "--slot", "heat", stdin=one_liar)
+    assert "Added 3 turns" in result.out and "'sensor' names several speakers" in result.err

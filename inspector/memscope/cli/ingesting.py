@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +30,8 @@ class Inputs:
         self, store: Path, files: list[Source], vectors: Source | None, slot: str | None, scope: str | None, live: bool
     ) -> None:
         self._slot, self._scope, self._live = slot, scope, live
+        # A table that is followed is read again and again.
+        self._say_once = cache(say)
         piped = [str(file) == "-" for file in files]
         from_server = all(isinstance(file, Server) for file in files) or isinstance(vectors, Server)
         if scope is not None and slot is None and not from_server:
@@ -73,7 +76,7 @@ class Inputs:
         return (read_stream if self._slot is None else self._table)(as_text(sys.stdin.buffer), "stdin")
 
     def _table(self, file: IO[str], name: str) -> Contents:
-        return read_table(file, self._slot or "", self._scope, name)
+        return read_table(file, self._slot or "", self._scope, name, self._say_once)
 
 
 @contextmanager

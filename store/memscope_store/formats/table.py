@@ -1,7 +1,7 @@
 """A table of times and values, as people export it, read as a sensor's turns. Each row is its reading's receipt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import IO
@@ -12,48 +12,74 @@ from memscope_store.base.text_files import open_text
 from memscope_store.formats.records import Contents
 from memscope_store.formats.table_cells import BLANKS, number_reader, time_reader
 from memscope_store.formats.table_layout import Layout, Row, find_layout, rows_of
+from memscope_store.formats.table_series import Tell, by_slot, check_speakers
 from memscope_store.formats.turns import parse_turn
 from memscope_store.model.turns import Turn
 
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|avg|mean|median|min|max|count)\W*", re.IGNORECASE)
 
+# A row's time and value, or what is wrong with it.
+_Reading = tuple[int, float] | InputError
 
-def read_table(source: Path | IO[str], slot: str, scope: str | None = None, name: str | None = None) -> Contents:
-    return Contents(_name_of(source, name), turns=table_turns(source, slot, scope, name))
+
+def _unheard(sentence: str) -> None:
+    """For a caller that has nobody to tell."""
+
+
+def read_table(
+    source: Path | IO[str], slot: str, scope: str | None = None, name: str | None = None, tell: Tell = _unheard
+) -> Contents:
+    return Contents(_name_of(source, name), turns=table_turns(source, slot, scope, name, tell))
 
 
 def table_turns(
-    source: Path | IO[str], slot: str, scope: str | None = None, name: str | None = None
+    source: Path | IO[str], slot: str, scope: str | None = None, name: str | None = None, tell: Tell = _unheard
 ) -> Iterator[tuple[str, Turn | InputError]]:
     """Each row's place, with its turn or what is wrong with it. A row with an empty value is no reading.
 
     What makes the whole table doubtful is raised: skipping bad rows must not turn a doubt into a guess.
+    `tell` hears of rows that were left out, and of speakers that were taken together.
     """
     name = _name_of(source, name)
     if not slot.strip():
         raise InputError("a table needs the name of the slot that its readings belong to", "slot")
     with open_text(source) if isinstance(source, Path) else source as file:
         lines = file.readlines()
+    read: list[tuple[Row, str, _Reading]] = []
     try:
         layout = find_layout(lines, slot)
         rows = _body(lines, layout)
-        read_time = time_reader([(row.line, _time_cell(row, layout)) for row in rows])
-        read_number = number_reader([(row.line, row.cell(layout.value)) for row in rows], layout.delimiter)
+        read_time = time_reader([(row.line, layout.time_cell(row)) for row in rows], layout.zone)
+        for own_slot, own_rows in by_slot(rows, layout, slot, tell).items():
+            readings = _readings(own_rows, layout, read_time)
+            check_speakers(_by_speaker(readings, layout), layout, slot, tell)
+            read += [(row, own_slot, found) for row, found in readings]
     except InputError as error:
         raise InputError(f"{name}{',' if str(error).startswith('line ') else ':'} {error}", error.field) from None
+    for row, own_slot, found in read:
+        turn = found if isinstance(found, InputError) else _turn(row, *found, own_slot, scope, row.cell(layout.speaker))
+        yield f"{name}, line {row.line}", turn
 
-    read: list[tuple[Row, tuple[int, float] | InputError]] = []
+
+def _readings(rows: list[Row], layout: Layout, read_time: Callable[[str], int]) -> list[tuple[Row, _Reading]]:
+    """Of one series, oldest first."""
+    read_number = number_reader([(row.line, row.cell(layout.value)) for row in rows], layout.delimiter)
+    read: list[tuple[Row, _Reading]] = []
     for row in rows:
         try:
             _check_shape(row, layout)
-            read.append((row, (read_time(_time_cell(row, layout)), read_number(row.cell(layout.value)))))
+            read.append((row, (read_time(layout.time_cell(row)), read_number(row.cell(layout.value)))))
         except InputError as error:
             read.append((row, error))
-    if _newest_first([found[0] for _, found in read if isinstance(found, tuple)]):
-        read.reverse()
-    for row, found in read:
-        turn = found if isinstance(found, InputError) else _turn(row, *found, slot, scope, row.cell(layout.speaker))
-        yield f"{name}, line {row.line}", turn
+    return read[::-1] if _newest_first([found[0] for _, found in read if isinstance(found, tuple)]) else read
+
+
+def _by_speaker(readings: list[tuple[Row, _Reading]], layout: Layout) -> dict[str, list[float]]:
+    values: dict[str, list[float]] = {}
+    for row, found in readings:
+        if isinstance(found, tuple) and (speaker := row.cell(layout.speaker)):
+            values.setdefault(speaker, []).append(found[1])
+    return values
 
 
 def _name_of(source: Path | IO[str], name: str | None) -> str:
@@ -88,10 +114,6 @@ def _check_shape(row: Row, layout: Layout) -> None:
         raise InputError(f"the row has {len(row.cells)} cells, and the table has {layout.width} columns{hint}")
     if len(row.cells) <= layout.value:
         raise InputError(f"the row ends before its value, which belongs in column {layout.value + 1}")
-
-
-def _time_cell(row: Row, layout: Layout) -> str:
-    return f"{row.cell(layout.time)} {row.cell(layout.clock)}".strip()
 
 
 def _newest_first(instants: list[int]) -> bool:

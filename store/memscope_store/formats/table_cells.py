@@ -10,10 +10,11 @@ from datetime import datetime
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt
+from memscope_store.formats import table_zones
 
 BLANKS = frozenset(("", "-", "--", "—", "–", "na", "n/a", "#n/a", "null", "none", "\\n"))
 _AMOUNT = re.compile(
-    r"(?P<sign>[-+]?)\s*(?P<before>[$€£¥₹]|[A-Z]{3} ?)?\s*(?P<inner>-?)"
+    r"(?P<sign>[-+]?)\s*(?P<before>[$€£¥₹]|[A-Z]{3} ?(?![.,]))?\s*(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?\s*(?P<after>[^\d\s.,:/+-][^\d\s]{0,9})?",
     re.ASCII,
 )
@@ -25,9 +26,16 @@ _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity|∞)", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?:[T, ]+(.*))?")
 _COMPACT = re.compile(r"((?:19|20)\d\d[01]\d[0-3]\d)([0-2]\d[0-5]\d(?:[0-5]\d)?)")
 _HALF_DAY = re.compile(r"(\d\d?)((?::\d\d){0,2}(?:\.\d+)?) ?([ap])\.?m\.?", re.IGNORECASE)
-_MONTH_NAMED = re.compile(r"(?:[a-z]{3,9}, )?(.*[a-z]{3}.*?[ -](?:\d{4}|\d\d))(?:(?:,| at)? (\d\d?:.*))?", re.I)
+_WEEKDAY = re.compile(r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[,. ]+", re.IGNORECASE)
+# As the date command prints it: Mar 1 09:00:00 CET 2026.
+_YEAR_AFTER_CLOCK = re.compile(r"([a-z]{3} +\d\d?) (\d\d?:.*) (\d{4})", re.IGNORECASE)
+# Python would take 09.30 for 09:00 and a fraction of a second.
+_DOTTED_CLOCK = re.compile(r"(?<=\d[ T])\d\d?\.\d\d(?:\.\d\d)?(?![\d.])")
+_EPOCH = re.compile(r"\d{9,}([.,]\d+)?")
+_MONTH_NAMED = re.compile(r"(.*[a-z]{3}.*?[ -](?:\d{4}|\d\d))(?:(?:,| at)? (\d\d?:.*))?", re.IGNORECASE)
 _NAMED_FORMS = [form.replace("b", month) for form in ("%d %b %Y", "%b %d %Y", "%d %b %y") for month in "bB"]
-CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)?(Z|[-+][\d:]+)?", re.IGNORECASE)
+CLOCK = re.compile(r"\d\d?(:\d\d| ?[ap]\.?m\b).*", re.IGNORECASE)
+AM_OR_PM = re.compile(r"[ap]\.?m\.?", re.IGNORECASE)
 
 # A line number and what stands there.
 Cell = tuple[int, str]
@@ -48,9 +56,10 @@ def is_number(cell: str) -> bool:
 
 
 def is_time(cell: str) -> bool:
+    """Whatever its zone, so that one which is not known is reported as that."""
     for day_first in (True, False):
         with suppress(InputError):
-            _instant(cell, day_first)
+            _wall_clock(_parted(cell)[0], day_first)
             return True
     return False
 
@@ -83,8 +92,13 @@ def number_reader(column: Sequence[Cell], delimiter: str) -> Callable[[str], flo
     return number
 
 
-def time_reader(column: Sequence[Cell]) -> Callable[[str], int]:
-    dates = [(line, cell, match) for line, cell in column if (match := _YEAR_LAST.fullmatch(cell))]
+def time_reader(column: Sequence[Cell], usual_zone: str = "") -> Callable[[str], int]:
+    """`usual_zone` is that of the times which name none."""
+    parted = {cell: _parted(cell) for _, cell in column}
+    for line, cell in column:
+        if doubt := table_zones.doubt_about(parted[cell][1] or usual_zone):
+            raise InputError(f"line {line}: {doubt}")
+    dates = [(line, cell, match) for line, cell in column if (match := _YEAR_LAST.fullmatch(parted[cell][0]))]
     day_first = any(int(match[1]) > 12 or match[2] == "." for _, _, match in dates)
     month_first = any(int(match[3]) > 12 for _, _, match in dates)
     for line, cell, match in dates if day_first == month_first else ():
@@ -93,7 +107,16 @@ def time_reader(column: Sequence[Cell]) -> Callable[[str], int]:
                 f"line {line}: {excerpt(cell)} could have the day or the month first, and the other rows "
                 "do not settle it; write dates as 2026-03-01"
             )
-    return lambda cell: _instant(cell, day_first)
+
+    def instant(cell: str) -> int:
+        moment, zone = parted[cell]
+        as_utc = _wall_clock(moment, day_first)
+        is_epoch = _EPOCH.fullmatch(moment) and not _COMPACT.fullmatch(moment)
+        if is_epoch or (zone := zone or usual_zone) in ("", "Z"):
+            return as_utc
+        return times.parse_instant(table_zones.in_zone(times.to_datetime(as_utc), zone), "time")
+
+    return instant
 
 
 def _amounts(cell: str) -> tuple[dict[str, float], str]:
@@ -110,7 +133,16 @@ def _amounts(cell: str) -> tuple[dict[str, float], str]:
     return amounts, (match["before"] or "").strip() + (match["after"] or "")
 
 
-def _instant(cell: str, day_first: bool) -> int:
+def _parted(cell: str) -> tuple[str, str]:
+    cell = _DOTTED_CLOCK.sub(lambda match: match[0].replace(".", ":"), cell, count=1)
+    if cell[:1].isalpha():
+        cell = cell[weekday.end() :] if (weekday := _WEEKDAY.match(cell)) else cell
+        if match := _YEAR_AFTER_CLOCK.fullmatch(cell):
+            cell = f"{match[1]} {match[3]} {match[2]}"
+    return table_zones.parted(cell)
+
+
+def _wall_clock(cell: str, day_first: bool) -> int:
     if not cell:
         raise InputError("the time is missing", "at")
     try:
@@ -122,7 +154,7 @@ def _instant(cell: str, day_first: bool) -> int:
 
 
 def _year_first(cell: str, day_first: bool) -> str:
-    text = _HALF_DAY.sub(_whole_day, cell) if cell[-1] in "mM." or "M " in cell else cell
+    text = _HALF_DAY.sub(_whole_day, cell) if cell[-1] in "mM." else cell
     if match := _COMPACT.fullmatch(text):
         return f"{match[1]}T{match[2]}"
     if match := _YEAR_LAST.fullmatch(text):

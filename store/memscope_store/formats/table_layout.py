@@ -2,13 +2,14 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
 from memscope_store.base.errors import InputError, excerpt
-from memscope_store.formats.table_cells import BLANKS, CLOCK, is_number, is_time, tidy
+from memscope_store.formats.table_cells import AM_OR_PM, BLANKS, CLOCK, is_number, is_time, tidy
+from memscope_store.formats.table_zones import is_zone, parted, zone_in
 from memscope_store.model.turns import fold
 
 _DELIMITERS = "\t;|, "
@@ -17,6 +18,11 @@ _TIME_NAMES = frozenset(("time", "timestamp", "date", "datetime", "at", "ts", "e
 _VALUE_NAMES = frozenset(("value", "reading", "measurement"))
 _SPEAKER_NAMES = ("speaker", "source", "sensor", "device", "host")
 _INDEX_NAMES = frozenset(("", "id", "index", "row", "no", "n", "unnamed 0"))
+_CLOCK_NAMES = ("time", "hour", "clock", "time of day")
+_ZONE_NAMES = ("tz", "timezone", "time zone", "utc offset")
+_DECIMAL_AFTER_SPACE = re.compile(r"([^,]+) (-?[1-9]\d?,\d+)")
+# In a slot's name, it stands for each row's cell in that column.
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 class Row(NamedTuple):
@@ -36,10 +42,23 @@ class Layout:
     first_line: int
     width: int
     time: int
-    # A time of day that stands in a column of its own.
-    clock: int | None
+    # The time of day, AM or PM, and the zone, where these stand in columns of their own.
+    rest_of_time: tuple[int, ...]
+    # The zone that the time's heading names.
+    zone: str
     value: int
     speaker: int | None
+    # Each column's heading, to compare and to show.
+    names: Sequence[str]
+    shown: Sequence[str]
+    placeholders: Mapping[str, int]
+
+    @property
+    def others(self) -> list[int]:
+        return [n for n in range(self.width) if n not in (self.time, *self.rest_of_time, self.value)]
+
+    def time_cell(self, row: Row) -> str:
+        return " ".join(filter(None, map(row.cell, (self.time, *self.rest_of_time))))
 
 
 def rows_of(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
@@ -87,6 +106,8 @@ def find_layout(lines: Sequence[str], slot: str) -> Layout:
     first = data[shapes.index(max(shapes, key=shapes.count))]
     data = data[data.index(first) :]
     header = _header([row for row in samples[delimiter] if row.line < first.line], len(first.cells or ()))
+    if delimiter == "," and not header:
+        _check_commas(data)
     width = len(header.cells or ()) if header else sorted(len(row.cells or ()) for row in data)[len(data) // 2]
     names = [_name(header.cell(column)) if header else "" for column in range(width)]
     shown = [excerpt(header.cell(n)) if header and header.cell(n) else f"column {n + 1}" for n in range(width)]
@@ -97,12 +118,58 @@ def find_layout(lines: Sequence[str], slot: str) -> Layout:
 
     numbers = mostly(is_number)
     time = _time_column(mostly(is_time), numbers, names, shown)
-    clock = next(iter(mostly(CLOCK.fullmatch)), None) if ":" not in first.cell(time) and time not in numbers else None
+    rest_of_time = _rest_of_time(time, first, mostly, names, shown)
+    placeholders = {match[0]: _column_named(match[1], names, shown) for match in PLACEHOLDER.finditer(slot)}
     speaker = next((names.index(name) for name in _SPEAKER_NAMES if name in names and name != _name(slot)), None)
-    value = _value_column([n for n in numbers if n not in (time, speaker)], names, shown, slot, bool(header))
+    taken = time, *rest_of_time, speaker, *placeholders.values()
+    value = _value_column([n for n in numbers if n not in taken], names, shown, slot, bool(header))
     above = [row for row in samples[delimiter] if (header.line if header else 0) < row.line < first.line]
     damaged = (row for row in above if is_time(row.cell(time)) or _could_be_data(row, time, value, bool(header)))
-    return Layout(delimiter, header, next(damaged, first).line, width, time, clock, value, speaker)
+    start = next(damaged, first).line
+    headings = [header, *(row for row in above if row.line < start)] if header else []
+    zone = zone_in(" ".join(row.cell(n) for row in headings for n in (time, *rest_of_time[:1])))
+    return Layout(delimiter, header, start, width, time, rest_of_time, zone, value, speaker, names, shown, placeholders)
+
+
+def _rest_of_time(
+    time: int, first: Row, mostly: Callable[[Callable[[str], object]], list[int]], names: list[str], shown: list[str]
+) -> tuple[int, ...]:
+    start = first.cell(time)
+    if is_number(start) and len(start) > len("20260301"):
+        return ()
+    clocks = [] if ":" in start else [n for n in mostly(CLOCK.fullmatch) if n != time and first.cell(n)][:1]
+    if not clocks and ":" not in start:
+        # Passing over such a column would put every reading at midnight.
+        if unread := [n for n, name in enumerate(names) if name in _CLOCK_NAMES and n != time and first.cell(n)]:
+            raise InputError(f"{shown[unread[0]]} holds {excerpt(first.cell(unread[0]))}; write a time of day as 09:00")
+        return ()
+    halves = [n for n in mostly(AM_OR_PM.fullmatch) if first.cell(n)][:1]
+    after = max([time, *clocks, *halves]) + 1
+    # A value may look like an offset, and a label like a zone, so the place or the heading has to agree.
+    zones = [n for n, name in enumerate(names) if name in _ZONE_NAMES] + [
+        n
+        for n in mostly(lambda cell: is_zone(cell) and (len(cell) == len("+0100") or not is_number(cell)))
+        if names[n] == "zone" or (n == after < len(names) - 1 and not names[n])
+    ]
+    _, own_zone = parted(first.cell(clocks[0] if clocks else time))
+    return *clocks, *halves, *([] if own_zone else zones[:1])
+
+
+def _check_commas(data: list[Row]) -> None:
+    """With no header, `2026-03-01 21,5` is 5 at 21:00, or 21.5 on that day."""
+    for row in data:
+        if (match := _DECIMAL_AFTER_SPACE.fullmatch(row.text.strip())) and is_time(match[1]):
+            raise InputError(
+                f"line {row.line}: the comma in {excerpt(match[2])} could part two cells or be a decimal mark; "
+                "part the cells with semicolons, or add the header time,value"
+            )
+
+
+def _column_named(wanted: str, names: list[str], shown: list[str]) -> int:
+    for column, name in enumerate(names):
+        if wanted.strip() == str(column + 1) or (name and name == _name(wanted)):
+            return column
+    raise InputError(f"the slot names the column {excerpt(wanted)}, and the table has {', '.join(shown)}", "slot")
 
 
 def _sample(lines: Sequence[str], delimiter: str) -> list[Row]:
@@ -159,8 +226,10 @@ def _time_column(candidates: list[int], numbers: list[int], names: list[str], sh
 
 
 def _value_column(candidates: list[int], names: list[str], shown: list[str], slot: str, headed: bool) -> int:
-    for wanted in ({_name(slot)} - {""}, _VALUE_NAMES):
+    for wanted in ({_name(PLACEHOLDER.sub("", slot))} - {""}, _VALUE_NAMES):
         named = [n for n, name in enumerate(names) if name in wanted]
+        # A column of labels may have such a name too.
+        named = [n for n in named if n in candidates or not candidates]
         if len(named) == 1:
             return named[0]
     plain = [n for n in candidates if not headed or names[n] not in _INDEX_NAMES] or candidates
