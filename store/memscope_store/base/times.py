@@ -67,7 +67,7 @@ def parse_cursor(when: When, field: str = "as_of") -> int:
     if isinstance(when, date) and not 1971 <= when.year <= 8000:
         raise InputError(f"{field} must lie between the years 1971 and 8000", field)
     if isinstance(when, datetime):
-        return parse_instant(when.astimezone(), field)
+        return parse_instant(when if when.tzinfo else to_datetime(_local_instant(when)), field)
     return day_end(when) if isinstance(when, date) else parse_instant(when, field)
 
 
@@ -76,11 +76,17 @@ def local_day(instant: int) -> date:
 
 
 def day_start(day: date) -> int:
-    return (datetime.combine(day, clock_time()).astimezone() - _EPOCH) // _TICK
+    """Where the clocks skip midnight, that is when they jump. A day that was skipped whole starts with the next."""
+    return _local_instant(datetime.combine(day, clock_time()))
 
 
 def day_end(day: date) -> int:
     return day_start(day + timedelta(days=1)) - 1
+
+
+def existing_day(day: date, *, forward: bool) -> date:
+    """The day itself or, if the local zone skipped it, the one after or before."""
+    return local_day(day_start(day) if forward else day_end(day))
 
 
 def span(length: int) -> str:
@@ -104,6 +110,11 @@ def duration(length: int) -> str:
             count = (length + size // 2) // size
             return f"{count} {unit}{'' if count == 1 else 's'}"
     return "moments"
+
+
+def _local_instant(wall_clock: datetime) -> int:
+    # Not astimezone(), which before Python 3.12 puts a time that the clocks skipped before their jump.
+    return round(wall_clock.replace(microsecond=0).timestamp()) * SECOND + wall_clock.microsecond
 
 
 def _instant(when: object) -> int:

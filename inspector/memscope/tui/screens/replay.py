@@ -62,7 +62,8 @@ class ReplayScreen(Screen[None]):
         self.move_to(self.cursor.on(day))
 
     def action_step(self, days: int) -> None:
-        self.go_to_day(self.cursor.day + timedelta(days))
+        self.pause()
+        self._step(days)
 
     def action_first_day(self) -> None:
         self.go_to_day(self.cursor.first_day)
@@ -126,7 +127,12 @@ class ReplayScreen(Screen[None]):
         except ValueError:
             self.notify(f"That is not a date. Write it like {self.cursor.day}.", severity="warning")
 
+    def _step(self, days: int) -> None:
+        """Over a day that the local zone skipped, which has no instant to stop at."""
+        day = times.existing_day(self.cursor.day + timedelta(days), forward=days > 0)
+        self.move_to(self.cursor.stepped((day - self.cursor.day).days))
+
     def _tick(self) -> None:
-        self.move_to(self.cursor.stepped(1))
+        self._step(1)
         if self.cursor.as_of is None:
             self.pause()
