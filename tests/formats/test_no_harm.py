@@ -3,13 +3,14 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
 from helpers import on_disk, sql, values
 from memscope_store.formats import sqlite_file
 from memscope_store.intake.opening import Opened
+from memscope_store.log.connection import connect_through_wal
 from memscope_store.views.overview import counts
 from outside import claude_line, claude_mem, details, entity, langgraph_put, lines, mem0_history, mem0_row, table
 
@@ -90,9 +91,11 @@ def test_a_copied_wal_is_read_from_a_private_copy_that_is_removed(history, tmp_p
         for name in ("history.db", "history.db-wal"):
             shutil.copy(history.with_name(name), copies)
     before = snapshot(copies)
-    with sqlite_file.tables_of(copies / "history.db") as tables:
-        assert list(tables.rows("history", "new_memory")) == [{"new_memory": "In the WAL"}]
+    with ExitStack() as stack, closing(connect_through_wal(copies / "history.db", stack)):
         assert {file.stat().st_mode & 0o77 for file in scratch.rglob("*")} == {0}
+    with sqlite_file.tables_of(copies / "history.db") as tables:
+        assert not list(scratch.iterdir())
+        assert list(tables.rows("history", "new_memory")) == [{"new_memory": "In the WAL"}]
     assert snapshot(copies) == before and not list(scratch.iterdir())
 
 

@@ -119,7 +119,10 @@ def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Cont
             if what := unknown.binary(start):
                 stream.close()
                 raise unknown.refusal(path, what)
-            contents = read_stream(as_text(stream), str(path), live=live)
+            if engram_sync.is_named_as_manifest(path):
+                contents = engram_sync.read(str(path), _Lines(as_text(stream)).values(lambda: False))
+            else:
+                contents = read_stream(as_text(stream), str(path), live=live)
         else:
             stream.close()
             with tables_of(path) as tables:
@@ -162,6 +165,8 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
         if reader := next((reader for reader in _JSON if reader.matches(value)), None):
             # A transcript is read while its program runs.
             live = live or reader in _WRITTEN_LIVE
+            if reader is message_list:
+                return message_list.read(name, chain(probed, values), is_array=lines.start.lstrip().startswith("["))
             return reader.read(name, chain(probed, values))
     else:
         if what := _stranger([value for _, value in probed], lines.start):
@@ -221,6 +226,8 @@ def format_of(path: Path) -> str | None:
     """The name of a file's format, from as little of it as will tell. None if it is not an outside format."""
     if codex.is_named_as_packed(path):
         return codex.FORMAT.name
+    if engram_sync.is_named_as_manifest(path):
+        return engram_sync.FORMAT.name
     try:
         with path.open("rb") as stream:
             if stream.peek(16).startswith(SQLITE_MAGIC):

@@ -42,11 +42,16 @@ def matches(value: object) -> bool:
     return any({"id", "memories", "prompts"} <= fields_of(chunk).keys() for chunk in chunks)
 
 
+def is_named_as_manifest(path: Path) -> bool:
+    """So that one which is damaged, say by a merge, is reported as that and not overlooked."""
+    return path.parts[-2:] == MANIFEST.parts
+
+
 def read(name: str, values: Values) -> Contents:
     synced, room = _Synced(), MOST_UNPACKED_BYTES
     problems = []
     for line, value in values:
-        if not matches(value):
+        if not isinstance(fields_of(value).get("chunks"), list):
             cause = value if isinstance(value, InputError) else InputError("this is not a manifest of chunks")
             problems.append((f"{name}, line {line}", cause))
             continue
@@ -63,7 +68,10 @@ def read(name: str, values: Values) -> Contents:
                 raise InputError(f"{file} is damaged: it does not hold one JSON object")
             synced.add(fields_of(chunk), entry.get("created_at"))
     if room == MOST_UNPACKED_BYTES:
-        raise InputError(f"{name} is engram's manifest, but none of its chunks is in a folder chunks beside it")
+        if problems:
+            raise InputError("{}: {}".format(*problems[0]))
+        lack = "none of its chunks is in a folder chunks beside it" if synced.skipped else "it lists no chunks"
+        raise InputError(f"{name} is engram's manifest, but {lack}")
     return Contents(name, FORMAT, synced.records(), problems, skipped=synced.skipped)
 
 

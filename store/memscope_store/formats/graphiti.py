@@ -99,7 +99,7 @@ def _id(fields: Fields) -> str:
 
 def _edge(fields: Fields) -> _Edge:
     fact = text_of(fields["fact"])
-    owner = text_of(fields.get("group_id") or fields.get("user_uuid") or fields.get("graph_uuid"))
+    owner = text_of(fields.get("group_id") or fields.get("user_uuid") or fields.get("graph_uuid")).strip()
     ends = frozenset(text_of(fields.get(end)) for end in ("source_node_uuid", "target_node_uuid")) - {""}
     created = plausible(fields.get("created_at")) or 0
     return _Edge(_id(fields) or key_of(owner, fact, *sorted(ends)), fact, owner, ends, created, fields)

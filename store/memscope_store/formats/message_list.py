@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from memscope_store.base.errors import InputError, one_of
+from memscope_store.formats import turn_keys
 from memscope_store.formats.messages import OUR_RULES, Conversation, is_item
 from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of, text_of
 from memscope_store.formats.turns import content_identity, identity_of, parse_turn
@@ -28,20 +29,26 @@ def is_request(value: object) -> bool:
     return isinstance(fields_of(value).get("text"), dict) and _messages_in(value) is not None
 
 
-def read(name: str, values: Values) -> Contents:
+def read(name: str, values: Values, *, is_array: bool = False) -> Contents:
     skipped = Counter[str]()
-    return Contents(name, FORMAT, turns=turns(name, values, skipped), skipped=skipped)
+    found = turns(name, turn_keys.checked(values, skipped), skipped, is_array=is_array)
+    return Contents(name, FORMAT, turns=found, skipped=skipped)
 
 
-def turns(name: str, values: Values, skipped: Counter[str] | None = None) -> Turns:
-    """With `skipped`, the file is known to be a list of messages, so an unknown item is no bad turn."""
+def turns(name: str, values: Values, skipped: Counter[str] | None = None, *, is_array: bool = False) -> Turns:
+    """With `skipped`, the file is known to be a list of messages, so an unknown item is no bad turn.
+
+    A line that only has `content` for `text` is a turn, and has no session unless it names one. The file is one
+    conversation from the first message that only an API has. No later line has a say, since the file may still grow.
+    """
     title = PurePath(name).stem
-    loose, takes_items = Conversation(session=title), skipped is not None
+    loose, takes_items, is_conversation = Conversation(session=title), skipped is not None, False
     loose.skipped = loose.skipped if skipped is None else skipped
     for line, value in values:
         place, fields = f"{name}, line {line}", fields_of(value)
         if ("text" in fields and not is_request(value)) or (messages := _messages_in(value)) is None:
-            yield from ((place, turn) for turn in _turns_of(value, loose, takes_items))
+            is_conversation = is_conversation or _is_only_an_apis(fields, in_array=is_array)
+            yield from ((place, turn) for turn in _turns_of(value, loose, takes_items, alone=not is_conversation))
             continue
         # One whole conversation, as a request or a line of training data has it.
         own = Conversation(session=f"{title}:{line}" if line > 1 else title)
@@ -80,41 +87,53 @@ def _is_message(fields: Mapping[str, Any]) -> bool:
     return spoken or is_item(fields)
 
 
+def _is_only_an_apis(fields: Mapping[str, Any], *, in_array: bool) -> bool:
+    if not _is_message(fields):
+        return False
+    return not turn_keys.has_content_for_text(fields) or (in_array and fields.keys() == {"role", "content"})
+
+
 def _is_unknown_item(fields: Mapping[str, Any]) -> bool:
     return "type" in fields and not fields.keys() & {"role", "text", "claims"}
 
 
-def _turns_of(value: object, conversation: Conversation, takes_items: bool) -> list[Turn | InputError]:
+def _turns_of(
+    value: object, conversation: Conversation, takes_items: bool, *, alone: bool = False
+) -> list[Turn | InputError]:
     if isinstance(value, InputError):
         return [value]
     try:
         if isinstance(value, dict) and "text" in value:
             return [parse_turn(value)]
         if _is_message(fields := fields_of(value)) or (takes_items and _is_unknown_item(fields)):
-            return list(_message_turns(fields, conversation))
+            return list(_message_turns(fields, conversation, alone=alone))
         return [parse_turn(value)]
     except InputError as error:
         return [error]
 
 
-def _message_turns(fields: Mapping[str, Any], conversation: Conversation) -> Iterator[Turn]:
+def _message_turns(fields: Mapping[str, Any], conversation: Conversation, *, alone: bool) -> Iterator[Turn]:
     if "role" in fields and text_of(fields["role"]).strip().lower() not in _ROLES:
         raise one_of("role", fields["role"], _ROLES[:5])
     carried = {name: fields[name] for name in _CARRIED if name in fields}
-    session = fields.get("session") or fields.get("session_id") or conversation.session
+    named = next((fields[key] for key in ("session", "session_id") if fields.get(key) is not None), None)
+    in_file = named or conversation.session
     parts = conversation.parts(fields)
     given_id = fields.get("id")
     has_own_id = len(parts) == 1 and given_id != _PLACEHOLDER_ID
 
-    def turn_of(text: str, role: str, speaker: str | None, turn_id: object = None) -> Turn:
+    def turn_of(text: str, role: str, speaker: str | None, turn_id: object = None, session: object = in_file) -> Turn:
         who = {"role": role, "speaker": speaker or fields.get("speaker"), "session": session}
         return parse_turn({"text": text, "id": turn_id, **who, **carried})
 
     for part in parts:
-        turn = turn_of(part.text, part.role, part.speaker, given_id if has_own_id else None)
+        own_id = given_id if has_own_id else None
+        turn = turn_of(part.text, part.role, part.speaker, own_id, named if alone else in_file)
         # An earlier release may have split the message otherwise, or known it by an id that is not used here.
         name = text_of(fields.get("name")) or None
         former = [turn_of(text, *who) for text in part.formerly for who in (("user", name), ("system", None))]
+        if alone and not named and not turn.named:
+            former.append(turn_of(part.text, part.role, part.speaker))
         if fields.get("role") == "user" and part.role == "system":
             former.append(turn_of(part.text, "user", name))
         if given_id == _PLACEHOLDER_ID:

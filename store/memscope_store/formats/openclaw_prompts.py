@@ -14,6 +14,8 @@ _AUTOMATIC = re.compile(
 )
 _FENCED = r"```json\n(?P<json>(?s:.*?))(?:\n```|\Z)"
 _HEADING = r"(?:\(untrusted[^)\n]{0,60}\):|: ⟦[^⟧\n]{1,40}⟧)"
+# Date formatters put no-break spaces into a time.
+_SPACE = r"[^\S\n]"
 _ADDED = re.compile(
     "|".join(
         (
@@ -26,7 +28,7 @@ _ADDED = re.compile(
             r"^To send an image back, prefer .*",
             r"^---\nQueued #\d+.*",
             # The time, with the channel and sender before it in older versions.
-            r"^\[[^\]\n]{0,200}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,30}\](?<=[A-Z\d]\]) ?",
+            rf"^\[[^\]\n]{{0,200}}\d{{4}}-\d\d-\d\d(?:T|{_SPACE})\d\d?:\d\d[^\]\n]{{0,30}}\](?<=[A-Z\d]\]){_SPACE}?",
         )
     ),
     re.MULTILINE,

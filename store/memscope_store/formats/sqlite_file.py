@@ -1,5 +1,6 @@
 """Read another program's SQLite file without changing it, leaving files beside it, or holding up its writer."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -77,7 +78,12 @@ class Tables:
 def tables_of(path: Path) -> Iterator[Tables]:
     with explained(path), ExitStack() as stack:
         try:
-            yield Tables(stack.enter_context(closing(_connect(path, stack))))
+            copy = stack.enter_context(ExitStack())
+            tables = Tables(stack.enter_context(closing(_connect(path, copy))))
+            # SQLite has the files open by now. With their names gone, not even a kill leaves a raw copy behind.
+            if os.name == "posix":
+                copy.close()
+            yield tables
         except UnicodeDecodeError:
             # SQLite quotes the bytes of a broken schema in its error.
             raise StoreError(f"{path} is damaged: its list of tables cannot be read") from None

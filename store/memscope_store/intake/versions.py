@@ -8,6 +8,7 @@ from urllib.parse import quote
 from memscope_store.base import times
 from memscope_store.formats.records import UNKNOWN_ROLE, Contents, Entry, Version
 from memscope_store.formats.turns import identity_of
+from memscope_store.intake.repaired import was_last_imported
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, native_slots_from
@@ -48,7 +49,7 @@ class VersionImporter:
         for entry in version.entries:
             variant = self._variant(entry.key)
             slot = log.slots.find_native(variant)
-            if _text_in(slot) != entry.text:
+            if _text_in(slot) != entry.text and not was_last_imported(log, slot, entry.text):
                 heard = heard or self._source(log, version)
                 decisions += self._log(log, heard, entry, slot, variant)
         return decisions or None
