@@ -28,6 +28,7 @@ from memscope_store import metabolism
 from memscope_store.base.sources import Source
 from memscope_store.database import Database
 from memscope_store.model.answers import Recalled
+from memscope_store.policy.values import AMPLE_BUDGET
 from memscope_store.views.passages import PASSAGE
 
 commands = typer.Typer()
@@ -92,7 +93,7 @@ def brief(
 ) -> None:
     """Print what a new session is told."""
     with _database(store, record, vectors, scope) as database:
-        told = metabolism.brief(database, scope, instant(as_of), budget, record=record)
+        told = metabolism.brief(database, scope, instant(as_of), budget and min(budget, AMPLE_BUDGET), record=record)
     if as_json:
         print_json(told)
     else:

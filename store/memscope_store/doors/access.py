@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memscope_store.base.errors import InputError, excerpt
-from memscope_store.formats.turns import parse_turn
+from memscope_store.formats.turns import scope_name
 from memscope_store.model.answers import Explanation
 
 TOKEN_VARIABLE = "MEMSCOPE_TOKEN"
@@ -60,7 +60,7 @@ def bound_scope(name: str) -> str:
     """The name as a turn would have it, so that a door reads the scope that it writes."""
     if not name.strip():
         raise InputError("scope is empty", "scope")
-    return parse_turn({"text": "", "scope": name}).scope
+    return scope_name(name) or name
 
 
 def within_scope(explanations: list[Explanation]) -> list[Explanation]:

@@ -11,13 +11,14 @@ from memscope_store.model.turns import KINDS, LANES, ROLES
 from memscope_store.policy.values import SMALLEST_BUDGET
 from memscope_store.views.recall import MOST_RESULTS
 
+Name = SkipValidation[str | int | None]
 Time = str | int | float | None
 _CURSOR = "ISO 8601 or epoch seconds. A date means the end of that day in the server's zone."
 
 Query = Annotated[str, Field(examples=["which database do orders use?"])]
 AsOf = Annotated[Time, Field(description=f"Answer from what was known then. {_CURSOR}")]
-OneScope = Annotated[str | None, Field(description="Needed when the store has several and the token is not bound.")]
-AnyScope = Annotated[str | None, Field(description="Default: the token's scope, or else all.")]
+OneScope = Annotated[Name, Field(description="Needed when the store has several and the token is not bound.")]
+AnyScope = Annotated[Name, Field(description="Default: the token's scope, or else all.")]
 
 
 class Claim(TypedDict):
@@ -40,14 +41,17 @@ class _Body(BaseModel):
 
 
 class ObserveBody(_Body):
-    text: str = Field(description="The turn, verbatim.", examples=["We moved the orders database to MySQL."])
-    role: str = Field("user", json_schema_extra={"enum": list(ROLES)})
-    session: str | int | None = Field(None, description="The conversation. A turn with none is its own.")
-    scope: str | None = Field(None, description="Default: the token's scope, or else `default`.")
+    # Left to the store, which checks them as it does a turn's in a file.
+    text: SkipValidation[str] = Field(
+        description="The turn, verbatim.", examples=["We moved the orders database to MySQL."]
+    )
+    role: SkipValidation[str] = Field("user", json_schema_extra={"enum": list(ROLES)})
+    session: Name = Field(None, description="The conversation. A turn with none is its own.")
+    scope: Name = Field(None, description="Default: the token's scope, or else `default`.")
     at: Time = Field(None, description="When it was said: ISO 8601 (UTC if no zone) or epoch seconds. Default: now.")
-    speaker: str | None = None
+    speaker: Name = None
     claims: SkipValidation[list[Claim] | None] = Field(None, description="Default: those that capture finds.")
-    id: str | int | None = Field(None, description="Makes a retry safe: the same id and text is stored once.")
+    id: Name = Field(None, description="Makes a retry safe: the same id and text is stored once.")
 
 
 class RecallBody(_Body):

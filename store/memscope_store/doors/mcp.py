@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import Field, SkipValidation, StrictInt
 
 from memscope_store.base.errors import MemscopeError
 from memscope_store.doors.access import within_scope
@@ -26,6 +26,12 @@ _MOST_DECISIONS = 8
 _MOST_QUOTED = 300
 _LOGS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# The store checks each argument, as it does a turn's in a file. The SDK would first make 1 of true.
+Text = SkipValidation[str]
+Switch = SkipValidation[bool]
+# These name what the store takes instead, since the SDK decodes an unchecked union's "null" as JSON.
+Name = str | StrictInt | None
+Value = str | bool | int | float | None
 
 
 def server(store: Store, scope: str) -> MCPServer[Any]:
@@ -34,11 +40,11 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
 
     @door.tool(annotations=_LOGS)
     def remember(
-        text: Annotated[str, Field(description="One plain statement, such as: The orders database is MySQL.")],
-        slot: Annotated[str | None, Field(description="What it is about. Reuse the slot that recall shows.")] = None,
-        value: Annotated[str | int | float | None, Field(description="The slot's value, such as: MySQL")] = None,
-        correction: Annotated[bool, Field(description="It replaces a value given earlier in this session.")] = False,
-        retract: Annotated[bool, Field(description="The slot's value no longer holds.")] = False,
+        text: Annotated[Text, Field(description="One plain statement, such as: The orders database is MySQL.")],
+        slot: Annotated[Name, Field(description="What it is about. Reuse the slot that recall shows.")] = None,
+        value: Annotated[Value, Field(description="The slot's value, such as: MySQL")] = None,
+        correction: Annotated[Switch, Field(description="It replaces a value given earlier in this session.")] = False,
+        retract: Annotated[Switch, Field(description="The slot's value no longer holds.")] = False,
     ) -> dict[str, Any]:
         """Keep a decision, preference or fact for later conversations. Give slot and value whenever you can.
 
@@ -53,8 +59,8 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
 
     @door.tool(annotations=_LOGS)
     def recall(
-        query: Annotated[str, Field(description="A question or a few words.")],
-        k: Annotated[int, Field(description="How many facts at most.")] = 5,
+        query: Annotated[Text, Field(description="A question or a few words.")],
+        k: Annotated[SkipValidation[int], Field(description="How many facts at most.")] = 5,
     ) -> dict[str, Any]:
         """Find the current facts, and the user's own sentences (kind: passage), that best answer a query.
 
@@ -70,7 +76,9 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
             return store.brief(scope=scope).text
 
     @door.tool(annotations=_READS)
-    def why(query: Annotated[str, Field(description="A slot, a value or a sentence that you said.")]) -> dict[str, Any]:
+    def why(
+        query: Annotated[Text, Field(description="A slot, a value or a sentence that you said.")],
+    ) -> dict[str, Any]:
         """Explain why memory holds something, or why it does not: who said it, when, and what it replaced."""
         with _told_why():
             found = within_scope(store.why(query, scope=scope))

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from memscope_store.doors.access import Grant, within_scope
 from memscope_store.doors.bodies import BriefBody, MirrorBody, ObserveBody, RecallBody, WhyBody
 from memscope_store.doors.refusals import DESCRIBED, Guard, refuse_as_json
+from memscope_store.formats.turns import scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Recalled, plain
 from memscope_store.store import Store
 
@@ -38,7 +39,7 @@ def _routes(store: Store, grant: Grant) -> APIRouter:
     routes = APIRouter()
 
     def arguments(body: ObserveBody | RecallBody | BriefBody | MirrorBody | WhyBody) -> dict[str, Any]:
-        return {**dict(body), "scope": grant.scope_for(body.scope)}
+        return {**dict(body), "scope": grant.scope_for(scope_name(body.scope))}
 
     @routes.post("/observe", response_model=list[Event])
     def observe(body: ObserveBody) -> Response:

@@ -137,7 +137,7 @@ def _typed(field: Field[Any], key: str, value: Any) -> Any:
     least, most = field.metadata.get("least", 0), field.metadata.get("most", _LARGEST)
     try:
         number = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not least <= number <= most or (field.type is int and not number.is_integer()):
         sort = "a whole number" if field.type is int else "a number"

@@ -6,10 +6,11 @@ from typing import Any
 
 from memscope_store.base.times import DAY
 from memscope_store.model.turns import fold
-from memscope_store.operators.topics import TopicTuning
-from memscope_store.operators.tuning import Tuning
+from memscope_store.operators.tuning import TopicTuning, Tuning
 
 SMALLEST_BUDGET = 100
+# No brief is this long, so a larger budget means the same.
+AMPLE_BUDGET = 2**31 - 1
 
 
 @dataclass(frozen=True)
