@@ -223,3 +223,12 @@ async def test_enter_waits_for_the_letters_typed_before_it(history):
         screen.app.post_message(events.Key("enter", "\r"))
         await screen.shows("s report")
         assert "Outdated  “you are still on Postgres”" in await screen.press()
+
+
+async def test_keys_sent_in_one_instant_arrive_in_order(history):
+    async with inspecting(history) as screen:
+        for key in ["left", "a", *"quay1s"]:
+            screen.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await screen.press()
+        assert screen.app.focused.text == "quay1s"
+        assert f"as of {screen.app.main.cursor.day}" in screen.text and screen.app.main.cursor.as_of

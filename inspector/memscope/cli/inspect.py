@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from memscope.cli.launch import has_terminal, inspect_file, need_terminal
+from memscope.cli.leaving import quitting_on_q
 from memscope.cli.options import AsOf, Scope, Vectors, instant, source
 from memscope.cli.output import print_table, progress, say
 from memscope.render import safe
@@ -33,7 +34,8 @@ def demo(
     from rotbench.demo_story import SCOPE
 
     with TemporaryDirectory(prefix="memscope-") as folder:
-        _build(path := Path(folder, "demo.db"), seed)
+        with quitting_on_q():
+            _build(path := Path(folder, "demo.db"), seed)
         raise typer.Exit(inspect_file(path, start=Start(scope=SCOPE, replay=True, guided=True)))
 
 

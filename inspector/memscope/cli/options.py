@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memscope.cli.leaving import tidying_on_signals
 from memscope.cli.output import progress, say
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError
@@ -57,7 +58,7 @@ def instant(text: str | None, option: str = "--as-of") -> int | None:
 
 
 def opened_file(store: Source, vectors: Source | None, scope: str | None = None) -> Opened:
-    with progress() as shown:
+    with tidying_on_signals(), progress() as shown:
         return Opened(store, vectors, shown, scope)
 
 

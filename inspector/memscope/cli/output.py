@@ -1,12 +1,13 @@
 """Results go to stdout; progress and messages go to stderr."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, takewhile
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from rich.console import Console
 from rich.text import Text
@@ -19,10 +20,38 @@ from memscope_store.model.answers import plain
 if TYPE_CHECKING:
     import rich.progress
 
+T = TypeVar("T")
 Cell = str | Text
 # Rich measures a table whole, so a long one is printed in parts.
 _ROWS_PER_TABLE = 1000
 _PIPED_WIDTH = 200
+
+
+class _Pipe(io.FileIO):
+    """Drops what its reader, say `head`, no longer wants. So a command finishes its work, and keeps its status."""
+
+    is_read = True
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            self.is_read = False
+            return len(data)
+
+
+def outliving_its_reader(stream: TextIO) -> TextIO:
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+        return stream
+    pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    by_line = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=by_line)
+
+
+def _while_read(items: Iterable[T]) -> Iterator[T]:
+    """A long list is not worked through for nobody."""
+    pipe = getattr(getattr(sys.stdout, "buffer", None), "raw", None)
+    return takewhile(lambda _: pipe.is_read, items) if isinstance(pipe, _Pipe) else iter(items)
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -47,7 +76,7 @@ def print_json(value: Any) -> None:
 def print_json_list(items: Iterable[Any]) -> None:
     """An item a line, as they come."""
     opening = "["
-    for item in items:
+    for item in _while_read(items):
         sys.stdout.write(f"{opening}\n{safe.json_text(json.dumps(plain(item), ensure_ascii=False))}")
         opening = ","
     print("[]" if opening == "[" else "\n]")
@@ -58,7 +87,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], empty: 
     from rich import box
     from rich.table import Table
 
-    out, remaining, printed = console(), iter(rows), False
+    out, remaining, printed = console(), _while_read(rows), False
     while part := list(islice(remaining, _ROWS_PER_TABLE)):
         used = [n for n in range(len(headings)) if any(row[n] for row in part)]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))

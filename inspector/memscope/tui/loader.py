@@ -85,7 +85,7 @@ class Loader:
                 before, trouble, moved = trouble, None, False
                 try:
                     with self._lock:
-                        moved = not self._stopped.is_set() and self.opened.refresh()
+                        moved = not self._stopped.is_set() and self.opened.refresh(self._unless_stopped)
                 except (MemscopeError, OSError) as error:
                     trouble = str(error)
                 except Exception as error:
@@ -96,6 +96,11 @@ class Loader:
 
         self._watcher = threading.Thread(target=watch, name="follow", daemon=True)
         self._watcher.start()
+
+    def _unless_stopped(self, stage: str, done: int, total: int | None) -> None:
+        """Quitting does not wait for a long import."""
+        if self._stopped.is_set():
+            raise MemscopeError("the inspector was closed")
 
     def stop(self) -> None:
         self._stopped.set()
