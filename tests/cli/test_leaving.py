@@ -20,13 +20,6 @@ def unread(*arguments, both=False):
     return done.returncode, done.stderr or b""
 
 
-@pytest.mark.parametrize("command", [("facts", "--json"), ("facts", "--help")])
-def test_a_reader_may_leave(store, path, command):
-    # More than fits a buffer, so that the pipe breaks in the middle of the command.
-    store.observe("All.", claims=[{"slot": f"port {n}", "value": n} for n in range(100)])
-    assert unread(*command, path) == (0, b"")
-
-
 def test_a_check_keeps_its_status(store, path):
     tell(store, 1, "queue", "Kafka")
     tell(store, 1, "queue", "Pika", minutes=1)

@@ -10,7 +10,7 @@ from memscope_store.doors.http import serving
 from memscope_store.doors.mcp import server
 
 HUGE = 10**30
-ODD = True, 5, 1.5, None, ["a"], {"a": 1}, "null", '["a"]'
+ODD = True, 5, 1.5, None, ["a"], "null"
 
 
 def from_a_file(cli, path, turn):

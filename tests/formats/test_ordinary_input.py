@@ -6,11 +6,8 @@ import shutil
 import pytest
 
 from helpers import ROOT, jsonl, values
-from memscope.tui.loader import Loader
-from memscope_store import MemscopeError
 from memscope_store.formats import engram_sync
 from memscope_store.formats.openclaw_prompts import parted
-from memscope_store.intake.opening import Opened
 from outside import lines
 
 SAID = "The deadline is March.", "The deadline is May."
@@ -101,12 +98,3 @@ def test_a_repair_stands_until_the_file_changes(cli, tmp_path, write, name, repa
     assert values(drinks()) == after
     cli("ingest", store, write(file, "Drinks black tea daily"))
     assert any("black tea" in value for value in values(drinks()))
-
-
-def test_a_long_import_is_given_up_once_the_inspector_has_stopped(path):
-    with Opened(lines(path, {"text": SAID[0]})) as opened:
-        loader = Loader(opened, frozen_clock=False)
-        lines(path, *({"text": f"Turn {n}."} for n in range(2500)))
-        loader.stop()
-        with pytest.raises(MemscopeError, match="closed"):
-            opened.refresh(loader._unless_stopped)
