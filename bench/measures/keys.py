@@ -16,7 +16,14 @@ from bench.workshop import SMALL, Workshop
 from memscope_store import Store
 
 MOVE_SECONDS, ANSWER_SECONDS = 0.05, 0.1
-_MOVES = ("Day step", "Jump to the first or last day", "Jump to the first or last row", "Page")
+# A day step in the Brief tab writes a new brief, so it counts as an answer.
+_MOVES = (
+    "Day step",
+    "Day step in the Log tab",
+    "Jump to the first or last day",
+    "Jump to the first or last row",
+    "Page",
+)
 _ELSEWHERE = (("2", "Log", "Log"), ("3", "Brief", "Would be told"))
 _STEPS = 3
 
@@ -25,7 +32,7 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     (small, small_memory), (big, big_memory) = (_session(workshop, shape) for shape in (SMALL, workshop.big))
     against = f"{SMALL.events:,} events"
     for name, seconds in big.items():
-        most, most_ratio = (MOVE_SECONDS, 1.5) if name.startswith(_MOVES) else (ANSWER_SECONDS, None)
+        most, most_ratio = (MOVE_SECONDS, 1.5) if name in _MOVES else (ANSWER_SECONDS, None)
         yield Figure(name, seconds, small[name], against, most, most_ratio)
     yield Figure("Memory of the inspector", big_memory, small_memory, against, 100, unit=MEGABYTES)
 

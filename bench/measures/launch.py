@@ -4,11 +4,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from statistics import median
 
 from bench.baselines import hello
 from bench.figures import Figure
+from bench.histories import LAST_DAY, slot_name
 from bench.running import MEMSCOPE, Command
 from bench.terminal import Terminal, Test
 from bench.workshop import Workshop
@@ -19,9 +21,9 @@ HELLO: Program = [sys.executable, hello.__file__], lambda text: "Hello, world" i
 _SETTLING_SECONDS = 0.5
 
 
-def inspector(store: Path) -> Program:
+def inspector(store: Path, *options: str) -> Program:
     """Data is the header's counts and a selected row."""
-    return [*MEMSCOPE, "open", store], lambda text: re.search(r"\d current", text) and "▸" in text
+    return [*MEMSCOPE, "open", store, *options], lambda text: re.search(r"\d current", text) and "▸" in text
 
 
 @contextmanager
@@ -44,5 +46,12 @@ def launches(workshop: Workshop, *programs: Program) -> list[float]:
 
 
 def measure(workshop: Workshop) -> Iterator[Figure]:
-    ours, floor = launches(workshop, inspector(workshop.store(workshop.big)), HELLO)
-    yield Figure("Launch to first data", ours, floor, "Textual hello-world", most_ratio=2)
+    store, slot = workshop.store(workshop.big), workshop.big.slots // 2
+    options = "--as-of", f"{LAST_DAY - timedelta(30)}T12:05:00Z", "--scope", workshop.big.scope(slot)
+    ways = {
+        "Launch to first data": inspector(store),
+        "With --as-of, --scope and --slot": inspector(store, *options, "--slot", slot_name(slot)),
+    }
+    *ours, floor = launches(workshop, *ways.values(), HELLO)
+    for name, seconds in zip(ways, ours, strict=True):
+        yield Figure(name, seconds, floor, "Textual hello-world", most_ratio=1.6)

@@ -13,7 +13,7 @@ from memscope_store.views.events import event_by_seq
 from memscope_store.views.facts import list_facts
 from memscope_store.views.outside_conflicts import OutsideConflicts
 from memscope_store.views.paging import Seek
-from memscope_store.views.rejected import RejectedTally
+from memscope_store.views.rejected import count_rejected
 from outside import mem0_history, mem0_row
 
 
@@ -133,11 +133,10 @@ def test_rejected_options_are_counted_as_of_the_cursor_and_as_they_arrive(store,
     tell(store, 1, "queue", "Pika")
     tell(store, 2, "queue", "Kafka", rejected=True)
     with Opened(path) as opened:
-        tally = RejectedTally()
 
         def count(*cursor):
             with opened.database.viewing(*cursor) as lens:
-                return tally.count(lens).current
+                return count_rejected(lens).current
 
         assert (count(end_of(1)), count()) == (0, 1)
         tell(store, 3, "dentist", "Aalto", rejected=True, scope="home")

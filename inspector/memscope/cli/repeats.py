@@ -5,6 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
+from memscope.cli.checking import check_on_demand
 from memscope_store.base.errors import InputError
 
 
@@ -14,6 +15,7 @@ class StrictCommand(TyperCommand):
             raise InputError(
                 f"{option} was given more than once, and takes one value. Nothing was done: run the command for each"
             )
+        check_on_demand(self.get_params(ctx))
         return super().parse_args(ctx, args)
 
     def _repeated(self, ctx: Any, args: list[str]) -> str | None:

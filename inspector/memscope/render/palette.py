@@ -1,10 +1,9 @@
 """Colours by meaning. Every meaning also has a word or a sign, so none rests on colour alone."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Palette:
+class Palette(NamedTuple):
     accent: str
     muted: str
     faint: str

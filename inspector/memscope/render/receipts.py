@@ -1,6 +1,6 @@
 """A decision with the words behind it."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -17,8 +17,7 @@ from memscope_store.views.sources import Excerpt, excerpt
 UNKNOWN_ROLE = "unknown"
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(NamedTuple):
     label: str
     side: Side
     excerpt: Excerpt | None
@@ -48,7 +47,7 @@ def exchange(lens: Lens, label: str, side: Side, context: int) -> list[Witness]:
     spot = spot_of_receipt(lens, side.receipt) if side.receipt and side.receipt.role == UNKNOWN_ROLE else None
     # The lines around one of Markdown are other memories, and say nothing of this one.
     shown = excerpt(lens, side.receipt, context) if side.receipt else None
-    found = [Witness(label, side, replace(shown, before="", after="") if shown and spot else shown, spot)]
+    found = [Witness(label, side, shown._replace(before="", after="") if shown and spot else shown, spot)]
     if side.receipt and (earlier := side.receipt.replies_to):
         found.append(Witness("re", Side(earlier.quote, earlier), excerpt(lens, earlier, context)))
     return found

@@ -10,7 +10,6 @@ _ACTIVE = (
 )
 _IN_LINE = re.compile(f"[\0-\x1f{_ACTIVE}]")
 _IN_BLOCK = re.compile(f"[\0-\t\x0b-\x1f{_ACTIVE}]")
-_IN_JSON = re.compile(f"[{_ACTIVE}]")
 _CONTROL_PICTURES = 0x2400
 
 
@@ -38,4 +37,4 @@ def json_text(encoded: str) -> str:
         units = match[0].encode("utf-16-be", "surrogatepass").hex()
         return "".join(f"\\u{units[start : start + 4]}" for start in range(0, len(units), 4))
 
-    return _IN_JSON.sub(escape, encoded)
+    return re.sub(f"[{_ACTIVE}]", escape, encoded)

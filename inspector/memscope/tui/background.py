@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from time import monotonic, sleep
 from typing import Generic, NamedTuple, TypeVar
 
@@ -32,8 +31,7 @@ class Question(NamedTuple):
     tip: bytes | None
 
 
-@dataclass(frozen=True)
-class Answer(Generic[T]):
+class Answer(NamedTuple, Generic[T]):
     question: Question
     result: T | None
     trouble: str | None = None

@@ -1,8 +1,7 @@
 """What the header and the slot list know beyond the store's own tallies: conflicts, doubts and rejected options."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memscope.tui.background import Answer, Background
 from memscope.tui.loader import Loader
@@ -12,17 +11,16 @@ from memscope_store.base.times import HOUR
 from memscope_store.views.conflicts import Conflict, ConflictMap, count_doubted, has_outside_memories
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
-from memscope_store.views.rejected import RejectedCounts, RejectedTally
+from memscope_store.views.rejected import RejectedCounts, count_rejected
 
 if TYPE_CHECKING:
     from memscope_store.views.outside_conflicts import OutsideConflicts, Standing
 
 
-@dataclass(frozen=True)
-class Census:
-    conflicts: ConflictMap = field(default_factory=ConflictMap)
+class Census(NamedTuple):
+    conflicts: ConflictMap = ConflictMap()
     doubted: int = 0
-    rejected: RejectedCounts = field(default_factory=RejectedCounts)
+    rejected: RejectedCounts = RejectedCounts()
     # Whether the search for conflicts is still going on, and has been for long enough to say so.
     looking: bool = False
     lagging: bool = False
@@ -33,7 +31,6 @@ class CensusTaker:
     def __init__(self, loader: Loader, changed: Callable[[], object]) -> None:
         self._search = Background(loader, self._find, changed, unhurried=True, reusable=True)
         self._finder: OutsideConflicts | None = None
-        self._rejected = RejectedTally()
         self._tip: bytes | None = None
         self._connection: object = None
         self._has_outside = False
@@ -55,10 +52,10 @@ class CensusTaker:
         if stamp != self._stamp:
             found = (answer.result or []) if answer else self._known.values()
             conflicts = ConflictMap(each.conflict for each in found if _applies(each, lens))
-            self._stamp, self._census = stamp, Census(conflicts, count_doubted(lens), self._rejected.count(lens))
+            self._stamp, self._census = stamp, Census(conflicts, count_doubted(lens), count_rejected(lens))
         looking = self._has_outside and answer is None
         trouble = answer.trouble if answer else None
-        return replace(self._census, looking=looking, lagging=looking and self._search.is_slow, trouble=trouble)
+        return self._census._replace(looking=looking, lagging=looking and self._search.is_slow, trouble=trouble)
 
     def stop(self) -> None:
         self._search.stop()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from memscope_store.base import times
 from memscope_store.views.lens import Lens
@@ -12,8 +13,7 @@ Show = Callable[[], None]
 Read = Callable[[Lens], Show]
 
 
-@dataclass(frozen=True)
-class Start:
+class Start(NamedTuple):
     slot: str | None = None
     as_of: int | None = None
     scope: str | None = None

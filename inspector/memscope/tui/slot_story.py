@@ -1,6 +1,6 @@
 """The selected slot together with those that share its story, and what the Why pane adds about them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -17,8 +17,7 @@ from memscope_store.views.slots import SlotRow
 _MOST_NOTES = 4
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(NamedTuple):
     row: SlotRow | None = None
     conflicts: tuple[Conflict, ...] = ()
     # The other sides of its conflicts and replacements.

@@ -1,8 +1,7 @@
 """Which rows of a list of any length are on screen. The selection is a key, so new rows never shift it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from memscope_store.views.paging import Key, Seek
 
@@ -10,8 +9,7 @@ T = TypeVar("T")
 Fetch = Callable[[Seek], Sequence[T]]
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """The selected key, or else an end of the list; the line that it was drawn on; and rows to move from there."""
 
     anchor: Key | None = None
@@ -21,8 +19,7 @@ class Place:
     height: int = 1
 
 
-@dataclass(frozen=True)
-class Window(Generic[T]):
+class Window(NamedTuple, Generic[T]):
     rows: tuple[T, ...] = ()
     line: int = 0
     more_above: bool = False

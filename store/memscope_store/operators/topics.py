@@ -6,25 +6,17 @@ and subtracting that would leave only noise. `embedding.embed` centres what it m
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import mul
 from typing import Any
 
 from memscope_store.base.errors import InputError
-from memscope_store.operators.tuning import RATE, check_fields
+from memscope_store.operators.tuning import TopicTuning
 from memscope_store.operators.wording import number
 
 MOST_DIMENSIONS = 8192
 # Embeddings are 32-bit floats, so further digits would only fill the log.
 _DECIMALS = 7
-
-
-@dataclass(frozen=True)
-class TopicTuning:
-    rate: float = field(default=0.08, metadata=RATE)
-
-    def check(self) -> None:
-        check_fields("topic", self)
 
 
 @dataclass(frozen=True)

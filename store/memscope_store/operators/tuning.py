@@ -56,6 +56,14 @@ class Tuning:
             )
 
 
+@dataclass(frozen=True)
+class TopicTuning:
+    rate: float = field(default=0.08, metadata=RATE)
+
+    def check(self) -> None:
+        check_fields("topic", self)
+
+
 def check_fields(section: str, tuning: Any) -> None:
     for each in fields(tuning):
         key, value = f"{section}.{each.name}", getattr(tuning, each.name)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from memscope_store.base.progress import Progress, unwatched
@@ -26,11 +26,10 @@ class Difference(Change):
     is_note: bool
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     # The latest first. Where there are too many, those of the slots that were decided on last.
-    rows: tuple[Difference, ...] = ()
-    counts: Counter[str] = field(default_factory=Counter)
+    rows: tuple[Difference, ...]
+    counts: Counter[str]
 
 
 class _Held(NamedTuple):

@@ -1,8 +1,8 @@
 """Decisions as of the cursor: the whole log, or one slot's timeline."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from memscope_store.base import times
 from memscope_store.log.rows import EventRow, columns, unpack
@@ -17,8 +17,7 @@ _EVENTS = f"SELECT {columns(EventRow, 'e')}, (SELECT name FROM slots WHERE id = 
 _PRIVATE_EVIDENCE = ("state", "held", "adopted")
 
 
-@dataclass(frozen=True)
-class EventFilter:
+class EventFilter(NamedTuple):
     slot: str | None = None
     slot_id: int | None = None
     decision: str | None = None

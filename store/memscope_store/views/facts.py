@@ -1,5 +1,6 @@
 """Facts as of the cursor."""
 
+import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,16 +10,16 @@ from memscope_store.model.answers import Fact, Receipt
 from memscope_store.model.state import POSSIBLY_OUTDATED, Held
 from memscope_store.model.turns import LANES, Value, fold
 from memscope_store.rules.rejections import REJECTED
+from memscope_store.views.ages import ages_for
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
 from memscope_store.views.origins import origin_of
 
 CURRENT = "current"
+_RANK = 3
 _COLUMNS = ", ".join(f"v.{column}" for column in HELD_COLUMNS.split(", "))
 _LAST_USE = "(SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact = v.fact AND u.known_at <= :until)"
-_FACTS = f"""
-SELECT s.id, s.scope, s.name, s.variant, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}
-FROM slots s CROSS JOIN versions v ON v.slot = s.id
-"""
+_FIELDS = f"s.id, s.scope, s.name, s.variant, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}"
+_FACTS = f"SELECT {_FIELDS} FROM slots s CROSS JOIN versions v ON v.slot = s.id"
 # The last version of a fact that was known: the one that holds, or the one that it ended with.
 _LAST = """
 v.known_from <= :until AND (v.known_to > :until OR v.ending IS NOT NULL AND NOT EXISTS (
@@ -55,15 +56,40 @@ def slot_facts(lens: Lens, slot: int, *, retired: bool = False, most: int = -1, 
 def strongest(lens: Lens, most: int) -> list[Fact]:
     """The current facts of one scope, by falling strength and then by recency."""
     policy = lens.policy(lens.scope)
-    rates = {lane: 1 / days if (days := policy.lane(lane).half_life_days) else 0.0 for lane in LANES}
+    half_lives = {lane: policy.lane(lane).half_life_days * policy.fading.enabled for lane in LANES}
+    rates = {lane: 1 / days if days else 0.0 for lane, days in half_lives.items()}
+    ages = ages_for(lens) if most > 0 else None
+    for shortlist in ages.shortlists(lens, most, None, forward=False) if ages else ():
+        # A use makes a fact as strong as one that was confirmed then.
+        since = min((at for lane, (at, _) in shortlist.edges.items() if rates[lane]), default=times.FOREVER)
+        rows = _ranked(lens, most, rates, shortlist.slots + _slots_used(lens, since))
+        # The best rank that a fact could have which the list leaves out, for each lane.
+        rivals = [(False, (lens.now - at) * rates[lane], -at) for lane, (at, _) in shortlist.edges.items()]
+        if all(len(rows) == most and rows[-1][:_RANK] < rival for rival in rivals):
+            break
+    else:
+        rows = _ranked(lens, most, rates)
+    return [_fact(lens, row[_RANK:], receipts=False) for row in rows]
+
+
+def _ranked(lens: Lens, most: int, rates: dict[str, float], among: list[int] | None = None) -> list[tuple[Any, ...]]:
+    """Each row begins with its rank: whether it is a rejection, how far it has faded, and how long ago it was said."""
     decay = "CASE v.lane WHEN 'standing' THEN :standing WHEN 'status' THEN :status ELSE :episodic END"
     idle = f"(:now - max(coalesce(v.confirmed_at, :now), coalesce({_LAST_USE}, 0)))"
-    fades = f"{idle} * {decay}, " if policy.fading.enabled else ""
-    order = f"s.name LIKE '%{REJECTED}', {fades}v.confirmed_at DESC, v.fact DESC"
-    rows = lens.rows(
-        f"{_FACTS} WHERE s.scope = :scope AND {HOLDS_IN_PLACE} ORDER BY {order} LIMIT :most", most=most, **rates
+    rank = f"s.name LIKE '%{REJECTED}', {idle} * {decay}, coalesce(-v.confirmed_at, {times.FOREVER})"
+    slots = (
+        "s.scope = :scope" if among is None else "+s.scope = :scope AND s.id IN (SELECT value FROM json_each(:among))"
     )
-    return [_fact(lens, row, receipts=False) for row in rows.fetchall()]
+    sql = f"""
+    SELECT {rank}, {_FIELDS} FROM slots s CROSS JOIN versions v ON v.slot = s.id
+    WHERE {slots} AND {HOLDS_IN_PLACE} ORDER BY 1, 2, 3, v.fact DESC LIMIT :most
+    """
+    return lens.rows(sql, most=most, among=json.dumps(among), **rates).fetchall()
+
+
+def _slots_used(lens: Lens, since: int) -> list[int]:
+    sql = "SELECT DISTINCT slot FROM uses WHERE +known_at BETWEEN :since AND :until"
+    return [slot for (slot,) in lens.rows(sql, since=since)]
 
 
 def fact_by_id(lens: Lens, fact: int, *, receipts: bool = True) -> Fact | None:

@@ -1,8 +1,8 @@
 """Markdown memory as a reader thinks of it: lines that stand in files, and the edits to them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Event, Receipt
@@ -24,8 +24,7 @@ CROSS JOIN observations o ON o.id = e.observation WHERE s.id = :source AND o.sta
 """)
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(NamedTuple):
     """Where one wording of a line last stood, and the commit that wrote it."""
 
     file: str = ""
@@ -33,14 +32,13 @@ class Spot:
     commit: str | None = None
     headings: tuple[str, ...] = ()
     not_loaded: str | None = None
-    trace: Mapping[str, Any] = field(default_factory=dict)
+    trace: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True)
-class Deed:
+class Deed(NamedTuple):
     """Where a change was made and, if a commit made it, by whom and with which subject."""
 
-    spot: Spot = field(default_factory=Spot)
+    spot: Spot = Spot()
     author: str = ""
     commit: str = ""
     subject: str = ""
@@ -80,7 +78,7 @@ def as_edit(lens: Lens, event: Event) -> Event:
 
 def edits(lens: Lens, only: EventFilter, seek: Seek) -> list[Event]:
     """Like `list_events`, with one row for an edit."""
-    twice = replace(seek, limit=2 * seek.limit + 2) if seek.limit > 0 else seek
+    twice = seek._replace(limit=2 * seek.limit + 2) if seek.limit > 0 else seek
     found = (as_edit(lens, event) for event in list_events(lens, only, twice))
     rows = {event.seq: event for event in found if only.decision in (None, event.decision)}
     # Just before the key lies the first half of the key's own edit.

@@ -4,7 +4,6 @@ import json
 import re
 from typing import Any
 
-from memscope_store.formats.records import TURN_FILE, key_of
 from memscope_store.log.rows import ALL_SCOPES, unpack
 from memscope_store.model.answers import Origin
 from memscope_store.model.state import Held
@@ -33,8 +32,11 @@ def origin_of(lens: Lens, variant: str, scope: int, name: str, held: Held) -> Or
     row = lens.connection.execute(_NOTED, (held.observation,)).fetchone()
     noted: dict[str, Any] = json.loads(row[0]) if row and row[0] else {}
     # Earlier releases noted nothing, but a LangGraph key that is also the slot's name can be proved by its hash.
-    if not noted and program == LANGGRAPH and key == key_of(namespace := lens.name_of(scope), name):
-        noted = {"id": name, "address": [namespace]}
+    if not noted and program == LANGGRAPH:
+        from memscope_store.formats.records import key_of
+
+        if key == key_of(namespace := lens.name_of(scope), name):
+            noted = {"id": name, "address": [namespace]}
     own_id = noted.get("id") or _id_in_key(lens, program, key, held)
     where = noted.get("file"), noted.get("line"), noted.get("commit")
     return Origin(program, own_id, *where, address=tuple(noted.get("address", ())))
@@ -61,6 +63,8 @@ def _conversation(lens: Lens) -> Origin | None:
     """A transcript that is only being looked at. Once it is ingested, its facts are ours."""
     if store_path(lens):
         return None
+    from memscope_store.formats.records import TURN_FILE
+
     sql = f"SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES}"
     names = sorted({unpack(evidence)["name"] for (evidence,) in lens.rows(sql)} - _STORES - {TURN_FILE.name})
     return Origin(", ".join(names), address=SPOKEN) if names else None

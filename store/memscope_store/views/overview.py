@@ -1,13 +1,16 @@
 """The shape of the whole log: its span, its scopes, and counts over time."""
 
-from dataclasses import dataclass
+import json
 from itertools import accumulate, pairwise
-from operator import add
+from operator import add, sub
 from typing import NamedTuple
 
 from memscope_store.log.rows import ALL_SCOPES, unpack
 from memscope_store.log.tallies import BLOCK, QUARTER
+from memscope_store.model.turns import LANES
 from memscope_store.views.lens import HOLDS, Lens
+
+_HELD_COUNTS = "count(*), total(v.stale_at <= :now), total(v.rivalled OR v.disputed_by IS NOT NULL)"
 
 
 class Counts(NamedTuple):
@@ -22,8 +25,7 @@ class Activity(NamedTuple):
     changes: int
 
 
-@dataclass(frozen=True)
-class Provenance:
+class Provenance(NamedTuple):
     """An outside format that the store's contents came from, and what that format cannot know."""
 
     format: str
@@ -56,7 +58,7 @@ def scope_names(lens: Lens, most: int = -1) -> list[str]:
 
 def counts(lens: Lens) -> Counts:
     if lens.as_of is not None and (lens.as_of + 1) % QUARTER:
-        return _scanned_counts(lens)
+        return _counts_within_quarter(lens) or _scanned_counts(lens)
     known = _tallied(lens, -1, lens.until)
     return Counts(*known[:4])._replace(stale=known[1] if lens.now >= lens.until else _tallied(lens, -1, lens.now)[1])
 
@@ -103,9 +105,31 @@ def provenance(lens: Lens) -> list[Provenance]:
     return [Provenance(name, tuple(limits)) for name, limits in formats.items()]
 
 
+def _counts_within_quarter(lens: Lens) -> Counts | None:
+    """The tallies at the start of the cursor's quarter hour, and what has changed since in the few slots that can.
+
+    Those are the slots with a decision in that quarter, and those that turn stale in it. None unless they account for
+    the quarter's own tally, which a statement that arrived late or a change of policy may keep them from doing.
+    """
+    before = lens.until // QUARTER * QUARTER - 1
+    end, policy = before + QUARTER, lens.policy(lens.scope)
+    during = f"FROM events e WHERE {lens.in_scope('e')} AND known_at > :before - :delay AND known_at <= :end - :delay"
+    if lens.scalar(f"SELECT 1 {during} AND +rule = 'policy'", before=before, end=end, delay=0):
+        return None
+    delays = {0, *(policy.stale_at(lane, 0) or 0 for lane in LANES)}
+    found = (lens.rows(f"SELECT slot {during}", before=before, end=end, delay=delay) for delay in delays)
+    slots = json.dumps([slot for rows in found for (slot,) in rows])
+    sql = f"SELECT {_HELD_COUNTS} FROM versions v WHERE slot IN (SELECT value FROM json_each(:slots)) AND {HOLDS}"
+    first, now, last = (lens.rows(sql, slots=slots, until=at, now=at).fetchone() for at in (before, lens.until, end))
+    if list(map(sub, last, first)) != _tallied(lens, before, end)[:3]:
+        return None
+    gated = lens.scalar(f"SELECT count(*) {during} AND +decision = 'gated'", before=before, end=lens.until, delay=0)
+    return Counts(*map(int, map(add, _tallied(lens, -1, before), [*map(sub, now, first), gated])))
+
+
 def _scanned_counts(lens: Lens) -> Counts:
     sql = f"""
-    SELECT count(*), total(v.stale_at <= :now), total(v.rivalled OR v.disputed_by IS NOT NULL),
+    SELECT {_HELD_COUNTS},
            (SELECT count(*) FROM events e WHERE {lens.in_scope("e")} AND known_at <= :until AND decision = 'gated')
     FROM versions v WHERE {lens.in_scope("v")} AND {HOLDS}
     """

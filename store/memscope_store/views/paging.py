@@ -1,13 +1,11 @@
 """Pages are found by key, never by offset, so that their cost does not grow and new rows do not shift them."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 Key = tuple[Any, int]
 
 
-@dataclass(frozen=True)
-class Seek:
+class Seek(NamedTuple):
     """Rows from `key` onwards, or backwards. Without a key, from that end of the list."""
 
     key: Key | None = None

@@ -26,25 +26,19 @@ def rejected_beside(lens: Lens, slot: int, name: str) -> int | None:
     return found
 
 
-class RejectedTally:
-    """Counts them again and again, and looks at each slot's key only once."""
+def rejected_slots(lens: Lens) -> tuple[int, ...]:
+    """In every scope, at any time. No index has them, so each slot's key is looked at once and the result kept."""
+    last = lens.scalar("SELECT coalesce(max(id), 0) FROM slots")
+    seen, slots = lens.kept.rejected if lens.kept.rejected[0] <= last else (0, ())
+    found = lens.rows(f"SELECT id FROM slots WHERE id > :seen AND key GLOB '*{REJECTED}'", seen=seen)
+    lens.kept.rejected = last, (*slots, *(slot for (slot,) in found))
+    return lens.kept.rejected[1]
 
-    def __init__(self) -> None:
-        self._connection: object = None
-        self._slots: list[int] = []
-        self._last_seen = 0
 
-    def count(self, lens: Lens) -> RejectedCounts:
-        last = lens.scalar("SELECT coalesce(max(id), 0) FROM slots")
-        # A replaced file comes on a new connection.
-        if lens.connection is not self._connection or last < self._last_seen:
-            self._connection, self._slots, self._last_seen = lens.connection, [], 0
-        sql = f"SELECT id FROM slots s WHERE id > :seen AND {is_rejected('s')}"
-        self._slots += [slot for (slot,) in lens.rows(sql, seen=self._last_seen)]
-        self._last_seen = last
-        sql = f"""
-        SELECT count(*), total(v.stale_at <= :now) FROM json_each(:slots) listed
-        CROSS JOIN slots s ON s.id = listed.value CROSS JOIN versions v ON v.slot = s.id
-        WHERE {is_rejected("s")} AND {lens.in_scope("s")} AND {HOLDS}
-        """
-        return RejectedCounts(*map(int, lens.rows(sql, slots=json.dumps(self._slots)).fetchone()))
+def count_rejected(lens: Lens) -> RejectedCounts:
+    sql = f"""
+    SELECT count(*), total(v.stale_at <= :now) FROM json_each(:slots) listed
+    CROSS JOIN slots s ON s.id = listed.value CROSS JOIN versions v ON v.slot = s.id
+    WHERE {is_rejected("s")} AND {lens.in_scope("s")} AND {HOLDS}
+    """
+    return RejectedCounts(*map(int, lens.rows(sql, slots=json.dumps(rejected_slots(lens))).fetchone()))

@@ -2,19 +2,23 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from operator import gt, lt
+from typing import NamedTuple
 
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import Value, fold
+from memscope_store.views.ages import Ages, ages_for
 from memscope_store.views.conflicts import DOUBTED_SLOTS, DOUBTING_SLOTS
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
-from memscope_store.views.overview import counts
+from memscope_store.views.overview import counts, tip
 from memscope_store.views.paging import Key, Seek
 from memscope_store.views.rejected import is_rejected
 
 _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.known_at <= :until)"
-_OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), 1 << 62)"
+# Slots with no dated fact come last.
+_AGELESS = 1 << 62
+_OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), {_AGELESS})"
 # The column that each order sorts by, and whether it descends.
 ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
 # For Markdown: the lines as they stand in their files, the top folder's first, and then those that were removed.
@@ -38,8 +42,7 @@ _SHOWN_VALUES = 6
 _COMMON = 3000
 
 
-@dataclass(frozen=True)
-class SlotRow:
+class SlotRow(NamedTuple):
     key: Key
     id: int
     scope: str
@@ -67,16 +70,63 @@ def slot_page(
     Rejected options are left out unless the needle asks for them, or theirs is the `selected` slot.
     `contradicted` gives is:conflict the slots that the store itself does not know to be in one.
     """
-    column, descending = _SORTS[order]
     if order == "recent" and not needle and lens.scalar("SELECT max(id) > :many FROM slots", many=_COMMON):
         return _by_last_decision(lens, seek, selected)
-    position, tail = seek.sql("place", "s.id", descending=descending)
     conditions, values = _filter(lens, needle, contradicted)
     if hides_rejected(needle):
         conditions.append(_unless_rejected(selected))
-    where = " AND ".join([lens.in_scope("s"), "s.known_from <= :until", position, *conditions])
-    rows = lens.rows(f"SELECT {column} AS place, s.id FROM slots s WHERE {where} {tail}", **values, **seek.values)
-    return [_row(lens, key) for key in rows.fetchall()]
+    listing = _Listing(lens, order, " AND ".join(["s.known_from <= :until", *conditions]), values)
+    ages = ages_for(lens) if order == "oldest" and seek.limit > 0 else None
+    return [_row(lens, key) for key in (_by_age(listing, ages, seek) if ages else listing.keys(seek))]
+
+
+class _Listing(NamedTuple):
+    """The slots that pass a filter, in one order."""
+
+    lens: Lens
+    order: str
+    where: str
+    values: dict[str, object]
+
+    def keys(self, seek: Seek, among: list[int] | None = None) -> list[Key]:
+        column, descending = _SORTS[self.order]
+        position, tail = seek.sql("place", "s.id", descending=descending)
+        slots = "slots s" if among is None else "json_each(:among) listed CROSS JOIN slots s ON s.id = listed.value"
+        where = f"{self.lens.in_scope('s')} AND {self.where} AND {position}"
+        sql = f"SELECT {column} AS place, s.id FROM {slots} WHERE {where} {tail}"
+        return self.lens.rows(sql, among=json.dumps(among), **self.values, **seek.values).fetchall()
+
+    def ageless(self, seek: Seek) -> list[Key]:
+        """These tie, so the table's own order is theirs and the search ends with the page."""
+        key = seek.key if seek.key and seek.key[0] == _AGELESS else None
+        sign, direction = (">", "ASC") if seek.forward else ("<", "DESC")
+        position = f"s.id {sign}{'=' * seek.inclusive} {key[1]:d}" if key else "1"
+        where = f"{self.lens.in_scope('s')} AND {position} AND {self.where} AND {_OLDEST} = {_AGELESS}"
+        sql = f"SELECT {_AGELESS}, s.id FROM slots s NOT INDEXED WHERE {where} ORDER BY s.id {direction} LIMIT :most"
+        return self.lens.rows(sql, most=seek.limit, **self.values).fetchall()
+
+
+def _by_age(listing: _Listing, ages: Ages, seek: Seek) -> list[Key]:
+    starts_among_dated = seek.key[0] < _AGELESS if seek.key else seek.forward
+    keys = _dated(listing, ages, seek) if starts_among_dated else listing.ageless(seek)
+    if len(keys) < seek.limit and seek.forward == starts_among_dated:
+        rest = Seek(forward=seek.forward, limit=seek.limit - len(keys))
+        keys += listing.ageless(rest) if seek.forward else _dated(listing, ages, rest)
+    return keys
+
+
+def _dated(listing: _Listing, ages: Ages, seek: Seek) -> list[Key]:
+    """A page from a shortlist is right if it ends before any slot that the list leaves out could begin."""
+    # Going back from no key must not begin among the ageless.
+    seek = seek if seek.key or seek.forward else seek._replace(key=(_AGELESS, 0))
+    comes_before = lt if seek.forward else gt
+    for shortlist in ages.shortlists(listing.lens, seek.limit, seek.key, forward=seek.forward):
+        keys = listing.keys(seek, shortlist.slots)
+        if all(len(keys) == seek.limit and comes_before(keys[-1], edge) for edge in shortlist.edges.values()):
+            break
+    else:
+        keys = listing.keys(seek)
+    return [key for key in keys if key[0] < _AGELESS]
 
 
 def hides_rejected(needle: str) -> bool:
@@ -148,14 +198,26 @@ def _has_value(lens: Lens, word: str, parameter: str) -> str:
     found = f"instr({'lower' if word.isascii() else 'fold'}(v.value), {parameter})"
     test = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = s.id AND {HOLDS} AND {found})"
     if (key := ("slots that held", word)) not in lens.worked_out:
-        like = "v.value LIKE :pattern" if word.isascii() else "instr(fold(v.value), :word)"
-        sql = f"""
-        SELECT slot FROM versions v INDEXED BY every_value
-        WHERE (fact = observation OR kind IN ('reading', 'topic')) AND {like} LIMIT {_COMMON}
-        """
-        lens.worked_out[key] = [slot for (slot,) in lens.rows(sql, pattern=f"%{word[:1000]}%", word=word)]
+        lens.worked_out[key] = _slots_that_held(lens, word)
     slots = lens.worked_out[key]
     return test if len(slots) == _COMMON else f"(+s.id IN ({', '.join(map(str, slots))}) AND {test})"
+
+
+def _slots_that_held(lens: Lens, word: str) -> list[int]:
+    """There may be more than held it: a rare word's slots serve for every later frame, and for each letter added."""
+    if lens.kept.filtered:
+        end, part, slots = lens.kept.filtered
+        if end == tip(lens) and part in word and part.isascii() == word.isascii():
+            return slots
+    like = "v.value LIKE :pattern" if word.isascii() else "instr(fold(v.value), :word)"
+    sql = f"""
+    SELECT slot FROM versions v INDEXED BY every_value
+    WHERE (fact = observation OR kind IN ('reading', 'topic')) AND {like} LIMIT {_COMMON}
+    """
+    slots = [slot for (slot,) in lens.rows(sql, pattern=f"%{word[:1000]}%", word=word)]
+    if len(slots) < _COMMON:
+        lens.kept.filtered = tip(lens), word, slots
+    return slots
 
 
 def _row(lens: Lens, key: Key) -> SlotRow:

@@ -1,15 +1,14 @@
 """Verbatim turns, checked against their hashes."""
 
-from dataclasses import dataclass
 from hashlib import sha256
+from typing import NamedTuple
 
 from memscope_store.base import times
 from memscope_store.model.answers import Receipt, Source
 from memscope_store.views.lens import Lens
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """A receipt's span amid the text around it."""
 
     before: str

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, cast
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
@@ -14,15 +15,14 @@ from textual.widgets import Input
 
 from memscope.render import safe
 from memscope.tui import visits
+from memscope.tui.indexing import Indexer
 from memscope.tui.keys import LIST_KEYS, OTHER_KEYS, SCREEN_KEYS
 from memscope.tui.loader import Loader
 from memscope.tui.messages import DecisionChosen
 from memscope.tui.screens.asking import AskingScreen
 from memscope.tui.session import Cursor, Read, Show, Start
 from memscope.tui.tabs.base import Tab
-from memscope.tui.tabs.lines import LinesTab
-from memscope.tui.tabs.memory import MemoryTab
-from memscope.tui.tabs.on_demand import new_tab
+from memscope.tui.tabs.on_demand import first_tab, new_tab
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints, StatusBar, TabStrip
 from memscope.tui.widgets.notice import Notice
@@ -51,15 +51,17 @@ class MainScreen(AskingScreen):
     def __init__(self, opened: Opened, start: Start) -> None:
         super().__init__()
         self.loader = Loader(opened, frozen_clock=start.replay)
-        self.memory = (LinesTab if self.loader.is_markdown else MemoryTab)(self.loader)
+        self.memory = first_tab(self.loader)
         self.tab: Tab = self.memory
         self._start = start
+        self._indexer = Indexer(self.loader)
         self._tabs: dict[str, Tab] = {"memory": self.memory}
         self._status = StatusBar(
             opened.source.name or opened.source.resolve().name, of_markdown=self.loader.is_markdown
         )
         self._scrubber, self._strip = Scrubber(), TabStrip(TABS)
         self._notice, self._filter, self._hints = Notice(guided=start.guided), Input(id="filter"), KeyHints()
+        self._filter.display = False
         self._trouble: str | None = None
         self._ways_back: list[Callable[[], object]] = []
         self.cursor = self.loader.read(Cursor(as_of=start.as_of, scope=start.scope), self._first_cursor)
@@ -73,7 +75,6 @@ class MainScreen(AskingScreen):
         yield Horizontal(self._scrubber, self._strip, id="navigation")
         yield self._notice
         yield Container(self.memory, id="tabs")
-        yield self._filter
         yield self._hints
 
     def on_mount(self) -> None:
@@ -81,6 +82,7 @@ class MainScreen(AskingScreen):
         with suppress(MemscopeError):
             self.loader.read(*self._frame())()
         self.run_worker(self.loader.run(self._frame, self._draw, self._failed))
+        self.call_after_refresh(self._indexer.start)
         self.call_after_refresh(self.reload)
         self.set_interval(_AGE_REFRESH_SECONDS, self.reload)
         self.call_after_refresh(self.loader.follow, lambda trouble: self.post_message(self.FileChanged(trouble)))
@@ -88,7 +90,13 @@ class MainScreen(AskingScreen):
         if self._start.slot and not self.memory.slots.steered:
             self._apply_filter(self._start.slot)
 
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        # The first time, every pane has only just been styled.
+        if not self.stack_updates:
+            event.refresh_styles = False
+
     def on_unmount(self) -> None:
+        self._indexer.stop()
         self.loader.stop()
         self._note_visit()
 
@@ -171,6 +179,9 @@ class MainScreen(AskingScreen):
     def action_filter(self) -> None:
         self.pause()
         with self._filter.prevent(Input.Changed):
+            # Not before, since styling an Input is a sizeable part of a launch.
+            if not self._filter.is_attached:
+                self.mount(self._filter, before=self._hints)
             self._filter.value, self._filter.placeholder = self.tab.needle, self.tab.PROMPT
         self._filter.display, self._hints.display = True, False
         self.set_focus(self._filter)
@@ -291,6 +302,7 @@ class MainScreen(AskingScreen):
         readers = self._scrubber.reader(cursor), tab.reader(cursor)
 
         def read(lens: Lens) -> Show:
+            self._indexer.keep_up(lens)
             totals, shows = counts(lens), [reader(lens) for reader in readers]
             census = self.memory.census(cursor, lens)
             limits = " ".join(limit for origin in provenance(lens) for limit in origin.limits)

@@ -1,7 +1,7 @@
 """What the agent would be told at the cursor, what it was in fact told, and a recall to try."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -80,7 +80,7 @@ class BriefTab(Tab):
                     listed(lines),
                     place
                     if place.anchor or place.at_end
-                    else replace(place, anchor=(0, _first_link(lines)), line=place.height),
+                    else place._replace(anchor=(0, _first_link(lines)), line=place.height),
                 )
                 for lines, place in zip(self._lines[:2], places, strict=True)
             ]

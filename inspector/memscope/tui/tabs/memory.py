@@ -1,7 +1,6 @@
 """The Mirror, the slots, one slot's timeline, and why."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import ClassVar, cast
 
 from rich.text import Text
@@ -279,8 +278,8 @@ class MemoryTab(Tab):
         if target or row.id != shown_slot:
             # A timeline opens on a decision, which has a reason to show, even if uses came after it.
             chosen = event_by_seq(lens, target[1]) if target and target[1] and target[0] == row.id else None
-            place = replace(
-                place, anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
+            place = place._replace(
+                anchor=event_key(chosen or latest_events(lens, row.id, 1)[0]), line=place.height * 2 // 3
             )
         return window(lambda seek: self._decisions(lens, story, seek), place)
 
@@ -294,7 +293,7 @@ def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
     slot = target or (place.anchor[1] if place.anchor else None)
     if not slot or not (key := slot_key(lens, slot, order)):
         return place
-    return replace(place, anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
+    return place._replace(anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
 
 
 def _no_slots(lens: Lens, needle: str, census: Census) -> str:

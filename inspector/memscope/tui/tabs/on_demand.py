@@ -1,6 +1,16 @@
-"""The tabs other than the first. Each is imported on first use, so that launching pays for one tab only."""
+"""The tabs. Each is imported on first use, so that launching pays for one tab only."""
 
+from memscope.tui.loader import Loader
 from memscope.tui.tabs.base import Tab
+from memscope.tui.tabs.memory import MemoryTab
+
+
+def first_tab(loader: Loader) -> MemoryTab:
+    if not loader.is_markdown:
+        return MemoryTab(loader)
+    from memscope.tui.tabs.lines import LinesTab
+
+    return LinesTab(loader)
 
 
 def new_tab(name: str, *, of_markdown: bool) -> Tab:

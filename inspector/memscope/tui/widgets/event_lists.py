@@ -23,6 +23,7 @@ class EventList(RowList[Event]):
 
 
 class Timeline(EventList):
+    FIT_ON_SCREEN = 2
     story = Story()
 
     def draw(self, rows: tuple[Event, ...], width: int, palette: Palette) -> list[Text]:

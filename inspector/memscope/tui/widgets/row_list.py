@@ -1,6 +1,5 @@
 """A list that holds only its visible rows. Keys say where to go; the next read gets there."""
 
-from dataclasses import replace
 from itertools import zip_longest
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -35,6 +34,8 @@ class RowList(Widget, Generic[T], can_focus=True):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"row-list--selected"}
     DEFAULT_CLASSES = "pane"
     ALLOW_SELECT = False
+    # How many such panes fit one above the other, for a read that is made before this one has a size.
+    FIT_ON_SCREEN = 1
 
     def __init__(self, title: str, *, at_end: bool = False) -> None:
         super().__init__()
@@ -59,7 +60,9 @@ class RowList(Widget, Generic[T], can_focus=True):
         raise NotImplementedError
 
     def lines_of(self, width: int, palette: Palette) -> list[Line]:
-        return [Line(*drawn) for drawn in enumerate(self.draw(self.window.rows, width, palette))]
+        # The first read had to guess the height, and may have fetched far more.
+        rows = self.window.rows[: self.size.height]
+        return [Line(*drawn) for drawn in enumerate(self.draw(rows, width, palette))]
 
     @property
     def selected(self) -> T | None:
@@ -67,18 +70,18 @@ class RowList(Widget, Generic[T], can_focus=True):
 
     def take_place(self) -> Place:
         """Where the next read should look. Moves made from now on belong to the read after it."""
-        place = replace(self._place, height=self.size.height or self.app.size.height)
-        self._place, self._jumped = replace(self._place, move=0), False
+        place = self._place._replace(height=self.size.height or self.app.size.height // self.FIT_ON_SCREEN)
+        self._place, self._jumped = self._place._replace(move=0), False
         return place
 
     def jump(self, anchor: Key | None = None, *, at_end: bool = False) -> None:
-        self._place, self._jumped = replace(self._place, anchor=anchor, at_end=at_end, move=0), True
+        self._place, self._jumped = self._place._replace(anchor=anchor, at_end=at_end, move=0), True
 
     def show(self, window: Window[T], empty: str = "", *, anchor: bool = True) -> None:
         """Without `anchor` the list keeps aiming at its old row, which a later cursor may bring back."""
         self.window, self._empty = window, empty
         if anchor and not self._jumped and (row := window.selected) is not None:
-            self._place = replace(self._place, anchor=self.key_of(row), line=window.line)
+            self._place = self._place._replace(anchor=self.key_of(row), line=window.line)
         before, self._lines = self._lines, self._draw_lines() if self._lines is not None else None
         if before is None or self._lines is None:
             self.refresh()
@@ -97,7 +100,7 @@ class RowList(Widget, Generic[T], can_focus=True):
 
     def action_move(self, rows: int) -> None:
         self.steered = True
-        self._place = replace(self._place, move=self._place.move + rows)
+        self._place = self._place._replace(move=self._place.move + rows)
         self.post_message(Outdated())
 
     def action_page(self, pages: int) -> None:
@@ -111,7 +114,7 @@ class RowList(Widget, Generic[T], can_focus=True):
         point = event.get_content_offset(self)
         if point and (row := self._rows_by_line.get(point.y)) is not None and row < len(self.window.rows):
             self.jump(self.key_of(self.window.rows[row]))
-            self._place = replace(self._place, line=row)
+            self._place = self._place._replace(line=row)
             self.action_move(0)
             if event.chain == 2:
                 self.screen.call_later(self.screen.run_action, "open")

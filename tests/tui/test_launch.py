@@ -1,0 +1,51 @@
+"""What the inspector does before its first frame, and what it leaves until after."""
+
+import asyncio
+import sys
+
+from bench.terminal import Terminal
+
+from memscope_store.views import ages
+from screen import inspecting
+
+# The real command, which says what it has loaded in place of drawing.
+_UP_TO_THE_FIRST_FRAME = """
+import os, sys
+from textual.app import App
+from memscope.cli import main
+
+def display(app, screen, frame):
+    if frame is not None:
+        open(os.environ["LOADED"], "w").write(" ".join(sys.modules))
+        os.write(1, b"first frame")
+        App._display = lambda *_: None
+
+App._display = display
+main()
+"""
+HEAVY = """
+pydantic numpy sqlite_utils markdown_it pygments yaml watchfiles importlib.metadata typer.rich_utils rotbench.driver
+memscope_store.store memscope_store.capture memscope_store.formats memscope_store.write memscope_store.repair
+memscope_store.base.masking memscope_store.intake.ingest memscope_store.views.audit memscope_store.views.why
+memscope.tui.tabs.lines memscope.tui.tabs.log memscope.tui.tabs.brief memscope.tui.plotted memscope.tui.screens.ask
+"""
+
+
+def test_the_first_frame_of_a_store_loads_nothing_heavy(cli, path, tmp_path):
+    cli.ingest(path, {"text": "The queue is Pika.", "at": "2026-01-01T09:00:00Z", "scope": "shop"})
+    options = "--as-of", "2026-01-02", "--scope", "shop", "--slot", "queue"
+    command = [sys.executable, "-c", _UP_TO_THE_FIRST_FRAME, "open", path, *options]
+    with Terminal(command, {"HOME": str(tmp_path), "LOADED": str(tmp_path / "loaded")}) as terminal:
+        terminal.wait(terminal.started, lambda text: "first frame" in text)
+    loaded = set((tmp_path / "loaded").read_text().split())
+    assert {"typer", "memscope.tui.tabs.memory"} <= loaded
+    assert not loaded & set(HEAVY.split())
+
+
+async def test_a_large_store_is_put_in_order_of_age_unasked(demo_path, monkeypatch):
+    monkeypatch.setattr(ages, "FEW_SLOTS", 0)
+    async with inspecting(demo_path) as screen, asyncio.timeout(60):
+        kept = screen.app.main.loader.opened.database.kept
+        while not kept.ages:
+            await asyncio.sleep(0.01)
+        assert "by oldest" in await screen.press("o", "o")
