@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from memscope.cli import tables
 from memscope.cli.options import At, Json, OwnStore, Scope, instant, own_store
@@ -90,7 +91,7 @@ def many(
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope forget memory.db --slot clinic --erase")
 def forget(
     store: OwnStore,
-    slot: Annotated[str | None, typer.Option(metavar="KEY", help="The slot to forget.")] = None,
+    slot: Annotated[str | None, typer.Option(metavar="KEY", help="The slot to forget, with all its values.")] = None,
     value: Value = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="All that came from this session. What it displaced comes back.")
@@ -107,18 +108,21 @@ def _repair(
     yes: bool, dry_run: bool, as_json: bool, *, session: str | None = None, erase: bool = False,
     replaces: str | None = None,
 ) -> None:  # fmt: skip
-    from memscope.render.repairs import preview_lines
+    from memscope.render.repairs import notes, preview_lines, report_lines
     from memscope_store.repair import applying
+    from memscope_store.repair.remainders import Cause
     from memscope_store.repair.requests import Request
 
     request = Request(action, slot, value, session, scope, erase, instant(at, "--at"), replaces)
     with own_store(store, readonly=dry_run) as database:
         if not dry_run and applying.finishes_erasure(database, request):
             tables.print_events([], as_json, "An erasure that had been cut short is now complete.")
+            say("Its words were already gone, so the file could not be searched for them.")
             return
-        preview, asks = applying.preview(database, request), not yes and sys.stdin.isatty() and sys.stderr.isatty()
-        if dry_run or asks or erase:
-            console(stderr=not dry_run or as_json).print(*preview_lines(preview, TERMINAL), sep="\n")
+        asks = not yes and sys.stdin.isatty() and sys.stderr.isatty()
+        preview = applying.preview(database, request, foresee=dry_run or asks)
+        shown = preview_lines(preview, TERMINAL, store) if dry_run or asks or erase else notes(preview, TERMINAL)
+        _show(shown, stderr=not dry_run or as_json)
         if dry_run:
             if as_json:
                 print_json_list(
@@ -132,8 +136,22 @@ def _repair(
             say("Nothing was changed.")
             raise typer.Exit(130)
         with progress() as report:
-            events = applying.apply(database, request, preview, report)
-    tables.print_events(events, as_json, "Erased. No fact of it was still current.")
+            outcome = applying.apply(database, request, preview, report)
+    if not outcome.has(Cause.HELD_OPEN):
+        tables.print_events(outcome.events, as_json, "No fact of it was still current.")
+    if outcome.remainders is not None:
+        sys.stdout.flush()
+        _show(report_lines(outcome.remainders, TERMINAL, store), stderr=True)
+    if outcome.has(Cause.HELD_OPEN):
+        raise applying.held_open(database)
+    if outcome.has(Cause.UNEXPLAINED):
+        raise typer.Exit(1)
+
+
+def _show(lines: list[Text], *, stderr: bool) -> None:
+    # Not broken at the terminal's edge, so that a command can be copied.
+    for line in lines:
+        console(stderr=stderr).print(line, soft_wrap=True)
 
 
 _PREVIEWED = ("value", "decision", "rule", "reason")

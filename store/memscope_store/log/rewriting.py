@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from hashlib import sha256
 
 from memscope_store.log.rows import EventRow, ObservationRow, Row, SourceRow, columns, digest
 
@@ -24,9 +24,9 @@ class Rewriter:
         self._connection.execute(f"UPDATE {name}s SET {settings} WHERE {key} = ?", (*row[1:], row[0]))
         self.digests.append((name, row[0], digest(row).hex()))
 
-    def put_source(self, row: SourceRow, body: bytes) -> None:
-        self._connection.execute("UPDATE sources SET body = ? WHERE id = ?", (body, row.id))
-        self.put(row._replace(sha256=sha256(body).digest()))
+    def put_body(self, source: int, body: bytes) -> None:
+        """Its row must be put too, with the new SHA-256."""
+        self._connection.execute("UPDATE sources SET body = ? WHERE id = ?", (body, source))
 
 
 def observations_in(connection: sqlite3.Connection, scope: int) -> Iterator[ObservationRow]:
@@ -44,17 +44,51 @@ def observations_of(connection: sqlite3.Connection, slots: Collection[int]) -> l
     return list(map(ObservationRow._make, connection.execute(sql, (json.dumps(list(slots)),))))
 
 
-def sources_in(connection: sqlite3.Connection, scope: int) -> Iterator[tuple[SourceRow, bytes]]:
-    sql = f"""
-    SELECT {columns(SourceRow)}, CAST(body AS BLOB) FROM sources
-    WHERE id IN (SELECT source FROM events WHERE scope = ?) AND body IS NOT NULL
+def estimates_of(connection: sqlite3.Connection, slots: Collection[int]) -> Iterator[tuple[int, int, float]]:
+    """The slot, latest observation and value of each estimate that these slots have had."""
+    sql = """
+    SELECT slot, observation, value FROM versions
+    WHERE slot IN (SELECT value FROM json_each(?)) AND typeof(value) = 'real'
     """
-    return ((SourceRow._make(row[:-1]), row[-1]) for row in connection.execute(sql, (scope,)))
+    return connection.execute(sql, (json.dumps(list(slots)),))
 
 
-def events_in(connection: sqlite3.Connection, scope: int) -> Iterator[EventRow]:
-    sql = f"SELECT {columns(EventRow)} FROM events WHERE scope = ? ORDER BY known_at, seq"
-    return map(EventRow._make, connection.execute(sql, (scope,)))
+def sources_in(connection: sqlite3.Connection, scope: int) -> Iterator[tuple[SourceRow, bytes]]:
+    return _sources(connection, "SELECT source FROM events WHERE scope = ?", scope)
+
+
+def sources_among(connection: sqlite3.Connection, sources: Collection[int]) -> Iterator[tuple[SourceRow, bytes]]:
+    return _sources(connection, "SELECT value FROM json_each(?)", json.dumps(list(sources)))
+
+
+def _sources(connection: sqlite3.Connection, ids: str, argument: object) -> Iterator[tuple[SourceRow, bytes]]:
+    """A turn whose words were never stored has no bytes."""
+    sql = f"SELECT {columns(SourceRow)}, CAST(body AS BLOB) FROM sources WHERE id IN ({ids})"
+    return ((SourceRow._make(row[:-1]), row[-1] or b"") for row in connection.execute(sql, (argument,)))
+
+
+def turns_by(connection: sqlite3.Connection, scope: int, column: str) -> dict[str, list[int]]:
+    """A scope's turns, by their session or their speaker."""
+    found = defaultdict(list)
+    sql = f"SELECT {column}, id FROM sources WHERE scope = ? AND {column} IS NOT NULL ORDER BY id"
+    for name, source in connection.execute(sql, (scope,)):
+        found[name].append(source)
+    return found
+
+
+def session_span(connection: sqlite3.Connection, scope: int, session: str | None) -> tuple[int, int]:
+    """The log positions of the last decision before a session, and of its own last."""
+    sql = """
+    SELECT (SELECT coalesce(max(seq), 0) FROM events WHERE scope = ?1 AND decision IS NOT NULL AND seq < first), last
+    FROM (SELECT min(seq) AS first, max(seq) AS last FROM events
+          WHERE scope = ?1 AND source IN (SELECT id FROM sources WHERE scope = ?1 AND session = ?2))
+    """
+    return (0, 0) if session is None else connection.execute(sql, (scope, session)).fetchone()
+
+
+def events_in(connection: sqlite3.Connection, scope: int, after: int) -> Iterator[EventRow]:
+    sql = f"SELECT {columns(EventRow)} FROM events WHERE scope = ? AND seq > ? ORDER BY known_at, seq"
+    return map(EventRow._make, connection.execute(sql, (scope, after)))
 
 
 def has_unscrubbed_erasure(connection: sqlite3.Connection) -> bool:

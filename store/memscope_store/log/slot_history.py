@@ -51,6 +51,15 @@ def session_observations(connection: sqlite3.Connection, scope: int, session: st
     return found
 
 
+def source_scope(connection: sqlite3.Connection, source: int) -> int:
+    return int(connection.execute("SELECT scope FROM sources WHERE id = ?", (source,)).fetchone()[0])
+
+
+def users_turns_in(connection: sqlite3.Connection, scope: int, session: str) -> int:
+    sql = "SELECT count(*) FROM sources WHERE scope = ? AND session = ? AND role = 'user'"
+    return int(connection.execute(sql, (scope, session)).fetchone()[0])
+
+
 def session_scopes(connection: sqlite3.Connection, session: str) -> list[str]:
     sql = (
         "SELECT name FROM scopes c WHERE EXISTS (SELECT 1 FROM sources WHERE scope = c.id AND session = ?) ORDER BY id"

@@ -1,20 +1,24 @@
 """Preview a request, and carry it out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memscope_store.base.errors import InputError
+from memscope_store.base.errors import InputError, StoreError
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.log.appender import Appender
+from memscope_store.log.appender import Appender, Scope
+from memscope_store.log.slot_history import users_turns_in
 from memscope_store.metabolism import moment
 from memscope_store.model.answers import Event
-from memscope_store.repair import erasing, planning
+from memscope_store.model.state import PRUNED
+from memscope_store.repair import erasing, planning, remainder_bytes, remainder_search
 from memscope_store.repair.planning import Repair, Step
+from memscope_store.repair.remainders import Cause, Remainder
 from memscope_store.repair.requests import NothingNamedError, Request, resolve
 from memscope_store.repair.setting import Setting
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens
+from memscope_store.views.passages import forgotten_sessions
 
 _NOTHING_TO_DO = {
     planning.REVERT: "there is nothing to revert: no supersession or prune of this slot is still in force",
@@ -32,21 +36,37 @@ class Preview:
     scope: str
     steps: tuple[Step, ...]
     erasure: erasing.Reach | None
+    # A slot that is forgotten whole: how many values it holds. A session: how many turns stop giving passages.
+    every_value: int = 0
+    passage_turns: int = 0
+    # What an erasure will leave, if that was asked for.
+    remainders: tuple[Remainder, ...] = ()
 
     @property
     def effects(self) -> list[tuple[object, ...]]:
         return [(step.slot, step.decision.rule, step.decision.fact) for step in self.steps]
 
 
-def preview(database: Database, request: Request) -> Preview:
-    """Writes nothing."""
+@dataclass(frozen=True)
+class Outcome:
+    events: list[Event]
+    # What a search of the file found after an erasure. None after any other repair.
+    remainders: tuple[Remainder, ...] | None = None
+
+    def has(self, cause: Cause) -> bool:
+        return any(remainder.cause is cause for remainder in self.remainders or ())
+
+
+def preview(database: Database, request: Request, *, foresee: bool = True) -> Preview:
+    """Writes nothing. To `foresee` what an erasure leaves takes a search of the whole log."""
     with database.viewing() as lens:
-        return _prepare(Appender(lens.connection), request)[0]
+        shown, _, erasure = _prepare(Appender(lens.connection), request)
+        return replace(shown, remainders=tuple(remainder_search.foreseen(erasure))) if erasure and foresee else shown
 
 
 def apply(
     database: Database, request: Request, agreed: Preview | None = None, progress: Progress = unwatched
-) -> list[Event]:
+) -> Outcome:
     """With `agreed`, the request is refused if it would now do something else than that."""
     with database.writing() as writer:
         log, before = writer.log, writer.log.seq
@@ -65,17 +85,37 @@ def apply(
             writer.spent = True
             erasure.carry_out(log, scope, progress)
         events = events_between(Lens(log.connection), before, log.seq)
-    if erasure:
-        erasing.scrub(database)
-    return events
+    return Outcome(events, _scrub_and_search(database, erasure, log, progress) if erasure else None)
+
+
+def _scrub_and_search(
+    database: Database, erasure: erasing.Erasure, log: Appender, progress: Progress
+) -> tuple[Remainder, ...]:
+    scrubbed = erasing.scrub(database)
+    progress("Searching the file for what was erased", 0, None)
+    with database.viewing() as lens:
+        found = remainder_search.in_tables(erasure, log.seq, log.last_source)
+        found += remainder_bytes.in_indexes(lens.connection, erasure.words)
+        if not scrubbed:
+            return (*found, Remainder(Cause.HELD_OPEN, "the file and its WAL"))
+        return (*found, *remainder_bytes.in_files(lens.connection, erasure.words))
+
+
+def held_open(database: Database) -> StoreError:
+    return StoreError(
+        f"{database.name}: the text is erased, but another program is still reading the old pages, so they "
+        "remain on disk. Run the same command again when it has finished"
+    )
 
 
 def finishes_erasure(database: Database, request: Request) -> bool:
     """An erase that was cut short has already lost its names, so asking again finds nothing: it finishes the job."""
-    if not (request.erase and erasing.scrub(database)):
+    if not (request.erase and erasing.awaits_scrub(database)):
         return False
+    if not erasing.scrub(database):
+        raise held_open(database)
     try:
-        preview(database, request)
+        preview(database, request, foresee=False)
     except NothingNamedError:
         return True
     return False
@@ -91,6 +131,16 @@ def _prepare(log: Appender, request: Request) -> tuple[Preview, Sequence[Repair 
     at = moment(scope, request.at)
     steps = tuple(step for repair in repairs for step in planning.plan(log, scope, repair, at))
     erasure = erasing.Erasure(log.connection, scope.id, repairs) if request.erase else None
-    if not steps and not erasure:
+    passage_turns = 0 if erasure else _passage_turns(log, scope, repairs)
+    if not (steps or erasure or passage_turns):
         raise InputError(_NOTHING_TO_DO[request.action])
-    return Preview(name, steps, erasure.reach() if erasure else None), repairs, erasure
+    is_whole_slot = request.action == planning.FORGET and request.slot is not None and request.value is None
+    every_value = sum(step.decision.decision == PRUNED for step in steps) if is_whole_slot else 0
+    return Preview(name, steps, erasure.reach() if erasure else None, every_value, passage_turns), repairs, erasure
+
+
+def _passage_turns(log: Appender, scope: Scope, repairs: list[Repair]) -> int:
+    session = repairs[0].session if repairs else None
+    if session is None or session in forgotten_sessions(Lens(log.connection, scope=scope.name)):
+        return 0
+    return users_turns_in(log.connection, scope.id, session)

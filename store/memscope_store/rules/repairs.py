@@ -127,17 +127,17 @@ def tainted(history: Sequence[Past], session: set[int]) -> set[int]:
 
 def displaced(slot: SlotState, history: Sequence[Past], session: set[int], unsound: set[int]) -> list[int]:
     """Sound facts that the session retired, unless someone else has spoken on the slot since."""
-    found: list[int] = []
+    found: dict[int, None] = {}
     judged_since: set[int] = set()
     for past in reversed(history):
         if past.observation in session:
-            if past.retires and past.fact and past.fact not in unsound | judged_since and past.fact not in found:
-                found.append(past.fact)
+            if past.retires and past.fact and past.fact not in unsound and past.fact not in judged_since:
+                found[past.fact] = None
         elif past.fact and (past.retires or past.decision == ACCEPTED):
             judged_since.add(past.fact)
             if slot.kind != "many" and past.fact not in unsound:
                 break
-    return found[::-1]
+    return list(reversed(found))
 
 
 def forget_session(

@@ -18,6 +18,7 @@ from memscope_store.views.facts import fact_by_id
 
 if TYPE_CHECKING:
     from memscope.tui.screens.repair import Repairer
+    from memscope_store.repair.applying import Outcome
 
 _DONE = {
     "accept": "Retired as outdated. To undo that, press r and revert.",
@@ -93,10 +94,10 @@ class RepairingScreen(ReplayScreen):
     async def _carry_out(
         self,
         event: Event,
-        repair: Callable[["Repairer"], Awaitable[list[Event] | None]],
+        repair: Callable[["Repairer"], Awaitable["Outcome | None"]],
         done: str = "The repair is in the log.",
     ) -> None:
-        from memscope.tui.screens.repair import Repairer
+        from memscope.tui.screens.repair import Repairer, Report
 
         # A repair applies to the memory as it stands, so that is what must be on screen.
         self.move_to(replace(self.cursor, as_of=None))
@@ -106,13 +107,19 @@ class RepairingScreen(ReplayScreen):
         at = self.cursor.span[1] if self.cursor.span and self.loader.now(self.cursor) is not None else None
         assert self.loader.opened.path
         try:
-            events = await repair(Repairer(self.app, self.loader.opened.path, at))
+            outcome = await repair(Repairer(self.app, self.loader.opened.path, at))
         except MemscopeError as error:
             self.notify(safe.line(str(error)), severity="error", markup=False, timeout=10)
             return
-        if events is None:
+        if outcome is None:
             return
         await self.catch_up()
-        if events and events[-1].slot_id:
+        if (events := outcome.events) and events[-1].slot_id:
             self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
-        self.notify(done, timeout=3)
+        if outcome.remainders:
+            self.app.clear_notifications()
+            self.app.push_screen(Report(outcome.remainders, self.loader.opened.path))
+        elif outcome.remainders is None:
+            self.notify(done, timeout=3)
+        else:
+            self.notify(f"{done} A search of the whole file found none of what was erased.")
