@@ -1,4 +1,4 @@
-"""Name the kind of a credential, from its shape or the words before it, and tell one from a stand-in."""
+"""Name the kind of a credential, from its shape or the words before it."""
 
 import re
 
@@ -19,33 +19,15 @@ _INTRODUCTIONS = (
     (r"token|bearer|authorization", "token"),
 )
 
-_PATH_OR_CODE = re.compile(r"(?:~|\.\.?)?/[\w.-]{1,24}/[\w./-]*|[a-z_]+(?:\??\.[A-Za-z_]+)+|[A-Z]+(?:_[A-Z]+)+")
-_LEFT_OUT = re.compile(r"\.\.\.|…|xxxx|XXXX")
-_PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-# Alone, or run together as in "testpass".
-_MADE_UP = re.compile(
-    r"(?:changeme|dummy|example|fake|mock|my|pass(?:wd|word)?|placeholder|redacted|sample|secret|test|your){1,3}",
-    re.IGNORECASE,
-)
-_NAMES_ITSELF = re.compile(r"access|api|auth|bearer|key|refresh|token", re.IGNORECASE)
-_LONGEST_WORD, _MOST_DIGITS = 12, 4
+# A value that owns up to being made for a test or a manual, as "test-token-123" does.
+_FOR_SHOW = r"(?i:(?<![a-z])(?:demo|dummy|example|fake|mock|sample|test)(?:pass(?:word)?|token|key)?(?![a-z]))|EXAMPLE"
+_LONGEST_FOR_SHOW = 40
 
 
-def is_stand_in(secret: str, text: str) -> bool:
-    """What a manual puts where a credential goes: a path, a variable, a value cut short, or one such as "test-key".
-
-    It is masked all the same, but there is nothing to rotate.
-    """
-    if _PATH_OR_CODE.fullmatch(secret) or f"{secret}..." in text or _LEFT_OUT.search(secret[:200]):
-        return True
-    # A local database's default, as in postgres:postgres@localhost; and what only opens a key.
-    if f"://{secret}:{secret}@" in text or secret == "-----BEGIN":
-        return True
-    parts = _PARTS.findall(secret)
-    is_worded = all(len(part) <= _MOST_DIGITS if part.isdigit() else 1 < len(part) <= _LONGEST_WORD for part in parts)
-    if parts and all(map(_NAMES_ITSELF.fullmatch, parts)):
-        return True
-    return is_worded and any(map(_MADE_UP.fullmatch, parts))
+def is_for_show(secret: str) -> bool:
+    """Someone may really use it, so it is masked all the same, but it is no ground for telling them to rotate it."""
+    is_issued = any(re.match(start, secret) for start, _ in _CREDENTIALS) and "EXAMPLE" not in secret
+    return not is_issued and len(secret) <= _LONGEST_FOR_SHOW and bool(re.search(_FOR_SHOW, secret))
 
 
 def credential_kind(secret: str, text: str) -> str:

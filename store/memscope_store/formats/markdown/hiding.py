@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
-from memscope_store.base.credentials import credential_kind, is_stand_in
+from memscope_store.base.credentials import credential_kind, is_for_show
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.private import MASK, hide_private
 from memscope_store.formats.markdown.blocks import decoded
@@ -51,18 +51,18 @@ def _hide_wide(data: bytes, text: str, encoding: str) -> Hidden:
 
 def _hide_narrow(data: bytes, text: str) -> Hidden:
     public = hide_private(text)
-    shown = data if public is text else _laid_over(data, public, _stars)
+    shown = data if public is text else _laid_over(data, public.encode(errors="surrogateescape"), _stars)
     if not (secrets := dict.fromkeys(find_secrets(public))):
         return Hidden(shown, shown)
-    stand_ins = [secret for secret in secrets if is_stand_in(secret, public)]
-    secrets = dict.fromkeys(secret for secret in secrets if secret not in stand_ins)
-    masked = mask(public, once=stand_ins)
+    starred = mask(public).encode(errors="surrogateescape")
     places = (
         (found.start(), credential_kind(secret, public))
         for secret in secrets
+        if not is_for_show(secret)
         for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown)
+        if starred.startswith(MASK.encode(), found.start())
     )
-    return Hidden(_laid_over(shown, masked, _stars), _laid_over(shown, masked, _stand_in), tuple(sorted(places)))
+    return Hidden(_laid_over(shown, starred, _stars), _laid_over(shown, starred, _stand_in), tuple(sorted(places)))
 
 
 def as_stored(text: str) -> str:
@@ -78,10 +78,10 @@ def _stand_in(hidden: re.Match[bytes]) -> bytes:
     return b"x".ljust(len(hidden[0]), b"\x1a") if len(hidden[0]) > 1 else MASK.encode()
 
 
-def _laid_over(data: bytes, masked: str, filler: Callable[[re.Match[bytes]], bytes]) -> bytes:
+def _laid_over(data: bytes, masked: bytes, filler: Callable[[re.Match[bytes]], bytes]) -> bytes:
     """Masking stars out line ends too, which would move every line after them."""
     result = bytearray(data)
-    for run in _STARS.finditer(masked.encode(errors="surrogateescape")):
+    for run in _STARS.finditer(masked):
         if (under := data[run.start() : run.end()]).strip(b"*\r\n"):
             result[run.start() : run.end()] = _NOT_A_LINE_END.sub(filler, under)
     return bytes(result)

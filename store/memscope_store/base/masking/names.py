@@ -1,0 +1,142 @@
+"""Which names stand for a credential, and for what kind: DB_PASSWORD and apiKey do, but not sort_key or token_url."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+from memscope_store.base.patterns import lazy
+
+
+class Kind(Enum):
+    # Chosen by a person, so it may be any word or words.
+    PASSWORD = auto()
+    # Twelve words or more, which restore a wallet.
+    SEED = auto()
+    # Digits, or short groups of characters.
+    CODE = auto()
+    # Issued by a service.
+    TOKEN = auto()
+    # The name only hints, so the value itself must look generated.
+    HINT = auto()
+
+
+class Name(NamedTuple):
+    kind: Kind
+    # The keyword, in lower case.
+    word: str
+    # The whole identifier that holds it.
+    start: int
+    end: int
+    # The word before the keyword, in lower case.
+    qualifier: str
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FOREIGN = (
+    *("kennwort", "contraseña", "contrasena", "senha", "mot de passe", "wachtwoord", "lösenord", "hasło", "salasana"),
+    *("adgangskode", "heslo", "şifre", "parola", "пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호"),
+    *("mật khẩu", "kata sandi", "clave"),
+)
+# After these a plain word is most often meant as it stands: "the secret is patience", "Pass: all green".
+LOOSE_NAMES = ("secret", "pass", "passwords", "clave")
+KEYWORDS = (
+    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "otp", "cvv", "cvc", "code", "sig"),
+    *("mnemonic", "phrase", "seed", "sessionid", "sessid", "combination", *_FOREIGN),
+)
+_NAME = lazy(
+    rf"""(?P<word>(?i:
+        pass(?:[\ _-]?(?:word|phrase|code)s?|wd|wort|ord)? | pwd? | psk | secrets? | tokens? | keys? | cred(?:ential)?s?
+      | auth | pin(?:[\ _-]?(?:code|number))? | otp | cv[vc]2? | codes? | sig(?:nature)? | mnemonic | phrase
+      | seed(?:\ words)? | sess(?:ion)?id | combination | {"|".join(map(re.escape, _FOREIGN))}
+    ))(?![a-z])(?P<suffix>(?:[_-][A-Za-z0-9]{{1,20}}+|[A-Z][a-z]{{1,20}}+|\d{{1,4}}+){{0,3}}+)(?![A-Za-z_])
+    (?!\.\w|\[|\)[:.\n]|\((?![\w\ ]{{1,30}}\):|\\*["']))""",
+    re.VERBOSE,
+)
+# These two read backwards.
+_IDENTIFIER = lazy(r"[A-Za-z0-9_.-]*+")
+_QUALIFIER = lazy(r"[ _.-]?([a-z]++[A-Z]?|[A-Z0-9]++)?")
+_LOOK_BACK = 48
+
+_VARIANTS = lazy(
+    r"(?:[_-]?(?:prod(?:uction)?|stag(?:e|ing)|dev|test|qa|live|local|old|new|value|plain|text|base(?:64)?|b64|admin"
+    r"|root|confirm(?:ation)?|primary|secondary|backup|data|str(?:ing)?|v?\d+))+",
+    re.IGNORECASE,
+)
+# What follows the keyword in the name of something that is only about a credential.
+_ABOUT = lazy(
+    r"(?:id|name|file|path|dir|url|uri|endpoint|hash|digest|sha\d*|fingerprint|arn|ref|type|version|prefix|alias"
+    r"|pair|uuid|address|chars|alg\w*|checksum|thumbprint|challenge|pattern|format)s?$",
+    re.IGNORECASE,
+)
+_SECRET_KEYS = _set(
+    "api access secret private priv auth signing sign license licence encryption encrypt decryption master account app"
+    " application client consumer subscription service session shared admin webhook deploy activation product recovery"
+    " hmac aes jwt fernet crypto unseal preshared developer integration write role"
+)
+_OTHER_KEYS = _set(
+    "public pub publishable primary foreign partition sort range hash cache idempotency object row dedupe dedup unique"
+    " routing lookup index shard map issue project host site gpg pgp ssh kms translation lock group message file s3"
+    " storage redis query composite surrogate dict websocket"
+)
+_OTHER_TOKENS = _set(
+    "design page next continuation pagination cursor sync cancel cancellation idempotency max min eos bos pad unk sep"
+    " cls mask stop start end special color colour theme spacing lexer resume progress change input output total"
+)
+_CODES = _set(
+    "recovery backup verification security access door gate alarm unlock lock safe entry otp totp mfa 2fa fa time"
+    " authenticator login garage keypad lockbox factor auth sms building vault"
+)
+_PHRASES = _set("recovery secret backup wallet")
+_OTHER_PASSES = _set(
+    "first second third next last single one two multi render shadow compiler boarding bus season day ski battle tests"
+    " checks must should will to we you they can and or not then all always by"
+)
+# These may be run together with a short keyword, as in "apikey", though "by" and "mon" may not.
+_GLUED = _SECRET_KEYS | _set(
+    "db ssh require store key user admin root smtp mail ftp my sql mysql master proxy redis wifi php j"
+)
+
+
+def name_at(text: str, at: int) -> Name | None:
+    if not (found := _NAME().match(text, at)):
+        return None
+    word, suffix = found["word"].lower(), found["suffix"]
+    before = text[max(0, at - _LOOK_BACK) : at][::-1]
+    qualifier = ((last[1] or "") if (last := _QUALIFIER().match(before)) else "")[::-1].lower()
+    if (kind := _kind(word, qualifier)) is None:
+        return None
+    is_inside_word = before[:1].isalpha() and before[0].isupper() == text[at].isupper()
+    if is_inside_word and len(word) <= len("pass") and word.isascii() and qualifier not in _GLUED:
+        return None
+    if suffix and not _VARIANTS().fullmatch(suffix):
+        if _ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):
+            return None
+        kind = Kind.HINT
+    identifier = _IDENTIFIER().match(before)
+    return Name(kind, word, at - (identifier.end() if identifier else 0), found.end(), qualifier)
+
+
+def _kind(word: str, qualifier: str) -> Kind | None:
+    match word:
+        case "key" | "keys":
+            return Kind.TOKEN if qualifier in _SECRET_KEYS else None if qualifier in _OTHER_KEYS else Kind.HINT
+        case "token" | "tokens":
+            return None if qualifier in _OTHER_TOKENS else Kind.TOKEN
+        case "code" | "codes" | "combination":
+            return Kind.CODE if qualifier in _CODES else None
+        case "mnemonic" | "seed" | "seed words":
+            return Kind.SEED
+        case "phrase":
+            return Kind.SEED if qualifier in ("seed", "mnemonic") else Kind.PASSWORD if qualifier in _PHRASES else None
+        case "pass":
+            return None if qualifier in _OTHER_PASSES else Kind.PASSWORD
+        case "secrets" | "auth" | "cred" | "creds" | "credential" | "credentials":
+            return Kind.TOKEN
+        case "sig" | "signature":
+            return Kind.HINT if qualifier in ("", "amz", "goog") else None
+        case "sessid" | "sessionid":
+            return Kind.HINT if qualifier in ("php", "j") else None
+    return Kind.CODE if word.startswith(("pin", "otp", "cv")) else Kind.PASSWORD
