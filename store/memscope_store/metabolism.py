@@ -8,6 +8,7 @@ from memscope_store.base.masking import mask
 from memscope_store.database import Database
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.scope_history import idle_facts, last_slept
+from memscope_store.log.scope_names import held_scope
 from memscope_store.model.answers import Brief, Event, Fact, Recalled
 from memscope_store.model.phrases import short
 from memscope_store.rules.fading import fade, shortest_fade
@@ -30,7 +31,9 @@ def recall(
     *,
     record: bool,
     passages: bool = False,
+    secrets: Sequence[str] = (),
 ) -> list[Recalled]:
+    """`secrets` from the turns before are kept out of the query that is recorded."""
     if not isinstance(query, str):
         raise InputError("query must be a string", "query")
     if not record:
@@ -46,7 +49,7 @@ def recall(
         at = moment(target := log.scope(name), as_of, "as_of")
         lens = Lens(log.connection, scope=name, now=at, kept=database.kept)
         found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP, passages=passages)
-        asked = mask(storable(query[:10_000]))[:2000]
+        asked = mask(storable(query[:10_000]), secrets)[:2000]
         facts = [fact for fact in found if fact.kind != PASSAGE]
         evidence = {"query": asked, **_given(facts, used=True), "outranked": outranked}
         # By place and not by text, so that erasing a turn leaves no copy here.
@@ -95,7 +98,8 @@ def brief(database: Database, scope: str | None, as_of: int | None, budget: int 
 def sleep(database: Database, scope: str | None, at: int | None) -> list[Event]:
     with database.writing() as writer:
         log, before = writer.log, writer.log.seq
-        if scope is not None and not log.has_scope(storable(scope)):
+        scope = scope and held_scope(log.connection, storable(scope))
+        if scope is not None and not log.has_scope(scope):
             raise InputError(f"there is no scope {scope!r}", "scope")
         for target in map(log.scope, log.scope_names() if scope is None else [scope]):
             sleep_scope(log, target, moment(target, at))

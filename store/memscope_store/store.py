@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memscope_store import metabolism
 from memscope_store.base import times
+from memscope_store.base.arguments import checked_text, whole_number
 from memscope_store.base.times import When
 from memscope_store.database import Database
+from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.turns import extracted, parse_turn, scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
 from memscope_store.policy.loading import PolicyLike, load_policy
+from memscope_store.policy.values import AMPLE_BUDGET
 from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
 from memscope_store.write.topics import with_vectors
@@ -29,6 +32,7 @@ class Store:
     def __init__(self, database: Database, extractor: "Extractor | ContextExtractor | None" = None) -> None:
         self._database = database
         self._extractor = extractor
+        self._echoes = Echoes()
 
     @classmethod
     def open(
@@ -79,7 +83,7 @@ class Store:
     ) -> list[Event]:
         """Store a turn and return its decisions, or none if the store already has the turn."""
         fields = {"role": role, "session": session, "scope": scope, "at": at, "speaker": speaker, "id": id}
-        turn = parse_turn({"text": text, "claims": claims, **fields})
+        turn = self._echoes.masked(parse_turn({"text": text, "claims": claims, **fields}))
         # Before the write begins, because an extractor may take seconds.
         failure = None
         if callable(self._extractor):
@@ -110,15 +114,18 @@ class Store:
 
         With `passages`, the user's own sentences are ranked among them, so what capture passed over is found too.
         """
+        query, k = checked_text(query, "query"), whole_number(k, "k")
         record = record and not self._database.readonly
+        known = self._echoes.in_scope(scope := scope_name(scope))
         return metabolism.recall(
-            self._database, query, scope_name(scope), k, _cursor(as_of), record=record, passages=passages
+            self._database, query, scope, k, _cursor(as_of), record=record, passages=passages, secrets=known
         )
 
     def brief(
         self, *, scope: str | None = None, as_of: When | None = None, record: bool = True, budget: int | None = None
     ) -> Brief:
         """What a new session is told, in at most `budget` characters. Recording it starts a new Mirror."""
+        budget = None if budget is None else min(whole_number(budget, "budget"), AMPLE_BUDGET)
         return metabolism.brief(
             self._database, scope_name(scope), _cursor(as_of), budget, record=record and not self._database.readonly
         )
@@ -141,7 +148,7 @@ class Store:
     def why(self, query: str, *, scope: str | None = None, as_of: When | None = None) -> list[Explanation]:
         """Explain a slot key, a value or a sentence that the agent said. Best match first."""
         with self._database.viewing(_cursor(as_of), scope_name(scope)) as lens:
-            return why.why(lens, query)
+            return why.why(lens, checked_text(query, "query"))
 
 
 def _cursor(as_of: When | None) -> int | None:

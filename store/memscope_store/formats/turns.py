@@ -8,7 +8,8 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt, one_of
-from memscope_store.base.masking import find_secrets, mask
+from memscope_store.base.masking import find_secrets, hide_known, mask
+from memscope_store.base.masking.labels import stored_label
 from memscope_store.base.private import hide_private
 from memscope_store.formats.private_claims import without_private
 from memscope_store.model.phrases import short
@@ -53,16 +54,45 @@ def parse_turn(given: object) -> Turn:
     role = _role(fields.get("role"))
     scope = scope_name(fields.get("scope")) or DEFAULT_SCOPE
     at = _time(fields.get("at"))
-    body, claims = _masked(text, body, _claims(fields.get("claims"), body))
+    body, claims, secrets = _masked(text, body, _claims(fields.get("claims"), body))
     session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
-    turn = Turn(body, at, scope, session, role, speaker, claims)
-    if (given_id := _name(fields.get("id"), "id")) is not None:
-        return Turn(*turn[:7], identity_of("id", scope, given_id), True)
-    return turn if at is None else Turn(*turn[:7], time_prefix(at) + content_identity(turn))
+    given_id = _name(fields.get("id"), "id")
+    turn = _with_identity(Turn(body, at, scope, session, role, speaker, claims), given_id)
+    names = scope, session, speaker, given_id
+    labels = (
+        stored_label(scope),
+        session and stored_label(session),
+        speaker and stored_label(speaker),
+        given_id and stored_label(given_id),
+    )
+    if labels != names:
+        # An earlier release knew the turn by the names as they were given.
+        formerly = (turn.identity,) if turn.identity else ()
+        turn = _with_identity(Turn(body, at, labels[0], labels[1], role, labels[2], claims), labels[3])
+        turn = turn._replace(formerly=formerly)
+    return turn._replace(secrets=tuple(dict.fromkeys(secrets))) if secrets else turn
+
+
+def _with_identity(turn: Turn, given_id: str | None) -> Turn:
+    if given_id is not None:
+        return Turn(*turn[:7], identity_of("id", turn.scope, given_id), True)
+    return turn if turn.at is None else Turn(*turn[:7], time_prefix(turn.at) + content_identity(turn))
+
+
+def without_known(turn: Turn, secrets: list[str]) -> Turn:
+    """The turn with credentials from elsewhere hidden, also from an identity that was made of its text."""
+    if not secrets:
+        return turn
+    body = hide_known(turn.body.decode(), secrets).encode()
+    claims = turn.claims and _masked_claims(turn.claims, secrets)
+    if (body, claims) == (turn.body, turn.claims):
+        return turn
+    turn = turn._replace(body=body, claims=claims)
+    return turn if turn.named else _with_identity(turn._replace(identity=None), None)
 
 
 def scope_name(given: object) -> str | None:
-    """A scope as a turn would be filed under it."""
+    """A scope as a turn would name it. A credential in it is still to be masked."""
     return None if given is None else _name(given, "scope") or DEFAULT_SCOPE
 
 
@@ -76,7 +106,7 @@ def extracted(turn: Turn, given: Iterable[object]) -> Turn:
             if error.field != "quote" or not isinstance(fields, Mapping):
                 raise InputError(f"the extractor gave a bad claim: {error}", error.field) from None
             claims.append(parse_claim({**fields, "quote": None}, turn.body)._replace(gate="not-verbatim"))
-    body, safe = _masked(turn.body.decode(), turn.body, tuple(claims))
+    body, safe, _ = _masked(turn.body.decode(), turn.body, tuple(claims))
     return turn._replace(body=body, claims=safe)
 
 
@@ -85,7 +115,9 @@ def safe_claims(body: bytes, claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
     return _masked(body.decode(), body, claims)[1] or ()
 
 
-def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[bytes, tuple[Claim, ...] | None]:
+def _masked(
+    text: str, body: bytes, claims: tuple[Claim, ...] | None
+) -> tuple[bytes, tuple[Claim, ...] | None, list[str]]:
     """Credentials and private text go here, at the door, so that not even a temporary file ever holds them."""
     hidden = hide_private(text)
     stated = _stated(claims)
@@ -93,14 +125,18 @@ def _masked(text: str, body: bytes, claims: tuple[Claim, ...] | None) -> tuple[b
         stated = _stated(claims := without_private(claims, text, hidden))
     if hidden is not text:
         text, body = hidden, hidden.encode()
-    if not (secrets := find_secrets(text) + find_secrets(stated)):
-        return body, claims
+    if not (secrets := find_secrets(text) + find_secrets(stated) if stated else find_secrets(text)):
+        return body, claims, secrets
+    return mask(text, secrets).encode(), claims and _masked_claims(claims, secrets), secrets
+
+
+def _masked_claims(claims: tuple[Claim, ...], secrets: list[str]) -> tuple[Claim, ...]:
     safe = []
-    for claim in claims or ():
+    for claim in claims:
         value = mask(claim.value, secrets) if isinstance(claim.value, str) else claim.value
         gate = "secret" if value != claim.value else claim.gate
         safe.append(claim._replace(slot=claim.slot and mask(claim.slot, secrets), value=value, gate=gate))
-    return mask(text, secrets).encode(), claims and tuple(safe)
+    return tuple(safe)
 
 
 def _stated(claims: tuple[Claim, ...] | None) -> str:

@@ -15,6 +15,7 @@ from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
 from memscope_store.base.watching import Fingerprint, fingerprint, last_written, wakeups
 from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
+from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
 from memscope_store.intake.staging import identified
@@ -41,6 +42,7 @@ class _Place:
     checksum: int = 0
     lines: int = 0
     equal_before: Counter[bytes] = field(default_factory=Counter)
+    echoes: Echoes = field(default_factory=Echoes)
 
 
 @dataclass
@@ -172,11 +174,11 @@ def _appended(file: Path, place: _Place, this_pass: _Pass) -> Turns | None:
         return None
     if zlib.crc32(memoryview(data)[: place.offset]) != place.checksum:
         place = _Place()
-    rest, equal_before = data[place.offset :], place.equal_before.copy()
+    rest, equal_before, echoes = data[place.offset :], place.equal_before.copy(), Echoes(place.echoes)
     this_pass.place = place
     if data.endswith(b"\n"):
         this_pass.place = _Place(
-            len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before
+            len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before, echoes
         )
     stream = as_text(io.BytesIO(rest))
-    return identified(read_turns(stream, str(file), after_line=place.lines), equal_before)
+    return identified(read_turns(stream, str(file), after_line=place.lines), equal_before, echoes)

@@ -8,19 +8,26 @@ from hashlib import sha256
 from typing import Any
 
 from memscope_store.base.errors import InputError
+from memscope_store.base.private import differ_only_in_stars
 from memscope_store.base.times import FOREVER
+from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.records import Turns
 from memscope_store.formats.turns import content_identity, identity_of
 from memscope_store.log.connection import connect
+from memscope_store.log.scope_history import stored_body
 from memscope_store.model.turns import Claim, Turn
 
 _BUFFER_BYTES = 4 * 2**20
 
 
-def identified(turns: Turns, equal_before: Counter[bytes] | None = None) -> Iterator[tuple[str, Turn | InputError]]:
-    """One file's turns, each with an identity. Undated repeats are told apart by how many came before."""
+def identified(
+    turns: Turns, equal_before: Counter[bytes] | None = None, echoes: Echoes | None = None
+) -> Iterator[tuple[str, Turn | InputError]]:
+    """One file's turns, with echoes masked and an identity each. Undated repeats are told apart by their count."""
     equal_before = Counter() if equal_before is None else equal_before
-    for place, turn in turns:
+    echoes = echoes or Echoes()
+    for place, given in turns:
+        turn = echoes.masked(given) if isinstance(given, Turn) else given
         if isinstance(turn, Turn) and turn.identity is None:
             content = content_identity(turn)
             turn = turn._replace(identity=identity_of(content.hex(), equal_before[content]))
@@ -69,17 +76,29 @@ class Staging:
         """Remove each turn whose id the store, or an earlier line, has with other text. Returns their places."""
         self._flush()
         reused = []
-        first: tuple[bytes, bytes | None] = (b"", None)
+        first: tuple[bytes, bytes | None, int | None] = (b"", None, None)
         for n, identity, text, place in self._connection.execute("SELECT * FROM ids ORDER BY identity, n"):
             if identity != first[0]:
                 sql = "SELECT iif(length(salt), sha256, NULL) FROM sources WHERE identity = ?"
                 stored = store.execute(sql, (identity,)).fetchone() if store else None
-                first = identity, stored[0] if stored else text
-            if first[1] not in (None, text):
+                first = (identity, stored[0], None) if stored else (identity, text, n)
+            if first[1] not in (None, text) and not self._is_masked_otherwise(n, first[2], identity, store):
                 reused.append((n, place))
         self._connection.executemany("DELETE FROM turns WHERE n = ?", [(n,) for n, _ in reused])
         self.count -= len(reused)
         return [place for _, place in sorted(reused)]
+
+    def _is_masked_otherwise(
+        self, n: int, earlier: int | None, identity: bytes, store: sqlite3.Connection | None
+    ) -> bool:
+        """Than the `earlier` line with its id, or else than the store's turn."""
+        if earlier is not None:
+            return differ_only_in_stars(self._body(n), self._body(earlier))
+        return store is not None and differ_only_in_stars(self._body(n), stored_body(store, identity))
+
+    def _body(self, n: int) -> bytes:
+        (packed,) = self._connection.execute("SELECT turn FROM turns WHERE n = ?", (n,)).fetchone()
+        return bytes(marshal.loads(packed)[0])
 
     def __iter__(self) -> Iterator[Turn]:
         self._flush()

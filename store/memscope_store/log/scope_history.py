@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
+from memscope_store.base.private import differ_only_in_stars
 from memscope_store.base.times import FOREVER, HOUR
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rows import pack, unpack
@@ -81,7 +82,14 @@ def last_state(log: Appender, slot: int, fact: int) -> tuple[dict[str, Any] | No
 def reuses_id(connection: sqlite3.Connection, turn: Turn) -> bool:
     """Whether the store has this identity with other bytes. An erased source has no bytes left to compare."""
     row = connection.execute("SELECT sha256, salt FROM sources WHERE identity = ?", (turn.identity,)).fetchone()
-    return bool(row and row[0] and row[1] and row[0] != sha256(turn.body).digest())
+    if not (row and row[0] and row[1]) or row[0] == sha256(turn.body).digest():
+        return False
+    return not differ_only_in_stars(turn.body, stored_body(connection, turn.identity))
+
+
+def stored_body(connection: sqlite3.Connection, identity: bytes | None) -> bytes:
+    row = connection.execute("SELECT CAST(body AS BLOB) FROM sources WHERE identity = ?", (identity,)).fetchone()
+    return (row and row[0]) or b""
 
 
 def is_stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn: Turn) -> bool:
@@ -91,8 +99,7 @@ def is_stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn:
     WHERE length(CAST(body AS BLOB)) = ?
     """
     rows = connection.execute(sql, (scope, turn.session, turn.at, len(turn.body)))
-    others = (body for (body,) in rows if body != turn.body and b"****" in body + turn.body)
-    return any(all(a == b or ord("*") in (a, b) for a, b in zip(body, turn.body, strict=True)) for body in others)
+    return any(body != turn.body and differ_only_in_stars(body, turn.body) for (body,) in rows)
 
 
 def has_input(connection: sqlite3.Connection, rule: str, evidence: Mapping[str, Any]) -> bool:

@@ -57,6 +57,8 @@ class Turn(NamedTuple):
     formerly: tuple[bytes, ...] = ()
     # The same, from an id that other texts share, so that the stored text has to match too.
     former_id: bytes | None = None
+    # What was masked in it, until formats/echoes.py has taken note. These are never stored.
+    secrets: tuple[str, ...] = ()
 
 
 def time_prefix(at: int) -> bytes:

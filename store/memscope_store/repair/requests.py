@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.masking.labels import stored_label
 from memscope_store.log.appender import Appender
+from memscope_store.log.scope_names import held_scope
 from memscope_store.log.slot_history import observation_row, session_scopes, slot_history
 from memscope_store.model.phrases import named
 from memscope_store.model.state import SlotState
@@ -39,14 +41,25 @@ def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
     if request.session is not None:
         if request.value is not None:
             raise InputError("--value goes with --slot, not with --session", "value")
-        session = storable(request.session)
-        scopes = [name for name in session_scopes(log.connection, session) if request.scope in (None, name)]
-        return _sole(scopes, f"session {excerpt(session)}", request), [Repair(FORGET, session=session)]
+        return _of_session(log, storable(request.session), request)
     scope, slots = named_slots(log, request)
     repairs = [repair for slot in slots if (repair := _of_slot(log, slot, request))]
     if request.value is not None and not repairs:
         raise NothingNamedError(f"{named(slots[0].name)} has no such value as {named(request.value)}", "value")
     return scope, repairs
+
+
+def _of_session(log: Appender, given: str, request: Request) -> tuple[str, list[Repair]]:
+    """A name with a credential in it is stored masked, but an earlier release stored it as it was given."""
+    wanted = request.scope and held_scope(log.connection, storable(request.scope))
+    found = [
+        (scope, session)
+        for session in dict.fromkeys([given, stored_label(given)])
+        for scope in session_scopes(log.connection, session)
+        if wanted in (None, scope)
+    ]
+    scope = _sole(list(dict(found)), f"session {excerpt(stored_label(given))}", request)
+    return scope, [Repair(FORGET, session=session) for _, session in found]
 
 
 def named_slots(log: Appender, request: Request) -> tuple[str, list[SlotState]]:
