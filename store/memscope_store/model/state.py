@@ -42,6 +42,26 @@ class Held(NamedTuple):
         return bool(self.rivalled or self.disputed_by)
 
 
+class Sitting(NamedTuple):
+    """A slot's facts in brief, where one snapshot stated them all."""
+
+    snapshot: int
+    latest: Held
+    latest_vouched: Held | None
+    # None of them has stood since before this.
+    since: int
+
+    def joined_by(self, held: Held) -> "Sitting | None":
+        if held.snapshot != self.snapshot:
+            return None
+        vouched = _later(held, self.latest_vouched) if held.vouched else self.latest_vouched
+        return Sitting(self.snapshot, _later(held, self.latest), vouched, min(self.since, held.since or 0))
+
+
+def _later(held: Held, other: Held | None) -> Held:
+    return other if other and other.observation > held.observation else held
+
+
 @dataclass(slots=True)
 class SlotState:
     id: int
@@ -52,18 +72,40 @@ class SlotState:
     closed_at: int = 0
     held: dict[int, Held] = field(default_factory=dict)
     _by_value: dict[str, int] = field(default_factory=dict)
+    # How many of the facts are rivalled.
+    rivalled: int = 0
+    _sitting: Sitting | None = field(default=None, compare=False)
+
+    def sitting(self) -> Sitting | None:
+        """Once asked for it is kept in step, so that a further value need not meet each of the others."""
+        if not self._sitting and (first := next(iter(self.held.values()), None)):
+            self._sitting = Sitting(first.snapshot, first, None, first.since or 0)
+            for held in self.held.values():
+                self._sitting = self._sitting and self._sitting.joined_by(held)
+        return self._sitting
 
     def holding(self, value: Value | None) -> Held | None:
         return self.held.get(self._by_value.get(fold(value), 0)) if isinstance(value, str) else None
 
     def hold(self, held: Held) -> None:
-        if held.fact not in self.held and isinstance(held.value, str):
+        if before := self.held.get(held.fact):
+            self.rivalled -= before.rivalled
+            # A repair can put back an earlier standing.
+            if held.observation < before.observation or held.vouched < before.vouched:
+                self._sitting = None
+        elif isinstance(held.value, str):
             self._by_value[fold(held.value)] = held.fact
         self.held[held.fact] = held
+        self.rivalled += held.rivalled
+        if self._sitting:
+            self._sitting = self._sitting.joined_by(held)
 
     def release(self, fact: int) -> None:
-        value = self.held.pop(fact).value
-        if isinstance(value, str) and self._by_value.get(key := fold(value)) == fact:
+        held = self.held.pop(fact)
+        self.rivalled -= held.rivalled
+        if self._sitting and held in (self._sitting.latest, self._sitting.latest_vouched):
+            self._sitting = None
+        if isinstance(held.value, str) and self._by_value.get(key := fold(held.value)) == fact:
             del self._by_value[key]
 
 

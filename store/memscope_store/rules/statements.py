@@ -19,7 +19,7 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
     if claim.retract:
         return _retraction(slot, claim, saying, policy)
     same = slot.holding(claim.value)
-    rivals = _rivals(slot, claim, same) if policy.supersession.enabled else []
+    rivals = _deciding_rivals(slot, claim, same, saying, policy) if policy.supersession.enabled else []
     if same and same.vouched and saying.role == "assistant" and policy.trust.gate_echo:
         reason = f"The assistant repeated {named(same.value)}. Only a user confirms a user's word, so its age stands."
         return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
@@ -57,6 +57,16 @@ def _rivals(slot: SlotState, claim: Claim, same: Held | None) -> list[Held]:
         replaced = slot.holding(claim.replaces)
         return [replaced] if replaced and replaced is not same else []
     return sorted((held for held in slot.held.values() if held is not same), key=lambda held: -held.observation)
+
+
+def _deciding_rivals(slot: SlotState, claim: Claim, same: Held | None, saying: Saying, policy: Policy) -> list[Held]:
+    """A claim that only joins a contest retires nothing, so the latest rival and the user's latest speak for all."""
+    may_join = len(slot.held) > 1 and not claim.correction and "many" not in (slot.kind, claim.kind)
+    if may_join and (sitting := slot.sitting()) and _shares_snapshot(sitting.latest, saying, policy):
+        days = policy.supersession.protect_after_days
+        if not days or saying.at - sitting.since < days * DAY:
+            return [] if same else [held for held in (sitting.latest, sitting.latest_vouched) if held]
+    return _rivals(slot, claim, same)
 
 
 def _shares_snapshot(held: Held, saying: Saying, policy: Policy) -> bool:
@@ -149,7 +159,7 @@ def _retraction(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -
     if not policy.supersession.enabled:
         return [Decision(GATED, "keep-everything", "This policy never retires a fact.", claim.value)]
     named_fact = slot.holding(claim.value)
-    targets = [held for held in slot.held.values() if claim.value is None or held is named_fact]
+    targets = list(slot.held.values()) if claim.value is None else [named_fact] if named_fact else []
     if not targets:
         reason = f"{named(claim.value) or 'A value'} was said to hold no longer, but it was not a current fact."
         return [Decision(GATED, "nothing-to-retract", reason, claim.value)]
