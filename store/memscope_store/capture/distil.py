@@ -14,6 +14,8 @@ from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES, Link
 from memscope_store.capture.own_words import Span
 from memscope_store.capture.planning import Memory
 from memscope_store.capture.replies import Earlier
+from memscope_store.capture.sentences import own_sentences
+from memscope_store.capture.skimming import gives_a_value, skim
 from memscope_store.capture.statements import Sentence, Statement, read_turn
 from memscope_store.capture.values import value_of
 from memscope_store.model.phrases import short
@@ -78,15 +80,23 @@ class Distiller:
     def _from_assistant(self) -> Iterator[Claim]:
         """Unasked and brief, it is taking a note. Otherwise it is answering, and says little worth keeping."""
         about_user = third_person.speaks_of_user(self._text)
-        sentences = read_turn(third_person.first_person(self._text) if about_user else self._text)
-        replying = self._occasion.earlier is not None and self._occasion.earlier.role != "assistant"
-        explaining = replying or len(sentences) > _LONGEST_NOTE_BY_ASSISTANT or _LAID_OUT.search(self._text)
-        self._plan(sentences)
+        if explaining := not about_user and self._is_explaining():
+            sentences = skim(self._text, self._memory.names_a_slot)
+        else:
+            sentences = read_turn(third_person.first_person(self._text) if about_user else self._text)
+        if sentences:
+            self._plan(sentences)
         for sentence in sentences:
             if about_user or not (explaining or _is_a_report(sentence)):
                 yield from self._sentence(sentence)
             else:
                 yield from self._remarks(sentence)
+
+    def _is_explaining(self) -> bool:
+        replying = self._occasion.earlier is not None and self._occasion.earlier.role != "assistant"
+        if replying or _LAID_OUT.search(self._text):
+            return True
+        return len(own_sentences(self._text)) > _LONGEST_NOTE_BY_ASSISTANT
 
     def _plan(self, sentences: list[Sentence]) -> None:
         self._links = planning.link_turn(sentences, self._occasion.speaker, self._memory)
@@ -96,7 +106,7 @@ class Distiller:
     def _remarks(self, sentence: Sentence) -> Iterator[Claim]:
         """A reply's word counts only on a slot that exists, or on something that it calls the user's."""
         for said in sentence.asserted:
-            if not (said.pair and said.pair.value.is_real and said.clause.subject) or said.clause.pronoun:
+            if not gives_a_value(said.clause, said.pair):
                 continue
             if taken := _slot_taken(self._links[said]):
                 yield self._on_slot(said, sentence.span_of([said]), taken)

@@ -1,4 +1,7 @@
-"""The grounds on which a statement may be about a fact, sure and unsure, and the reasons to doubt a sure one."""
+"""The grounds on which a statement may be about a fact, sure and unsure, and the reasons to doubt a sure one.
+
+A new ground may need `link.worth_weighing` to let more facts through.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +15,7 @@ from memscope_store.capture.meeting import Meeting
 from memscope_store.capture.tokens import DATE, DAY, NAME, TIME
 from memscope_store.capture.values import Value, could_rival
 
-_OPPOSITES = {"like": "dislik", "dislik": "like"}
+OPPOSITES = {"like": "dislik", "dislik": "like"}
 # "I forgot my phone" and "my phone died" end nothing for good.
 _MISHAPS = forms("forget die kill leave drop fire lift retire ignore")
 _LIGHT_ROLES = ("to", "as", "with", "for")
@@ -43,7 +46,7 @@ def _denies_it(m: Meeting) -> bool:
     """Weekend deploys are not allowed. I hate night flights."""
     new, old = m.new, m.old
     if new.negated == old.negated:
-        flipped = {_OPPOSITES.get(term, term) for term in new.subject}
+        flipped = {OPPOSITES.get(term, term) for term in new.subject}
         return flipped != new.subject and flipped == old.subject and new.terms - new.subject == old.terms - old.subject
     same_words = bool(new.telling) and new.telling <= old.terms and old.telling - old.unspoken <= new.terms
     return same_words and "rule" not in m.said.cues and m.clause.verb.kind != STOP

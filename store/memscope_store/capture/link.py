@@ -1,12 +1,14 @@
 """Weigh a statement against a current fact. A sure ground retires the fact; a weaker one only casts doubt on it."""
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from memscope_store.capture import grounds
 from memscope_store.capture.changes import NOW
+from memscope_store.capture.english.nouns import WHOLES
 from memscope_store.capture.english.verbs import CHANGE, LIGHT, REPLACE
-from memscope_store.capture.frames import NOTHING, Terms
+from memscope_store.capture.frames import NOTHING, Frame, Terms
 from memscope_store.capture.meeting import Known, Meeting
 from memscope_store.capture.statements import Statement
 from memscope_store.capture.values import Value
@@ -67,10 +69,42 @@ def _first(table: grounds.Table, m: Meeting) -> str | None:
 
 
 def _could_displace(m: Meeting) -> bool:
-    if m.said.cues & {"also", "still"} or m.a_sibling:
-        return False
+    return _displaces_any(m.said) and (m.said.mood is None or bool(m.rivals)) and not m.a_sibling
+
+
+def _displaces_any(said: Statement) -> bool:
     # Of one-off orders, only "make it 45 days" and the like change what is so.
-    return m.said.mood is None or (bool(m.rivals) and m.clause.verb.kind in (CHANGE, LIGHT, REPLACE))
+    orders_a_change = bool(said.offers) and said.clause.verb.kind in (CHANGE, LIGHT, REPLACE)
+    return said.cues.isdisjoint(("also", "still")) and (said.mood is None or orders_a_change)
+
+
+def could_link(said: Statement) -> bool:
+    """Otherwise no fact need be looked up."""
+    return bool(said.frame.keys) or _displaces_any(said)
+
+
+def worth_weighing(said: Statement, facts: list[Known]) -> list[Known]:
+    """Leaves out only facts for which `weigh` would find no ground, which is most of those that share a word."""
+    new = said.frame
+    if not _displaces_any(said):
+        return [fact for fact in facts if fact.frame.keys == new.keys]
+    if not _is_a_bare_statement(said):
+        return facts
+    context = WHOLES.union(new.terms, *[other.frame.terms for other in said.neighbours])
+    slot = said.pair and said.pair.slot.casefold()
+    return [fact for fact in facts if _is_on_its_subject(new, fact.frame, context) or fact.slot.casefold() == slot]
+
+
+def _is_a_bare_statement(said: Statement) -> bool:
+    """Neither it nor a neighbour tells of a change, an end or a taste, so it bears only on its own subject."""
+    changes = any(each.change or each.says_changed for each in (said, *said.neighbours))
+    tastes = not said.frame.subject.isdisjoint(grounds.OPPOSITES)
+    return not (changes or tastes or said.ended or said.clause.imperative or "onward" in said.cues)
+
+
+def _is_on_its_subject(new: Frame, old: Frame, context: Terms) -> bool:
+    alike = old.keys == new.keys or old.subject == new.subject or old.core == new.core
+    return alike or old.core <= context or old.negated != new.negated
 
 
 def _heir(m: Meeting) -> Meeting | None:
@@ -82,15 +116,16 @@ def _heir(m: Meeting) -> Meeting | None:
 
 def best_links(said: Statement, speaker: str | None, facts: list[Known]) -> list[Link]:
     """The facts that the statement is about. A ground that fits two slots alike is sure of neither."""
-    common = _common_terms(facts) if len(facts) >= _MANY else NOTHING
-    links = [link for fact in facts if (link := weigh(said, speaker, fact, common))]
+    weighed = worth_weighing(said, facts)
+    common = _common_terms(facts) if weighed and len(facts) >= _MANY else NOTHING
+    links = [link for fact in weighed if (link := weigh(said, speaker, fact, common))]
     best = max((link.strength for link in links), default=0)
     tied = [link for link in links if link.strength == best]
     return tied if len(tied) < 2 else _settled(tied)
 
 
 def _common_terms(facts: list[Known]) -> Terms:
-    counts = Counter(term for fact in facts for term in fact.frame.telling)
+    counts = Counter(chain.from_iterable([fact.frame.telling for fact in facts]))
     return frozenset(term for term, count in counts.items() if count >= _MANY)
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memscope_store.capture.statements import read_turn
+from memscope_store.capture.sentences import own_sentence_at
+from memscope_store.capture.statements import pairs_in
 from memscope_store.model.turns import Claim
 
 _AROUND = 200
@@ -32,8 +33,8 @@ def mentions(text: str, slots: list[str]) -> Iterator[Claim]:
 
 
 def _stated(text: str, position: int) -> tuple[str, int, int] | None:
-    for sentence in read_turn(text):
-        for said in sentence.statements:
-            if said.pair and said.clause.start <= position < said.clause.end:
-                return said.pair.value.text, said.clause.start, said.clause.end
+    sentence = own_sentence_at(text, position)
+    for clause, pair in pairs_in(text, *sentence) if sentence else ():
+        if clause.start <= position < clause.end:
+            return pair.value.text, clause.start, clause.end
     return None

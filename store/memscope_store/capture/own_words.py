@@ -16,28 +16,32 @@ _BRIEF = re.compile(
     r"|- [^\n]{1,600} \((?:today|\d+(?:d|w|mo|y) ago)(?:, [^\n()]{1,200})?\))[ \r]*$",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_SIGNS_OF_A_BRIEF = ("<memory-brief", "while you were away:", "updated: ", "pruned: ", " ago)", " ago, ", "(today")
 _FENCE = re.compile(r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,60})(?:\s[^<>]{0,300})?(?<!/)>")
-_LONG_QUOTATION = re.compile(r'“(?:[^\s“”]++\s++){7}[^“”]*+”|(?<!\w)"(?:[^\s"]++\s++){7}[^"]*+"')
+_LONG_QUOTATION = re.compile(r'“(?:[^\s“”]++\s++){7}[^“”]*+”|"(?<!\w")(?:[^\s"]++\s++){7}[^"]*+"')
 _STAMP = r"\[(?=[^\]\n]{0,80}\d\d:\d\d)[^\]\n]{1,120}\]"
 # What a gateway puts before a person's message.
 _PREFIX = re.compile(rf"[ \t]*(?:{_STAMP}(?= +[^\s\[])|[-*•](?= )|\d{{1,2}}[.)](?= ))")
 _DOCUMENT = "|".join(sorted(DOCUMENTS))
 # After one of these, the rest of the turn is pasted: nothing marks where it ends.
+# It is for lower case, and tests each place once for a start of line or word, because it runs over every reply.
 _INTRODUCTION = re.compile(
     rf"""
-      ^[ \t]*(?=(?:from|subject):[ ][^\n]*\n[ \t]*(?:to|from|subject|date|sent|cc):|subject:[ ]
-                |-+[ ]?(?:forwarded|original)|begin[ ]forwarded|on[ ][^\n]{{6,120}}wrote:)
-    | \b(?:says?|said|wrote|writes|reads|replied|sent[ ]me|pasted?|pasting|copied|forwarding|forwarded|found[ ]this
+      ^(?:[ \t]*(?=(?:from|subject):[ ][^\n]*\n[ \t]*(?:to|from|subject|date|sent|cc):|subject:[ ]
+                   |-+[ ]?(?:forwarded|original)|begin[ ]forwarded|on[ ][^\n]{{6,120}}wrote:)
+         |(?=dear[ ][\w .]{{1,30}},))
+    | \b(?=[a-z])(?:
+        (?:says?|said|wrote|writes|reads|replied|sent[ ]me|pasted?|pasting|copied|forwarding|forwarded|found[ ]this
           |got[ ]this|received[ ]this|look[ ]at[ ]this|check[ ]this|read[ ]this)\b[^\n:.]{{0,40}}(?::\s|\.?[ ]*\n)
-    | \b(?:this|these|following|below)\b[^\n:.]{{0,40}}:[ ]*\n(?!\s*(?:[-*•]|\d+[.)])[ ])|^(?=Dear[ ][\w .]{{1,30}},)
-    | \b(?:here(?:['’]s|[ ]is|[ ]are)|this[ ]is|below[ ]is|from|in|see)[ ][^\n:.]{{0,40}}\b(?:{_DOCUMENT})\b
-      [^\n:.]{{0,30}}:\s
-    | ^[ \t]*(?:\w+[ ]){{0,2}}(?:{_DOCUMENT}):[ ]*\n
+      | (?:this|these|following|below)\b[^\n:.]{{0,40}}:[ ]*\n(?!\s*(?:[-*•]|\d+[.)])[ ])
+      | (?:here(?:['’]s|[ ]is|[ ]are)|this[ ]is|below[ ]is|from|in|see)[ ](?=[^\n:.]{{0,100}}+:\s)
+        [^\n:.]{{0,40}}\b(?:{_DOCUMENT})\b[^\n:.]{{0,30}}:\s)
+    | ^(?=[^\n:]*+:[ ]*\n)[ \t]*(?:\w+[ ]){{0,2}}(?:{_DOCUMENT}):[ ]*\n
     | \b(?:{"|".join(sorted(QUOTING))}|tl;?dr|grammar|explain)\b
       (?:[^\n:]{{0,60}}(?::\s|\n)|[^\n:.]{{0,30}}\b(?:this|following|below)\.[ ])
     """,
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+    re.VERBOSE | re.MULTILINE,
 )
 _MACHINE_LINE = re.compile(
     r"""
@@ -63,6 +67,9 @@ def echoes(text: str) -> list[Span]:
     """Where the store's own brief has come back."""
     if not any(sign in text for sign in ("<", " — ", " ago", "(today", "While you were")):
         return []
+    lowered = text.lower()
+    if not any(sign in lowered for sign in _SIGNS_OF_A_BRIEF):
+        return []
     return [match.span() for match in _BRIEF.finditer(text)]
 
 
@@ -71,10 +78,11 @@ def own_lines(text: str) -> Iterator[Span]:
     if not _SIGNS_OF_MORE.search(text):
         yield from _prose(text, 0, len(text))
         return
-    position = 0
+    # Only this letter changes its length in lower case.
+    position, lowered = 0, text.replace("İ", "i").lower()
     for start, end in [*sorted(_foreign(text)), (len(text), len(text))]:
         if start > position:
-            pasted = _INTRODUCTION.search(text, position, start)
+            pasted = _INTRODUCTION.search(lowered, position, start)
             yield from _prose(text, position, pasted.end() if pasted else start)
             # An introduction that leads straight to a fence or a wrapper has been served by it.
             if pasted and text[pasted.end() : start].strip():
@@ -85,7 +93,8 @@ def own_lines(text: str) -> Iterator[Span]:
 def _foreign(text: str) -> Iterator[Span]:
     yield from echoes(text)
     yield from (match.span() for match in _FENCE.finditer(text))
-    yield from _wrapped(_FENCE.sub(lambda fence: " " * len(fence[0]), text))
+    if "<" in text:
+        yield from _wrapped(_FENCE.sub(lambda fence: " " * len(fence[0]), text))
     yield from (match.span() for match in _LONG_QUOTATION.finditer(text))
 
 

@@ -1,5 +1,6 @@
 """Which current facts each statement of a turn is about. The turn is weighed whole, before any of it is kept."""
 
+from collections.abc import Set
 from typing import Protocol
 
 from memscope_store.capture import link, mood
@@ -15,6 +16,9 @@ class Memory(Protocol):
     """The current facts of the turn's scope."""
 
     def about(self, terms: set[str]) -> list[Known]: ...
+
+    def names_a_slot(self, concepts: Set[str]) -> bool:
+        """Whether they hold the whole subject of a slot that is not a note."""
 
     def just_said(self) -> list[Known]:
         """Those of this conversation, the latest first."""
@@ -65,7 +69,7 @@ def correction(said: Statement, speaker: str | None, memory: Memory) -> Link | N
 
 
 def _links(said: Statement, speaker: str | None, memory: Memory) -> list[Link]:
-    if said.mood not in (None, mood.REQUEST) or not said.frame.terms or said.rejected:
+    if said.mood not in (None, mood.REQUEST) or not said.frame.terms or said.rejected or not link.could_link(said):
         return []
     links = link.best_links(said, speaker, memory.about(link.search_terms(said)))
     if all(each.strength >= link.ALMOST_SURE for each in links) or said.ended or "fix" in said.cues:

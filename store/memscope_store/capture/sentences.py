@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
 
 from memscope_store.capture.own_words import Span, own_lines
@@ -13,13 +14,22 @@ _INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]\. [A-Z]$")
 _ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx|mt)$", re.IGNORECASE)
 
 
-def own_sentences(text: str) -> list[Span]:
+# A turn is asked for several times, and again by the reply to it.
+@lru_cache(maxsize=8)
+def own_sentences(text: str) -> tuple[Span, ...]:
     found: list[Span] = []
     for start, end in own_lines(text):
         found += islice(_split(text, start, end), MOST_SENTENCES - len(found))
         if len(found) == MOST_SENTENCES:
             break
-    return found
+    return tuple(found)
+
+
+def own_sentence_at(text: str, position: int) -> Span | None:
+    for start, end in own_lines(text):
+        if end > position:
+            return next(((left, right) for left, right in _split(text, start, end) if left <= position < right), None)
+    return None
 
 
 def _split(text: str, start: int, end: int) -> Iterator[Span]:

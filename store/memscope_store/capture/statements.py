@@ -19,6 +19,7 @@ from memscope_store.capture.values import Value, values_in
 
 # A longer sentence is kept whole or not at all.
 LONGEST_PARSED = 600
+_TAKING_EFFECT = (None, mood.REQUEST)
 
 
 @dataclass(slots=True, eq=False)
@@ -102,7 +103,10 @@ class Sentence:
 
 
 def read_turn(text: str) -> list[Sentence]:
-    sentences = [_sentence(text, start, end) for start, end in own_sentences(text)]
+    return with_neighbours([read_sentence(text, start, end) for start, end in own_sentences(text)])
+
+
+def with_neighbours(sentences: list[Sentence]) -> list[Sentence]:
     if len(sentences) == 1 and len(sentences[0].statements) == 1:
         return sentences
     for n, sentence in enumerate(sentences):
@@ -137,8 +141,24 @@ def _could_go_out_of_date(said: Statement) -> bool:
     return said.mood is None and bool(said.frame.telling) and not said.tells_an_event and not remark
 
 
-def _sentence(text: str, start: int, end: int) -> Sentence:
-    asked = text[start:end].rstrip("\"'”’)!.").endswith(("?", "？"))
+def pairs_in(text: str, start: int, end: int) -> list[tuple[Clause, Pair]]:
+    """The clean pairs that `read_sentence` would find, at half the cost."""
+    if end - start > LONGEST_PARSED or not _is_english(tokens := tokenize(text, start, end)):
+        return []
+    clauses = split(tokens)
+    pairs = [clean_pair(clause, text) if clause.tokens else None for clause in clauses]
+    if not any(pairs):
+        return []
+    read = zip(clauses, pairs, mood.moods(clauses, asked=_is_asked(text[start:end])), strict=True)
+    return [(clause, pair) for clause, pair, how in read if pair and how in _TAKING_EFFECT]
+
+
+def _is_asked(sentence: str) -> bool:
+    return sentence.rstrip("\"'”’)!.").endswith(("?", "？"))
+
+
+def read_sentence(text: str, start: int, end: int) -> Sentence:
+    asked = _is_asked(text[start:end])
     tokens = tokenize(text, start, min(end, start + LONGEST_PARSED))
     if end - start > LONGEST_PARSED or not _is_english(tokens) or not (clauses := split(tokens)):
         return Sentence(start, end, asked, tokens)
@@ -147,7 +167,7 @@ def _sentence(text: str, start: int, end: int) -> Sentence:
 
 
 def _statement(text: str, clause: Clause, its_mood: str | None, following: Clause | None) -> Statement:
-    takes_effect = its_mood in (None, mood.REQUEST)
+    takes_effect = its_mood in _TAKING_EFFECT
     if takes_effect and clause.tokens and (pair := clean_pair(clause, text)):
         said = Statement(clause, its_mood, slot_frame(pair.slot, pair.value, clause.tokens, single=not pair.many), pair)
     else:

@@ -18,7 +18,7 @@ _ALWAYS_VERBS = g.AUXILIARIES | forms(
 
 
 def speaks_of_user(text: str) -> bool:
-    return first_person(text) != text and bool(_USER.match(text))
+    return bool(_USER.match(text)) and first_person(text) != text
 
 
 def first_person(text: str, owner: str = "") -> str:

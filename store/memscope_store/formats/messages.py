@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from memscope_store.base import times
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
 from memscope_store.base.private import hide_private
@@ -57,14 +56,13 @@ class Conversation:
         `undone` says why the message no longer counts, such as "rewound". That leaves its identity as it is.
         """
         self._at = plausible(when) or self._at
-        at = self._at and times.to_datetime(self._at)
         for n, part in enumerate(parts):
             names = {"scope": self.scope, "session": self.session, "speaker": part.speaker}
             fields = {name: text_of(value)[:MOST_NAME_CHARACTERS] for name, value in names.items()}
-            turn = parse_turn({"text": _bounded(part.text), "role": part.role, "at": at, **fields})
+            turn = parse_turn({"text": _bounded(part.text), "role": part.role, **fields})
             bodies = [parse_turn({"text": _bounded(text)}).body for text in part.formerly]
             formerly = tuple(identity_of(mark, place, body) for body in bodies for place in range(len(parts) + 1))
-            turn = turn._replace(identity=identity_of(mark, n, turn.body), formerly=formerly)
+            turn = turn._replace(at=self._at, identity=identity_of(mark, n, turn.body), formerly=formerly)
             yield as_undone(turn, undone) if undone else turn
 
     def _parts(self, message: Mapping[str, Any]) -> Iterator[Part]:

@@ -1,50 +1,71 @@
 """Searches that a writer makes on behalf of capture. Each flushes first, so that it sees the batch so far."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from memscope_store.base.times import FOREVER, HOUR
 from memscope_store.base.words import matching, role_word
 from memscope_store.log.appender import Appender
 from memscope_store.log.rows import SourceRow
-from memscope_store.model.turns import UNDONE, fold
+from memscope_store.model.turns import UNDONE
 
-_PER_WORD = 12
+PER_WORD = 12
 _MOST_WORDS = 24
 _IS_CURRENT = f"EXISTS (SELECT 1 FROM versions v WHERE v.slot = o.slot AND v.fact = o.id AND v.to_seq = {FOREVER})"
 _LONGEST_REPLIED_TO = 20_000
 # After a longer pause, a turn is no reply to the one before.
-_LONGEST_PAUSE = 6 * HOUR
+LONGEST_PAUSE = 6 * HOUR
+LONGEST_QUOTE = 2000
+
+# Terms of which any one will do.
+Group = frozenset[str]
+# A slot and a fact of it.
+Found = tuple[int, int]
+# An observation's quote, its speaker, and the words that it took from the turn before.
+Saying = tuple[str, str | None, str | None]
 
 
 class Said(NamedTuple):
     source: int
     role: str
     body: bytes
+    at: int
 
 
-def current_with_words(log: Appender, scope: int, groups: Sequence[Collection[str]]) -> list[tuple[int, int]]:
-    """The (slot, fact) of the latest current facts that have a term of one group, or of every common group."""
-    log.flush()
-    sql = f"""
-    SELECT o.slot, o.id FROM fact_words CROSS JOIN observations o ON o.id = fact_words.rowid
-    WHERE fact_words MATCH ? AND o.variant = '' AND {_IS_CURRENT} ORDER BY fact_words.rowid DESC LIMIT {_PER_WORD}
-    """
+def current_with_words(log: Appender, scope: int, groups: Sequence[Group]) -> list[Found]:
+    """The latest current facts that have a term of one group, or of every common group."""
+    return by_each_group(groups, lambda *wanted: latest_current(log, scope, wanted, log.last_observation))
 
-    def having(*wanted: Collection[str]) -> list[tuple[int, int]]:
-        return log.connection.execute(sql, (matching(scope, *wanted),)).fetchall()
 
-    found: list[tuple[int, int]] = []
-    common: list[Collection[str]] = []
+def by_each_group(groups: Sequence[Group], having: Callable[..., list[Found]]) -> list[Found]:
+    found: list[Found] = []
+    common: list[Group] = []
     for group in groups[:_MOST_WORDS]:
         found += (facts := having(group))
-        common += [group] * (len(facts) == _PER_WORD)
+        common += [group] * (len(facts) == PER_WORD)
     if len(common) > 1:
         found += having(*common)
     return sorted(set(found), key=lambda pair: -pair[1])
 
 
-def current_of_snapshot(log: Appender, source: SourceRow) -> list[tuple[int, int]]:
+def latest_current(log: Appender, scope: int, groups: Sequence[Group], last: int) -> list[Found]:
+    """Those that have a term of every group, up to the fact `last`."""
+    _ready_to_search(log)
+    sql = f"""
+    SELECT o.slot, o.id FROM fact_words CROSS JOIN observations o ON o.id = fact_words.rowid
+    WHERE fact_words MATCH ? AND fact_words.rowid <= ? AND o.variant = '' AND {_IS_CURRENT}
+    ORDER BY fact_words.rowid DESC LIMIT {PER_WORD}
+    """
+    return log.connection.execute(sql, (matching(scope, *groups), last)).fetchall()
+
+
+def has_slots(log: Appender, scope: int, last: int) -> bool:
+    """Up to the slot `last`."""
+    log.flush()
+    return bool(log.connection.execute("SELECT 1 FROM slots WHERE scope = ? AND id <= ?", (scope, last)).fetchone())
+
+
+def current_of_snapshot(log: Appender, source: SourceRow) -> list[Found]:
     log.flush()
     sql = """
     SELECT slot, fact FROM (SELECT * FROM events WHERE scope = ?1 ORDER BY known_at DESC, seq DESC LIMIT 200) e
@@ -53,17 +74,10 @@ def current_of_snapshot(log: Appender, source: SourceRow) -> list[tuple[int, int
     return log.connection.execute(sql, (source.scope, source.snapshot)).fetchall()
 
 
-def slots_named_in(log: Appender, scope: int, text: str, most: int) -> list[str]:
+def saying(log: Appender, observation: int) -> Saying:
     log.flush()
-    sql = "SELECT name FROM slots WHERE scope = ? AND variant = '' AND instr(?, key) ORDER BY length(key) DESC LIMIT ?"
-    return [name for (name,) in log.connection.execute(sql, (scope, fold(text), most))]
-
-
-def saying(log: Appender, observation: int) -> tuple[str, str | None, str | None]:
-    """An observation's quote, its speaker, and the words that it took from the turn before."""
-    log.flush()
-    sql = """
-    SELECT substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, 2000)), s.speaker,
+    sql = f"""
+    SELECT substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, {LONGEST_QUOTE})), s.speaker,
            json_extract(o.detail, '$.asked')
     FROM observations o JOIN sources s ON s.id = o.source WHERE o.id = ?
     """
@@ -81,27 +95,47 @@ def turns_before(log: Appender, source: SourceRow, most: int) -> list[Said]:
         latest = "SELECT source FROM events WHERE scope = ?1 ORDER BY known_at DESC, seq DESC LIMIT 40"
         among = f"session IS ?2 AND id IN ({latest})"
     sql = f"""
-    SELECT id, role, {words} FROM sources WHERE {among} AND at BETWEEN ?3 - {_LONGEST_PAUSE} AND ?3 AND +id < ?4
+    SELECT id, role, {words}, at FROM sources WHERE {among} AND at BETWEEN ?3 - {LONGEST_PAUSE} AND ?3 AND +id < ?4
     AND role NOT IN ('system', '{UNDONE}') ORDER BY at DESC, id DESC LIMIT ?5
     """
     rows = log.connection.execute(sql, (source.scope, source.session, source.at, source.id, most))
     return list(map(Said._make, rows))
 
 
+def as_said(source: SourceRow, body: bytes | None) -> Said | None:
+    """A turn as `turns_before` will give it."""
+    if source.role in ("system", UNDONE) or source.at is None:
+        return None
+    is_read = source.role in ("user", "assistant") and len(body or b"") <= _LONGEST_REPLIED_TO
+    return Said(source.id, source.role, body if body and is_read else b"", source.at)
+
+
 def has_turn(log: Appender, scope: int, roles: Sequence[str], *groups: Collection[str]) -> bool:
-    log.flush()
+    _ready_to_search(log)
     match = matching(scope, map(role_word, roles), *groups)
     return bool(log.connection.execute("SELECT 1 FROM source_words WHERE source_words MATCH ?", (match,)).fetchone())
 
 
-def users_turns(log: Appender, scope: int, term: str, most: int) -> Iterator[bytes]:
+def users_turns(log: Appender, scope: int, term: str, most: int) -> list[int]:
     """The latest that have the term, with or without claims."""
-    log.flush()
+    _ready_to_search(log)
     sql = """
-    SELECT CAST(s.body AS BLOB) FROM sources s WHERE s.role = 'user' AND s.id IN (
+    SELECT s.id FROM sources s WHERE s.role = 'user' AND s.id IN (
         SELECT * FROM (SELECT rowid FROM source_words WHERE source_words MATCH ?1 ORDER BY rowid DESC LIMIT ?3)
         UNION SELECT * FROM (SELECT o.source FROM fact_words CROSS JOIN observations o ON o.id = fact_words.rowid
                              WHERE fact_words MATCH ?2 ORDER BY fact_words.rowid DESC LIMIT ?3))
+    ORDER BY s.id DESC
     """
     arguments = matching(scope, [role_word("user")], [term]), matching(scope, [term]), most
-    return (body for (body,) in log.connection.execute(sql, arguments).fetchall() if body)
+    return [source for (source,) in log.connection.execute(sql, arguments)]
+
+
+def body_of(log: Appender, source: int) -> bytes:
+    log.flush()
+    (body,) = log.connection.execute("SELECT CAST(body AS BLOB) FROM sources WHERE id = ?", (source,)).fetchone()
+    return bytes(body or b"")
+
+
+def _ready_to_search(log: Appender) -> None:
+    log.projector.words.stop_waiting()
+    log.flush()

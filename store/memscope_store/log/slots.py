@@ -2,19 +2,29 @@
 
 import sqlite3
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from memscope_store.base.times import FOREVER
-from memscope_store.log.connection import insert_rows
+from memscope_store.log.connection import insert_rows, write_rows
 from memscope_store.log.tallies import Tallies
 from memscope_store.model.state import Held, SlotState
 from memscope_store.model.turns import fold
 
 HELD_COLUMNS = ", ".join(Held._fields)
 _SLOT = "id, scope, name, kind, closed_at"
+_NAMED = "SELECT scope, key, name, kind FROM slots WHERE variant = ''"
 _CACHED_SLOTS = 50_000
-_ADD_VERSION = f"INSERT OR REPLACE INTO versions VALUES ({', '.join('?' * (5 + len(Held._fields)))})"
+_ADD_VERSION = "INSERT OR REPLACE INTO versions VALUES {values}"
 _END_VERSION = "UPDATE versions SET to_seq = ?, known_to = ?, ending = ? WHERE slot = ? AND fact = ? AND from_seq = ?"
+
+
+class Named(NamedTuple):
+    """A slot that holds statements."""
+
+    scope: int
+    key: str
+    name: str
+    kind: str
 
 
 class Slots:
@@ -28,6 +38,8 @@ class Slots:
         self._changed: dict[int, SlotState] = {}
         self._opened: dict[tuple[int, int, int], list[Any]] = {}
         self._ended: list[tuple[Any, ...]] = []
+        # Counts each fact that becomes current, so that a cache can tell whether it has seen them all.
+        self.facts_begun = 0
         self.last_id: int = connection.execute("SELECT coalesce(max(id), 0) FROM slots").fetchone()[0]
 
     def find(self, scope: int, name: str, variant: str = "") -> SlotState | None:
@@ -69,6 +81,8 @@ class Slots:
         """Start a version of a fact, ending the one before it."""
         if held.fact in slot.held:
             self._end(slot, slot.held[held.fact], held.from_seq, held.known_from, None)
+        else:
+            self.facts_begun += 1
         slot.hold(held)
         self._opened[slot.id, held.fact, held.from_seq] = [slot.id, slot.scope, FOREVER, FOREVER, None, *held]
         self._tallies.count(slot.scope, held, held.known_from, 1)
@@ -82,6 +96,17 @@ class Slots:
         return [
             row[0] for row in self._connection.execute("SELECT id FROM slots WHERE scope = ? ORDER BY id", (scope,))
         ]
+
+    def named_in(self, scope: int) -> list[Named]:
+        self.flush()
+        return list(map(Named._make, self._connection.execute(f"{_NAMED} AND scope = ?", (scope,))))
+
+    def named_after(self, slot_id: int) -> list[Named]:
+        """Those of every scope that were made later."""
+        unwritten = self._new[max(len(self._new) - (self.last_id - slot_id), 0) :]
+        written = self._connection.execute(f"{_NAMED} AND id > ?", (slot_id,))
+        fresh = (Named(scope, key, name, kind) for _, scope, key, variant, name, kind, *_ in unwritten if not variant)
+        return [*map(Named._make, written), *fresh]
 
     def doubted_by(self, fact: int) -> list[tuple[int, int]]:
         """The (slot, fact) of the current facts on which this one casts doubt."""
@@ -104,7 +129,7 @@ class Slots:
         changed = [(slot.kind, slot.closed_at, slot.id) for slot in self._changed.values()]
         write("UPDATE slots SET kind = ?, closed_at = ? WHERE id = ?", changed)
         write(_END_VERSION, self._ended)
-        write(_ADD_VERSION, self._opened.values())
+        write_rows(self._connection, _ADD_VERSION, list(self._opened.values()))
         for buffer in (self._new, self._changed, self._ended, self._opened):
             buffer.clear()
 

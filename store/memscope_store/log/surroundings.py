@@ -22,8 +22,8 @@ class EarlierTurn(NamedTuple):
     source: int
     role: str
     body: bytes
-    speaker: str | None
     at: int
+    speaker: str | None
 
 
 class StatedFact(NamedTuple):
@@ -37,7 +37,7 @@ class StatedFact(NamedTuple):
 def talk_before(log: Appender, scope: int, session: str | None, at: int) -> list[EarlierTurn]:
     """What the user and the assistant last said in the conversation, the latest first."""
     coming = SourceRow(log.last_source + 1, scope, None, at, at, session, 0, "user", None, RECORDED, None, b"")
-    sql = "SELECT speaker, at FROM sources WHERE id = ?"
+    sql = "SELECT speaker FROM sources WHERE id = ?"
     return [
         EarlierTurn(*said, *log.connection.execute(sql, (said.source,)).fetchone())
         for said in lookups.turns_before(log, coming, _TURNS_LOOKED_BACK)
@@ -46,7 +46,7 @@ def talk_before(log: Appender, scope: int, session: str | None, at: int) -> list
 
 
 def facts_with_terms(log: Appender, scope: int, terms: Sequence[str]) -> list[StatedFact]:
-    found = lookups.current_with_words(log, scope, [[term] for term in terms])
+    found = lookups.current_with_words(log, scope, [frozenset([term]) for term in terms])
     among = "s.id IN (SELECT value FROM json_each(?)) AND v.fact IN (SELECT value FROM json_each(?))"
     slots, facts = json.dumps([slot for slot, _ in found]), json.dumps([fact for _, fact in found])
     return list(map(StatedFact._make, log.connection.execute(f"{_STATED_FACTS} AND {among}", (slots, facts))))

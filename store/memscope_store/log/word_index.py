@@ -49,8 +49,8 @@ class WordIndex:
 
 def index_waiting_words(connection: sqlite3.Connection) -> None:
     """Call it before a search. If the caller's transaction is rolled back, they wait again."""
-    if is_draft(connection) and (entries := connection.execute(f"SELECT * FROM {WAITING}").fetchall()):
-        _index(connection, entries)
+    if is_draft(connection) and connection.execute(f"SELECT 1 FROM {WAITING} LIMIT 1").fetchall():
+        _index(connection, connection.execute(f"SELECT * FROM {WAITING}"))
         connection.execute(f"DELETE FROM {WAITING}")
 
 

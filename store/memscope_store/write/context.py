@@ -1,6 +1,8 @@
 """What capture may know of the store while a turn is being taken."""
 
+from collections.abc import Set
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from memscope_store.base.words import terms
@@ -14,6 +16,8 @@ from memscope_store.log.appender import Appender, Heard
 from memscope_store.model.state import Held, SlotState
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
+from memscope_store.write.current_facts import CurrentFacts
+from memscope_store.write.slot_names import SlotNames
 
 _CACHED_FRAMES = 20_000
 # By the fact's latest observation and its slot's kind: its frame, and who said it.
@@ -26,15 +30,18 @@ class ScopeMemory:
     A fact's frame is never stored. It is read from its words, so that better rules understand old facts too.
     """
 
-    def __init__(self, log: Appender, heard: Heard, frames: Frames) -> None:
-        self._log, self._heard, self._frames = log, heard, frames
+    def __init__(self, log: Appender, heard: Heard, frames: Frames, facts: CurrentFacts, names: SlotNames) -> None:
+        self._log, self._heard, self._frames, self._facts, self._names = log, heard, frames, facts, names
         self._found: dict[frozenset[str], list[tuple[int, int]]] = {}
 
     def about(self, wanted: set[str]) -> list[Known]:
         if (key := frozenset(wanted)) not in self._found:
             groups = [group for term in sorted(wanted) if (group := _index_terms(term))]
-            self._found[key] = lookups.current_with_words(self._log, self._heard.scope.id, groups)
+            self._found[key] = self._facts.with_words(self._heard.scope.id, groups)
         return self._known(self._found[key])
+
+    def names_a_slot(self, concepts: Set[str]) -> bool:
+        return self._names.has_subject_among(self._heard.scope.id, concepts)
 
     def just_said(self) -> list[Known]:
         return self._known(lookups.current_of_snapshot(self._log, self._heard.source))
@@ -58,7 +65,7 @@ class ScopeMemory:
         if (key := (held.observation, slot.kind)) not in self._frames:
             if len(self._frames) > _CACHED_FRAMES:
                 self._frames.clear()
-            quote, speaker, asked = lookups.saying(self._log, held.observation)
+            quote, speaker, asked = self._facts.saying(held.observation)
             value = str(held.value)
             if slot.kind == NOTE:
                 frame = frame_of_text(value)
@@ -70,10 +77,11 @@ class ScopeMemory:
         return self._frames[key]
 
 
-def _index_terms(term: str) -> set[str]:
+@lru_cache(maxsize=50_000)
+def _index_terms(term: str) -> frozenset[str]:
     """The index knows nothing of concepts or kinds, so that it outlives a change to them."""
     if term.startswith("kind:"):
-        return kinds.members(term.removeprefix("kind:"))
+        return frozenset(kinds.members(term.removeprefix("kind:")))
     if term.isalnum() and term.isascii():
-        return kinds.synonyms(term)
-    return set(sorted(terms(term), key=len)[-1:])
+        return frozenset(kinds.synonyms(term))
+    return frozenset(sorted(terms(term), key=len)[-1:])
