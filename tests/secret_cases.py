@@ -37,6 +37,7 @@ password: ⟦k@ss;w9rd(77⟧
 DB_PASSWORD=⟦$t0rmyNight!⟧
 password: ⟦Vex&mor=9x⟧
 DB_PASS=⟦Vex9\ mor7⟧
+export DB_PASS='⟦it'\''s9Plum⟧'
 password=⟦ab(3)Xy!99q⟧
 password = "⟦two blue, lamps; & more⟧"
 password: '⟦it''s-a-Vex9⟧'
@@ -94,6 +95,7 @@ openssl pkcs12 -export -passout pass:⟦Vexmor9x⟧
 keytool -list -storepass ⟦Vexmor9x⟧
 smbclient //srv/share -U ana%⟦Vexmor9x⟧
 java -Ddb.password=⟦Vexmor9x⟧ -jar app.jar
+tool -u ana -p ⟦Vexmor9x⟧
 unzip -P ⟦Vexmor9x⟧ a.zip
 """),
     "settings": _lines(r"""
@@ -122,6 +124,9 @@ db.example.com:5432:shop:ana:⟦Vexmor9x⟧
 //registry.example.com/:_authToken=⟦UUID⟧
 {"auths": {"r": {"auth": "⟦YW5hOlZleG1vcjl4⟧"}}}
 requirepass ⟦swordfish⟧
+#define WIFI_PASSWORD "⟦swordfish⟧"
+<Password><![CDATA[⟦Vex<mor9⟧]]></Password>
+bindpw ⟦Vexmor9x⟧
 psk="⟦blue otter lamp⟧"
 Server=db;User Id=sa;Password=⟦Vex!mor9⟧;Encrypt=true
 AccountName=a;AccountKey=⟦RANDOM==⟧;EndpointSuffix=core.example.net
@@ -170,6 +175,11 @@ The zip is encrypted with ⟦Vexmor9x⟧
 Grafana: admin / ⟦Vexmor9x⟧
 the code for the safe is ⟦12-34-56⟧
 Recovery code: ⟦ABCD-EFGH-IJKL-MNOP⟧
+We're using ⟦Kestrel88⟧ for the database password
+What's the password?↵⟦Kestrel88⟧
+WiFi key: ⟦latte2go⟧
+You'll need the passcode, which is ⟦774410⟧.
+admin:⟦Orchid2019⟧ opens the router
 user ana, pw ⟦Vexmor9x⟧
 Connect as ana with password ⟦Vexmor9x⟧ and tell me.
 Use ⟦Vexmor9x⟧ as the password.
@@ -317,6 +327,7 @@ All tests pass on python3.12.
 My boarding pass is AB1234X.
 Use bcrypt for the password.
 What is the password?
+The password prompt shows on Windows11.
 The file starts with -----BEGIN PRIVATE KEY----- and is kept in the vault.
 Das Passwort ist abgelaufen.
 """),

@@ -1,5 +1,6 @@
 """Whether a value is a credential. The less its place says, the more the value has to look like one."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 
@@ -24,7 +25,7 @@ class Place(IntEnum):
 _SHORTEST_PASSWORD, _SHORTEST_TOKEN, _SHORTEST_GENERATED = 4, 8, 16
 _UUID = lazy(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX = lazy(r"(?:0x)?[0-9a-f]+")
-_DIGIT_BY_LETTER = lazy(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z].))")
+_DIGIT_BY_LETTER = lazy(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z].)|\d{5}-\d{6})")
 _RUN = lazy(r"[A-Za-z0-9]{8,}")
 _GROUPS = lazy(r"(?=.*\d)(?:[A-Z0-9]{4,6}(?:[- ][A-Z0-9]{4,6}){2,}|[a-z0-9]{4,6}(?:-[a-z0-9]{4,6}){3,})")
 _LETTER_GROUPS = lazy(r"[A-Z]{4}(?:-[A-Z]{4})+|[A-Z]{5}(?:-[A-Z]{5})+")
@@ -35,8 +36,17 @@ _SLUG = lazy(r"[a-z]+\d?(?:[-_.:/](?:[a-z]+\d?|\d{1,4}|v\d+))+")
 # A type such as Ed25519PrivateKey, a setting, or a bracket.
 _NO_TOKEN = lazy(r"\d[A-Za-z]*Key|^\w+=\w|[][(){}]")
 _SETTING = lazy(r"[A-Za-z_]{2,}=[^=]|.*`")
-# Capitals, small letters and digits, and not as in a product's name, where the digits come last.
-_UNMISTAKABLE = lazy(r"(?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*(?:\d[a-z]|[!@#$%&*^]))[A-Za-z0-9!@#$%&*^+?-]{8,40}")
+_UNMISTAKABLE = lazy(
+    r"""
+    # Capitals, small letters and digits, with a symbol or with a digit inside.
+    (?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*(?:\d[a-z]|[!@#$%&*^]))[A-Za-z0-9!@#$%&*^+?-]{8,40}
+    # A word and a number, unless they are a product and its version.
+  | (?!(?i:windows|ubuntu|debian|fedora|centos|android|macos|iphone|python|postgres\w*|mysql|mariadb|angular|nodejs
+        |django|rails|dotnet|chrome|firefox|office|server|version|sprint|issue|ticket|keycloak|[a-f]+)\d)
+    [A-Za-z]{4,24}[!@#$%&*]?\d{2,8}[!@#$%&*?]{0,3}
+    """,
+    re.VERBOSE,
+)
 _INNER_SYMBOL = lazy(r"[!#$%&*+@^~?;=]\w|\w[#$%&*@^~]")
 _PHRASE = lazy(r"[^\W\d_][\w!-]{1,24}+(?: [\w!-]{1,24}+){1,23}+(?=[ \t]*(?:$|[\r\n,;(#|<\\\"'`—]|[.?](?!\w)))")
 _CLAUSE_END = lazy(
@@ -168,7 +178,7 @@ def _could_be_token(value: str, place: Place) -> bool:
         return True
     if _WORDS().fullmatch(value):
         words = value.split("-")
-        is_made_up = len(value) >= 12 and value.islower() and (value.isalpha() or len(words) > 3)
+        is_made_up = len(value) >= 10 and value.islower() and (value.isalpha() or len(words) > 3)
         return place is Place.GIVEN and is_made_up and not any(map(is_ordinary, words))
     if place is Place.GIVEN:
         return looks_chosen(value)

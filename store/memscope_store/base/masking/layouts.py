@@ -12,8 +12,8 @@ _QUOTE = r"""\\{0,15}["']"""
 _BESIDE = lazy(
     rf"""
     # <password>X</password>, and <key>Password</key><string>X</string>
-    (?:{_QUOTE}|\ [\w:]{{1,20}}="[^"\n]{{0,100}}")?>\s{{0,40}}(?:<!\[CDATA\[)?
-    (?P<element>[^<\s][^<\n]{{0,4000}}?)(?:\]\]>)?\s{{0,40}}+</
+    (?:{_QUOTE}|\ [\w:]{{1,20}}="[^"\n]{{0,100}}")?>\s{{0,40}}
+    (?: <!\[CDATA\[(?P<raw>[^\n]{{1,400}}?)\]\]> | (?P<element>[^<\s][^<\n]{{0,4000}}?)\s{{0,40}}+</ )
   | </(?:key|name|t[dh])>\s{{0,40}}<(?:string|value|td)>(?P<sibling>[^<\n]{{1,4000}}+)</
     # name: PASSWORD, value: X, and a Terraform variable's default
   | (?:{_QUOTE})?,?\s{{0,60}}+(?:(?:type|id)="\w{{1,30}}"\ )?
@@ -182,7 +182,7 @@ def _authorization(text: str, at: int) -> list[Span]:
         return []
     if found["scheme"] == "Basic" and (encoded := _BASE64().match(text, found.end())):
         return [] if is_stand_in(encoded[0]) else [encoded.span()]
-    return secret_at(text, found.end(), Kind.TOKEN, Place.STATED)
+    return secret_at(text, found.end(), Kind.TOKEN, Place.GIVEN if found["scheme"] == "Bearer" else Place.STATED)
 
 
 def _cookies(text: str, at: int) -> list[Span]:
@@ -209,6 +209,8 @@ FINDERS: tuple[tuple[str, Finder], ...] = (
     ("authorization", _authorization),
     ("insert into ", _in_insert),
     _after("bearer ", " {0,8}", Kind.TOKEN, Place.STATED),
+    # Whatever the program, an option that follows a user's name.
+    _after(" -u ", r"[\w.@-]{1,60} -[pPwW] ?(?![\d-])", Kind.PASSWORD, Place.NEAR),
     _after("_pat", r"\"? ?[:=] ?", Kind.HINT, Place.GIVEN),
     _after("session", r"=| cookie(?: is|:) ", Kind.HINT, Place.NEAR),
     *(_after(f"{mark}code=", "", Kind.HINT, Place.GIVEN) for mark in "?&"),
@@ -216,6 +218,7 @@ FINDERS: tuple[tuple[str, Finder], ...] = (
         _after(f"{account} / ", r"(?![A-Za-z_]{1,60}[)(.,])", Kind.PASSWORD, Place.NEAR)
         for account in ("admin", "root")
     ),
+    *(_after(f"{account}:", "", Kind.PASSWORD, Place.FAR) for account in ("admin", "root")),
     _after("security answer", r"(?: is|:) ", Kind.PASSWORD, Place.STATED),
     *(_after(f"code {word} ", _OF_A_LOCK, Kind.CODE, Place.STATED) for word in ("for", "to")),
     ("cookie", _cookies),

@@ -94,7 +94,8 @@ _OTHER_PASSES = _set(
     "first second third next last single one two multi render shadow compiler boarding bus season day ski battle tests"
     " checks must should will to we you they can and or not then all always by"
 )
-# These may be run together with a short keyword, as in "apikey", though "by" and "mon" may not.
+_ENDS_OTHER_WORDS = _set("pass key keys auth pin otp cred creds sig code codes seed clave")
+# These may be run together with one of those, as in "apikey", though "by" and "mon" may not.
 _GLUED = _SECRET_KEYS | _set(
     "db ssh require store key user admin root smtp mail ftp my sql mysql master proxy redis wifi php j"
 )
@@ -109,7 +110,7 @@ def name_at(text: str, at: int) -> Name | None:
     if (kind := _kind(word, qualifier)) is None:
         return None
     is_inside_word = before[:1].isalpha() and before[0].isupper() == text[at].isupper()
-    if is_inside_word and len(word) <= len("pass") and word.isascii() and qualifier not in _GLUED:
+    if is_inside_word and (word in _ENDS_OTHER_WORDS or found["word"] == "pW") and qualifier not in _GLUED:
         return None
     if suffix and not _VARIANTS().fullmatch(suffix):
         if _ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):
@@ -121,6 +122,8 @@ def name_at(text: str, at: int) -> Name | None:
 
 def _kind(word: str, qualifier: str) -> Kind | None:
     match word:
+        case "key" if qualifier in ("wifi", "fi", "wpa", "wep", "wlan"):
+            return Kind.PASSWORD
         case "key" | "keys":
             return Kind.TOKEN if qualifier in _SECRET_KEYS else None if qualifier in _OTHER_KEYS else Kind.HINT
         case "token" | "tokens":

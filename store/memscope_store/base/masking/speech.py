@@ -10,30 +10,32 @@ from memscope_store.base.patterns import lazy
 
 _WORD = r"(?!(?:and|but)\ )[^\s,;]{1,60}?(?<![.?!])"
 _OF_WHAT = rf"""(?:
-    \ \([^()\n]{{1,40}}\)
+    \ \([^()\n]{{1,40}}\) | ,?\ which
   | \ (?:for|of|to|on|at|in|I|we|you|they|he|she|that|für|de|del|du|do|da|para|voor|от|для)(?:\ {_WORD}){{1,7}}?
 )?"""
 _CHANGED = r"(?:(?:re)?set|changed|updated|rotated)\ to"
 _STATED = lazy(
     rf"""(?:\*\*|`)?{_OF_WHAT}
     (?: (?:\ (?:is|was|are|remains|will\ be|should\ be|has\ been)|['’]s)
-        (?:\ (?:now|still|just|simply|currently|actually))?(?:\ {_CHANGED})?(?:\ ?:|\.\.\.)?(?:\ |(?=\s))
+        (?:\ (?:now|still|just|simply|currently|actually|going\ to\ be))?(?:\ {_CHANGED})?(?:\ ?:|\.\.\.)?(?:\ |(?=\s))
       | \ {_CHANGED}\ | \ ?:[ ]
       | (?P<unsure>\ (?:ist|lautet|es|est|é|è|är|er|to|[-–—→]|->)\ |\ ?[是为は는은][:：]?\ ?) )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_OF_A_SYSTEM = ("shared", "client", "app", "api", "jwt", "signing", "webhook", "session", "db", "wifi", "admin", "root")
 _BELOW = lazy(r"[ \r]{0,8}\n\s{0,20}(?:```\w{0,12}\s{1,8})?(?:[-*] |\d\d?\. )?")
 _CHANGING = lazy(r"(?i)\b(?:(?:re)?set|chang|updat|rotat)\w{0,4}(?: [\w'-]{1,30}){0,4} ?$")
-_FROM_TO = lazy(rf"{_OF_WHAT}(?:\ from\ (?P<old>\S{{1,100}}))?\ to\ ", re.VERBOSE)
+_FROM_TO = lazy(rf"{_OF_WHAT}(?:\ from\ (?P<old>\S{{1,100}}))?\ (?:to|as)\ ", re.VERBOSE)
 _NEXT_TO = lazy(r"""(?:\*\*|`|\\{0,15}["'])?\??[ \t]{1,20}(?=\S{4})""")
+_QUOTED_WORD = lazy(r"""(["'])\w[^\s"']{3,200}\1(?!\w)""")
 _OF_AN_ACCOUNT = lazy(r"(?i)(?:\b(?:user(?:name)?|login|connect):? (?!and |or )\S+(?: and| /| with)?|@\S+,) $")
 # Each of these may bring in the value, some words after its name.
 _LEAD = lazy(r"(?i)(?:\b(?:(?:it|one|which|mine|here)(?:['’]s| is| was)(?: now| still)?|its|try)|:|[—–]| -) (?=\S{6})")
-_SAME_THOUGHT = lazy(r"(?:[^\n.{}=\[\]]|\.(?=\w|\ (?i:it|try|use|the new one)\b)){0,100}+")
+_SAME_THOUGHT = lazy(r"(?:[^\n.{}=\[\]]|\.(?=\w| (?i:it|try|use|(?:the )?new one)\b)|(?<=\?)\n){0,100}+")
 # This reads backwards.
 _THOUGHT_SO_FAR = lazy(r"(?:[^\n.{}=\[\]]|(?<=\w)\.){0,80}+")
 _ABOUT_IT = lazy(
-    r" (?:hash|manager|polic|reset|field|file|length|rotation|rule|requirement|change|page|form|name|id\b|type|ticket"
+    r" (?:hash|manager|polic|file|length|rotation|rule|requirement|page|form|name|id\b|type|ticket"
     r"|store|prompt|flow|limit|count|usage|endpoint|prefix|fingerprint|pair|expir|auth|log|bug|fix|issue|test|check)"
 )
 _MIXED = lazy(r"(?<![^\s(])(?=[A-Za-z]{0,30}+[\d!@#$%&*^])\S{8}")
@@ -76,7 +78,8 @@ def _stated(text: str, name: Name) -> list[Span]:
     at = verb.end()
     if below := _BELOW().match(text, at):
         return on_its_own_line(text, below.end(), name)
-    if name.word in LOOSE_NAMES or (verb["unsure"] and not text[at : at + 1].isdigit()):
+    is_loose = name.word in LOOSE_NAMES and name.qualifier not in _OF_A_SYSTEM
+    if is_loose or (verb["unsure"] and not text[at : at + 1].isdigit()):
         return secret_at(text, at, name.kind, Place.NEAR)
     found = with_further_codes(text, secret_at(text, at, name.kind, Place.STATED), name)
     return found or (worded_phrase_at(text, at) if name.word.endswith("phrase") else [])
@@ -101,6 +104,8 @@ def _next_to(text: str, name: Name) -> list[Span]:
     ):
         # These are verbs too.
         return []
+    elif name.word not in LOOSE_NAMES and _QUOTED_WORD().match(text, gap.end()):
+        place = Place.STATED
     elif name.word == "passcode":
         return secret_at(text, gap.end(), Kind.CODE, Place.NEAR) or secret_at(text, gap.end(), name.kind, place)
     return with_further_codes(text, secret_at(text, gap.end(), name.kind, place), name)
@@ -110,7 +115,7 @@ def _is_talked_of(text: str, name: Name) -> bool:
     """As a word of a sentence, which is about the credential and not about, say, its rotation."""
     if name.word in ("pass", "pin", "auth", "secrets") or _ABOUT_IT().match(text, name.end):
         return False
-    return text[name.end : name.end + 1] in ("", " ", ",", "?", ".", "!", ")", "\n")
+    return text[name.end : name.end + 1] in ("", " ", ",", "?", ".", "!", ")", "\n", "'", "’")
 
 
 def _led_in(text: str, name: Name) -> list[Span]:

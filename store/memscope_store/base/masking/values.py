@@ -18,6 +18,8 @@ _LOOK_BACK = 200
 _OPENER = lazy(
     r"""(?:[bruf@$](?=["']))?(\\{0,15})("{3}|'{3}|["'`“‘«„「]|&quot;|\*\*(?=[^\s*]{4,200}\*\*)|<!\[CDATA\[)"""
 )
+# As SQL and YAML write one, and as a shell does.
+_QUOTE_INSIDE = lazy(r"'(?:\\')?'")
 _CLOSERS = {"“": "”", "‘": "’", "«": "»", "„": "“", "「": "」", "<![CDATA[": "]]>"}
 # Punctuation belongs to a password, unless it closes a string, a link or an element.
 _CLOSING = r"""
@@ -79,8 +81,8 @@ def _quoted(text: str, start: int, escapes: str, quote: str) -> Value | None:
         limit = line_end
     end = text.find(closer, start, limit)
     while end >= 0:
-        if text.startswith("''", end) and closer == "'" and end > start:
-            end += 1
+        if closer == "'" and end > start and (inner := _QUOTE_INSIDE().match(text, end)):
+            end = inner.end() - 1
         elif _closes(text[max(start, end - 64) : end], len(escapes)):
             end -= len(escapes)
             return Value(start, end, text[start : min(end, start + JUDGED)], True)

@@ -45,7 +45,7 @@ _DESCRIBING = _set(
     similar familiar regular standard separate distinct equal exact explicit implicit arbitrary compulsory ordinary
     permanent persistent transient constant ephemeral literal logical official original initial final actual typical
     unclear unsure inactive idle stuck invisible opaque raw mutual central remote native custom backup primary history
-    continue break raise pass else elif finally none nobody whoever course indeed yet ever else"""
+    continue break raise pass else elif finally none nobody whoever course indeed yet ever used aged tied"""
 )
 _DESCRIBING_ENDING = lazy(r"\w{2,}(?:[^e]ed|(?<![pt]r)ing|ly|[ai]ble|less|[st]ive|ous|[st]ion|ment|ness|ity)")
 # A value that is made of these alone only names what should be there.
