@@ -21,6 +21,8 @@ LONGEST_QUOTE = 2000
 Group = frozenset[str]
 # A slot and a fact of it.
 Found = tuple[int, int]
+# A snapshot, and a fact that it stated.
+Acceptance = tuple[int, Found]
 # An observation's quote, its speaker, and the words that it took from the turn before.
 Saying = tuple[str, str | None, str | None]
 
@@ -65,13 +67,15 @@ def has_slots(log: Appender, scope: int, last: int) -> bool:
     return bool(log.connection.execute("SELECT 1 FROM slots WHERE scope = ? AND id <= ?", (scope, last)).fetchone())
 
 
-def current_of_snapshot(log: Appender, source: SourceRow) -> list[Found]:
+def last_acceptances(log: Appender, scope: int, most: int) -> list[Acceptance | None]:
+    """The scope's last events, the latest first. None stands for one that accepted nothing."""
     log.flush()
     sql = """
-    SELECT slot, fact FROM (SELECT * FROM events WHERE scope = ?1 ORDER BY known_at DESC, seq DESC LIMIT 200) e
-    WHERE decision = 'accepted' AND (SELECT snapshot FROM sources WHERE id = e.source) = ?2 ORDER BY seq DESC LIMIT 8
+    SELECT iif(decision = 'accepted', (SELECT snapshot FROM sources WHERE id = e.source), NULL), slot, fact
+    FROM events e WHERE scope = ? ORDER BY known_at DESC, seq DESC LIMIT ?
     """
-    return log.connection.execute(sql, (source.scope, source.snapshot)).fetchall()
+    rows = log.connection.execute(sql, (scope, most))
+    return [(snapshot, (slot, fact)) if snapshot else None for snapshot, slot, fact in rows]
 
 
 def saying(log: Appender, observation: int) -> Saying:

@@ -12,11 +12,8 @@ from memscope_store.formats.turns import MOST_CLAIMS
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.model.credit import is_proposed
 from memscope_store.model.turns import Claim, Turn, fold
-from memscope_store.write.context import Frames, ScopeMemory
-from memscope_store.write.current_facts import CurrentFacts
+from memscope_store.write.context import Recollection, ScopeMemory
 from memscope_store.write.laundering import Laundering
-from memscope_store.write.recent_turns import RecentTurns
-from memscope_store.write.slot_names import SlotNames
 
 _READ_TOOL_CHARACTERS = 32_768
 _MOST_MENTIONS = 20
@@ -24,15 +21,11 @@ _MOST_MENTIONS = 20
 
 class ClaimFinder:
     def __init__(self, log: Appender) -> None:
-        self._log = log
-        self._frames: Frames = {}
-        self._laundering = Laundering(log)
-        self._names, self._turns = SlotNames(log.slots), RecentTurns(log)
-        self.facts = CurrentFacts(log)
+        self.kept, self._laundering = Recollection(log), Laundering(log)
 
     def claims(self, heard: Heard, turn: Turn) -> Iterable[Claim]:
         """At least one, so that every turn gets a decision. Decide each before asking for the next."""
-        self._turns.note(heard)
+        self.kept.turns.note(heard)
         text = turn.body.decode()
         briefs = echoes(text)
         claims: Iterable[Claim]
@@ -58,7 +51,7 @@ class ClaimFinder:
             found = self._mentions(heard, text, briefs)
         else:
             occasion = self._occasion(heard)
-            distiller = Distiller(text, occasion, ScopeMemory(self._log, heard, self._frames, self.facts, self._names))
+            distiller = Distiller(text, occasion, ScopeMemory(self.kept, heard))
             found = (_with_reply_in_bytes(claim, occasion.earlier) for claim in distiller.claims())
         for count, claim in enumerate(found, 1):
             start, end = offsets.of((claim.start, claim.end))
@@ -73,11 +66,11 @@ class ClaimFinder:
         read = text[:_READ_TOOL_CHARACTERS]
         for start, end in briefs:
             read = read[:start] + " " * len(read[start:end]) + read[end:] if start < len(read) else read
-        return mentions(read, self._names.spelt_out_in(heard.scope.id, read, _MOST_MENTIONS))
+        return mentions(read, self.kept.names.spelt_out_in(heard.scope.id, read, _MOST_MENTIONS))
 
     def _occasion(self, heard: Heard) -> Occasion:
         source, earlier = heard.source, None
-        if before := self._turns.before(heard):
+        if before := self.kept.turns.before(heard):
             prompt = next((said.body for said in before[1:] if said.role == "user"), b"")
             earlier = Earlier(
                 before[0].source, before[0].role, *(body.decode(errors="ignore") for body in (before[0].body, prompt))
@@ -92,7 +85,7 @@ class ClaimFinder:
     def _marked_if_laundered(self, heard: Heard, claim: Claim) -> Claim:
         if claim.gate or claim.value is None or claim.retract or claim.suspects:
             return claim
-        laundered = self._laundering.is_laundered(heard.scope.id, claim, self._turns.before(heard))
+        laundered = self._laundering.is_laundered(heard.scope.id, claim, self.kept.turns.before(heard))
         return claim._replace(gate="laundered") if laundered else claim
 
 

@@ -8,73 +8,89 @@ from itertools import islice
 from memscope_store.base.words import terms
 from memscope_store.capture.distil import HEDGED_CONFIDENCE
 from memscope_store.capture.english import kinds
-from memscope_store.capture.frames import Frame, stored_frame
+from memscope_store.capture.frames import stored_frame
 from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import frame_of_text
-from memscope_store.log import lookups
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.model.state import Held, SlotState
+from memscope_store.log.lookups import Found
+from memscope_store.model.state import Decision, Held, SlotState
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
 from memscope_store.write.current_facts import CurrentFacts
+from memscope_store.write.recent_events import RecentEvents
+from memscope_store.write.recent_turns import RecentTurns
 from memscope_store.write.slot_names import SlotNames
 
-_CACHED_FRAMES = 20_000
-# By the fact's latest observation and its slot's kind: its frame, and who said it.
-Frames = dict[tuple[int, str], tuple[Frame, str | None]]
+_MOST_KNOWN = 20_000
 
 
-class ScopeMemory:
-    """Implements `capture.planning.Memory` for one turn.
+class Recollection:
+    """What a writer keeps from turn to turn, so that no turn's work grows with the store.
 
     A fact's frame is never stored. It is read from its words, so that better rules understand old facts too.
     """
 
-    def __init__(self, log: Appender, heard: Heard, frames: Frames, facts: CurrentFacts, names: SlotNames) -> None:
-        self._log, self._heard, self._frames, self._facts, self._names = log, heard, frames, facts, names
-        self._found: dict[frozenset[str], list[tuple[int, int]]] = {}
+    def __init__(self, log: Appender) -> None:
+        self.log = log
+        self.names, self.facts = SlotNames(log.slots), CurrentFacts(log)
+        self.turns, self.events = RecentTurns(log), RecentEvents(log)
+        self._known: dict[Held, Known | None] = {}
+
+    def note(self, heard: Heard, decisions: list[Decision]) -> None:
+        """Give it the decisions on each claim, once they are logged."""
+        self.facts.note(heard, decisions[0])
+        self.events.note(heard, decisions)
+
+    def known(self, found: list[Found]) -> list[Known]:
+        """Those that are current statements."""
+        if len(self._known) > _MOST_KNOWN:
+            self._known.clear()
+        known = []
+        for slot_id, fact in found:
+            slot = self.log.slots.get(slot_id)
+            if held := slot.held.get(fact):
+                if held not in self._known:
+                    self._known[held] = self._read(slot, held)
+                known.append(self._known[held])
+        return list(filter(None, known))
+
+    def _read(self, slot: SlotState, held: Held) -> Known | None:
+        if not isinstance(value := held.value, str) or slot.name.endswith(REJECTED):
+            return None
+        quote, speaker, asked = self.facts.saying(held.observation)
+        if slot.kind == NOTE:
+            frame = frame_of_text(value)
+        else:
+            # A second speaker's slot has their name on it, which is no part of its subject.
+            frame = stored_frame(slot.name.removeprefix(f"{speaker}'s "), value, quote, single=slot.kind == "one")
+        if lent := frozenset((asked or "").split()):
+            frame = replace(frame, terms=frame.terms | lent, telling=frame.telling | lent)
+        hedged = held.confidence <= HEDGED_CONFIDENCE
+        return Known(held.fact, slot.name, value, frame, speaker, slot.kind == NOTE, hedged, held.lane)
+
+
+class ScopeMemory:
+    """Implements `capture.planning.Memory` for one turn."""
+
+    def __init__(self, kept: Recollection, heard: Heard) -> None:
+        self._kept, self._heard, self._scope = kept, heard, heard.scope.id
+        self._found: dict[frozenset[str], list[Found]] = {}
 
     def about(self, wanted: set[str]) -> list[Known]:
         if (key := frozenset(wanted)) not in self._found:
             groups = [group for term in sorted(wanted) if (group := _index_terms(term))]
-            self._found[key] = self._facts.with_words(self._heard.scope.id, groups)
-        return self._known(self._found[key])
+            self._found[key] = self._kept.facts.with_words(self._scope, groups)
+        return self._kept.known(self._found[key])
 
     def names_a_slot(self, concepts: Set[str]) -> bool:
-        return self._names.has_subject_among(self._heard.scope.id, concepts)
+        return self._kept.names.has_subject_among(self._scope, concepts)
 
     def just_said(self) -> list[Known]:
-        return self._known(lookups.current_of_snapshot(self._log, self._heard.source))
+        return self._kept.known(self._kept.events.just_said(self._heard))
 
     def holds(self, slot: str) -> list[Known]:
-        state = self._log.slots.find(self._heard.scope.id, slot)
-        return self._known([(state.id, fact) for fact in islice(state.held, 1)] if state else [])
-
-    def _known(self, found: list[tuple[int, int]]) -> list[Known]:
-        known = []
-        for slot_id, fact in found:
-            slot = self._log.slots.get(slot_id)
-            held = slot.held.get(fact)
-            if held and isinstance(held.value, str) and not slot.name.endswith(REJECTED):
-                frame, speaker = self._frame(slot, held)
-                hedged = held.confidence <= HEDGED_CONFIDENCE
-                known.append(Known(fact, slot.name, held.value, frame, speaker, slot.kind == NOTE, hedged, held.lane))
-        return known
-
-    def _frame(self, slot: SlotState, held: Held) -> tuple[Frame, str | None]:
-        if (key := (held.observation, slot.kind)) not in self._frames:
-            if len(self._frames) > _CACHED_FRAMES:
-                self._frames.clear()
-            quote, speaker, asked = self._facts.saying(held.observation)
-            value = str(held.value)
-            if slot.kind == NOTE:
-                frame = frame_of_text(value)
-            else:
-                # A second speaker's slot has their name on it, which is no part of its subject.
-                frame = stored_frame(slot.name.removeprefix(f"{speaker}'s "), value, quote, single=slot.kind == "one")
-            lent = frozenset((asked or "").split())
-            self._frames[key] = replace(frame, terms=frame.terms | lent, telling=frame.telling | lent), speaker
-        return self._frames[key]
+        state = self._kept.log.slots.find(self._scope, slot)
+        return self._kept.known([(state.id, fact) for fact in islice(state.held, 1)] if state else [])
 
 
 @lru_cache(maxsize=50_000)
