@@ -3,7 +3,21 @@
 from collections.abc import Callable, Iterator
 
 from bench.figures import Figure
-from bench.measures import answers, bulk, keys, launch, markdown, meaning, outside, peer, postgres, shapes
+from bench.measures import (
+    answers,
+    bulk,
+    erasing,
+    keys,
+    launch,
+    markdown,
+    meaning,
+    one_slot,
+    outside,
+    peer,
+    postgres,
+    shapes,
+    transcripts,
+)
 from bench.workshop import Workshop
 
 MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
@@ -17,5 +31,8 @@ MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
     "mem0": outside.measure,
     "postgres": postgres.measure,
     "markdown": markdown.measure,
+    "transcripts": transcripts.measure,
+    "one-slot": one_slot.measure,
+    "erasing": erasing.measure,
     "shapes": shapes.measure,
 }
