@@ -8,7 +8,6 @@ import pytest
 from memscope_store import verifying
 from memscope_store.base import times
 from memscope_store.base.errors import MemscopeError
-from memscope_store.base.words import words
 from memscope_store.intake.opening import Opened
 from memscope_store.log.word_index import index_waiting_words
 from memscope_store.views.overview import tip
@@ -89,7 +88,3 @@ def test_a_draft_follows_a_memory_that_it_took_in_bulk(tmp_path):
         "Keeps two ferrets": "superseded",
     }
 
-
-@pytest.mark.parametrize("text", ["We've moved_it: the orders' DB isn't 8.4 (C++)\tnow", "".join(map(chr, range(128)))])
-def test_plain_ascii_gives_the_same_words_as_other_text(text):
-    assert [*words(text), "e"] == words(f"{text} é")

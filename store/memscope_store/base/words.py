@@ -12,6 +12,7 @@ import Stemmer  # type: ignore[import-not-found]
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
 _WORD = re.compile(r"[^\W_]+")
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_ONLY_RUNS = bytes(code if code > 127 or chr(code) in "'_" else _ONLY_WORDS[code] for code in range(256))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")
 _FILLER_TEXT = """
@@ -73,7 +74,12 @@ def stem(word: str) -> str:
 
 
 def terms(text: str) -> set[str]:
-    return set(map(stem, set(words(text))))
+    if text.isascii():
+        return set(map(stem, set(words(text))))
+    # One arrow or curly quote must not send all of a long text the slow way.
+    runs = set(text.encode(errors="replace").translate(_ONLY_RUNS).decode().split())
+    plain = set(filter(str.isascii, runs))
+    return set(map(stem, {*words(" ".join(plain)), *words(" ".join(runs - plain))}))
 
 
 def query_terms(text: str) -> dict[str, str]:
