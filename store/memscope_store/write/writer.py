@@ -6,9 +6,10 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
-from memscope_store.base.private import private_spans
+from memscope_store.base.private import MASK, private_spans
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.scope_history import Snapshots, is_stored_masked_otherwise, reuses_id, withdrawn_at
+from memscope_store.log.scope_names import held_scope
 from memscope_store.model.state import ACCEPTED, Decision, Saying, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
 from memscope_store.rules.gates import gate
@@ -31,6 +32,8 @@ class Writer:
 
     def take(self, turn: Turn, noted: Mapping[str, Any] | None = None) -> list[Decision] | None:
         """None if the store already has the turn. What is `noted` is logged with each of its claims."""
+        if MASK in turn.scope and not self.log.has_scope(turn.scope):
+            turn = turn._replace(scope=held_scope(self.log.connection, turn.scope))
         if self.has(turn):
             return None
         heard = self.hear(turn)
@@ -100,6 +103,7 @@ class Writer:
             decisions = decide_statement(slot, claim._replace(value=None) if variant else claim, saying, scope.policy)
         for decision in decisions:
             log.decided(heard, decision)
+        self._finder.kept.note(heard, decisions)
         if not (claim.retract or claim.suspects):
             heard.stated = decisions[0].fact if decisions[0].decision == ACCEPTED else None
         return decisions
