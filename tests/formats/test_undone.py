@@ -145,7 +145,7 @@ def test_a_compressed_file_that_cannot_be_read_says_why(tmp_path, monkeypatch, k
         read(path)
 
 
-@pytest.mark.parametrize("values", [rollout("a", 1, EDITOR), [{"role": "user", "content": EDITOR}]])
+@pytest.mark.parametrize("values", [rollout("a", 1, EDITOR), [{"type": "message", "role": "user", "content": EDITOR}]])
 def test_a_message_that_is_now_split_otherwise_is_not_stored_again(tmp_path, monkeypatch, values):
     path = write(tmp_path / "r.jsonl", values)
     with closing(Database.scratch("test")) as database:

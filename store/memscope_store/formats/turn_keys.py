@@ -23,7 +23,7 @@ def has_content_for_text(fields: Mapping[str, object]) -> bool:
 def checked(values: Values, skipped: Counter[str]) -> Values:
     """Counts the unknown keys, and refuses a turn that would otherwise be taken for the user's by mistake."""
     for line, value in values:
-        if not isinstance(value, dict) or ("role" in value and READ_KEYS.issuperset(value)):
+        if not isinstance(value, dict) or (READ_KEYS.issuperset(value) and ("role" in value or "speaker" not in value)):
             yield line, value
             continue
         fields = fields_of(value)

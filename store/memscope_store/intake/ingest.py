@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 READING = "Reading"
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
 _BATCH_SECONDS = 0.75
+# A commit rewrites every page that it touched, and in a large store those are many. So a long job commits less often.
+_LONGEST_BATCH_SECONDS, _BATCHES_SO_FAR = 3.0, 30
 _MOST_PROBLEMS = 100
 _MOST_NAMED = 8
 
@@ -199,10 +201,11 @@ class Ingest:
     def _in_batches(
         self, database: Database, items: Iterable[T], take: Callable[[Writer, T], list[Decision] | None], total: int
     ) -> None:
-        remaining, done = iter(items), 0
+        remaining, done, began = iter(items), 0, monotonic()
         for first in remaining:
             with database.writing() as writer:
-                deadline = monotonic() + _BATCH_SECONDS
+                longer = min((monotonic() - began) / _BATCHES_SO_FAR, _LONGEST_BATCH_SECONDS)
+                deadline = monotonic() + max(_BATCH_SECONDS, longer)
                 for item in chain([first], remaining):
                     self.report.count(take(writer, item))
                     done += 1

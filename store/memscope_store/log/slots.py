@@ -136,9 +136,9 @@ class Slots:
     def trim(self) -> None:
         """Call only after a flush, while no slot is in use."""
         if len(self._by_id) > _CACHED_SLOTS:
-            self._by_id.clear()
-            self._by_key.clear()
-            self._by_variant.clear()
+            kept = self._by_id = dict(list(self._by_id.items())[-(_CACHED_SLOTS * 9 // 10) :])
+            self._by_key = {key: slot for key, slot in self._by_key.items() if slot.id in kept}
+            self._by_variant = {variant: slot for variant, slot in self._by_variant.items() if slot.id in kept}
 
     def _end(self, slot: SlotState, held: Held, seq: int, known_at: int, ending: str | None) -> None:
         key = (slot.id, held.fact, held.from_seq)
