@@ -157,6 +157,25 @@ define('DB_PASSWORD', '⟦swordfish⟧');
 conn.setPassword("⟦swordfish⟧");
 requests.get(url, auth=("ana", "⟦Vexmor9x⟧"))
 """),
+    "near a name": _lines(r"""
+Secret Access Key [None]: ⟦RANDOM⟧
+page.getByLabel('Password').fill('⟦Vex74!mor⟧');
+cy.get('#password').type('⟦Vex_mor2_x⟧')
+{"selector": "#password", "text": "⟦Vex!Mor207⟧"}
+{↵ "Name": "/shop/password",↵ "Type": "SecureString",↵ "Value": "⟦Vexmor9x⟧"↵}
+map[Accept:[*/*] X-Auth-Token:[⟦HEX⟧]]
+Auth Token↵↵⟦HEX⟧
+PASSWORD ana = ⟦RANDOM⟧
+The runner's token (⟦RANDOM⟧) goes in the config.
+the token I got back was ⟦RANDOM⟧ but it fails
+my pasword is ⟦swordfish⟧
+I use one passwrd, ⟦Vexmor2011!⟧, everywhere
+new mysqli("localhost", "shopUser1x", "⟦Vexmor9x⟧", "shop");
+jwt.sign({ sub: id }, "⟦vexmor-Kq72-signing⟧");
+Environment="BACKUP_PASSWORD=⟦two blue lamps⟧"
+The passcode for Ana's phone is ⟦582047⟧.
+proxy_set_header Authorization "Basic ⟦YW5hOnZleG1vcg==⟧";
+"""),
     "speech": _lines(r"""
 my password is ⟦swordfish⟧ thanks
 The password for the staging db at db.example.com is ⟦Vexmor9x⟧
@@ -296,6 +315,23 @@ The zip code is 94110.
 Pin numpy to 1.26.4.
 GPIO pin 17 is high.
 https://example.com:8080/a@b
+"""),
+    "near a name": _lines(r"""
+HEXa1b2c3d4 reset the password
+Rotate the API key (HEXa1b2c3d4)
+Refresh the token↵HEXa1b2c3d4 Add tests
+Invalid API key (request req_RANDOM)
+token refresh failed request_id=RANDOM
+{"event": "password", "user": "Ana2024x", "id": "RANDOM"}
+Failed password for deploy01 from 10.0.0.3
+The API key works with Meta-Llama-3-8B-Instruct
+The password is hashed with PBKDF2WithHmacSHA256
+arn:aws:secretsmanager:eu-west-1:123456789012:secret:ShopDatabase-a1b2c3
+from settings import NEO4j_PASSWORD, NEO4j_USER
+jwt.sign(payload, key, "HS256")
+Restored from key: Linux-node-HEXa1b2c3d4
+PublicKeyToken=0982a7c17070fb4f
+'password' => 'required|min:8',
 """),
     "talk": _lines(r"""
 We moved credentials to 1Password.

@@ -220,3 +220,11 @@ def test_the_command_names_what_stops_it_and_creates_nothing(cli, path, tmp_path
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert 'pip install ".[serve]"' in cli("serve", path, status=2).err
     assert not path.exists()
+
+
+def test_a_credential_in_a_scope_and_its_echo_are_masked(client, path):
+    scope = "postgres://ana:Ternal7q@db"
+    for text in ("My password is Vexmor9x.", "Got it, Vexmor9x it is.", "The queue is Pika."):
+        assert client.post("/observe", json={"text": text, "scope": scope}).status_code == 200
+    assert "Pika" in client.post("/recall", json={"query": "queue", "scope": scope}).text
+    assert [on_disk(path.parent, text) for text in ("Got it", "Vexmor9x", "Ternal7q")] == [True, False, False]

@@ -4,7 +4,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from helpers import tell, values
+from helpers import on_disk, tell, values
 from memscope_store import Store
 from memscope_store.doors.mcp import server
 
@@ -95,3 +95,12 @@ def test_the_command_settles_on_one_scope_or_says_why_not(cli, store, path, monk
     assert "several scopes" in cli("mcp", path, status=2).err
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert 'pip install ".[mcp]"' in cli("mcp", path, status=2).err
+
+
+async def test_a_credential_in_its_scope_and_an_echo_are_masked(store, path):
+    async with Client(server(store, "postgres://ana:Ternal7q@db")) as client:
+        await rules(client, "The password is Vexmor9x.")
+        await rules(client, "Got it, Vexmor9x it is.")
+        await rules(client, "Port 80.", slot="port", value=80)
+        assert len((await call(client, "recall", query="port"))["facts"]) == 1
+    assert [on_disk(path.parent, text) for text in ("Got it", "Vexmor9x", "Ternal7q")] == [True, False, False]

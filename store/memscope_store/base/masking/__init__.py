@@ -1,7 +1,8 @@
 """Find credentials, and mask them at equal byte length so that receipts keep their offsets.
 
 `scanning` finds keywords in one pass, and asks the finder of each what stands beside it: `shapes`, `commands`, or for
-a name such as "password" `settings` and `speech`. `values` tells how far a value goes, and `judging` whether it is one.
+a name such as "password" `settings`, `layouts`, `speech` and last `nearby`. `values` tells how far a value goes, and
+`judging` whether it is one.
 """
 
 import re

@@ -11,6 +11,7 @@ from memscope_store.base.patterns import lazy
 _WORDS = r"(?:[^\n|;&]|(?<=\\)\n|[|;&](?=\S)){0,300}?"
 _USER = r"""(?P<user>\\{0,15}["']?[^\s:%"']{0,100}[:%])"""
 _SQL_USER = r"[^\s;]{1,100}\s{1,20}"
+_CHOSEN = r"""\\*["'](?=[^\s"']{0,40}\d)(?=[^\s"']{0,40}(?-i:[A-Z][a-z]|[!#$&]))[\w!@#$%&*^+?-]{8,64}\\*["']"""
 
 # The keywords, and what stands from each up to the credential. With a `user`, both may be between one pair of quotes.
 _FORMS = (
@@ -54,7 +55,11 @@ _FORMS = (
         "auth=(|auth = (|basicauth(|.login(|.auth(|networkcredential(",
         r"""\\{0,15}["'][^\s"']{1,100}["'], ?(?=\\{0,15}["'])""",
     ),
-    ("getconnection(", r"""[^\n,]{1,200}, ?"[^\s"]{1,100}", ?(?=")"""),
+    # The last such argument, since a host and an account come first.
+    (
+        "connect(|connection(|login(|signin(|sign(|authenticate(|credential(|credentials(|mysqli(|pdo(|wifi.begin(",
+        rf"(?![^\n()]{{0,200}}\*{{4}})[^\n()]{{1,200}}, ?(?={_CHOSEN})",
+    ),
 )
 _BEFORE_A_HOST = ("sqlplus",)
 

@@ -12,7 +12,7 @@ from memscope_store.base.patterns import lazy
 
 
 class Place(IntEnum):
-    # Somewhere in the sentence.
+    # Somewhere on the line.
     FAR = 0
     # Beside the name, or brought in by a few words.
     NEAR = 1
@@ -25,6 +25,7 @@ class Place(IntEnum):
 _SHORTEST_PASSWORD, _SHORTEST_TOKEN, _SHORTEST_GENERATED = 4, 8, 16
 _UUID = lazy(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX = lazy(r"(?:0x)?[0-9a-f]+")
+_NAMED_HASH = lazy(r"(?:\w{1,12}-){2,}(?:[0-9a-f]{40}|[0-9a-f]{64})")
 _DIGIT_BY_LETTER = lazy(r"[0-9](?:[A-Za-z]|(?<=[A-Za-z].)|\d{5}-\d{6})")
 _RUN = lazy(r"[A-Za-z0-9]{8,}")
 _GROUPS = lazy(r"(?=.*\d)(?:[A-Z0-9]{4,6}(?:[- ][A-Z0-9]{4,6}){2,}|[a-z0-9]{4,6}(?:-[a-z0-9]{4,6}){3,})")
@@ -39,7 +40,7 @@ _SETTING = lazy(r"[A-Za-z_]{2,}=[^=]|.*`")
 _UNMISTAKABLE = lazy(
     r"""
     # Capitals, small letters and digits, with a symbol or with a digit inside.
-    (?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*(?:\d[a-z]|[!@#$%&*^]))[A-Za-z0-9!@#$%&*^+?-]{8,40}
+    (?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*(?:\d[_-]?[a-z]|[!@#$%&*^]))[\w!@#$%&*^+?-]{8,40}
     # A word and a number, unless they are a product and its version.
   | (?!(?i:windows|ubuntu|debian|fedora|centos|android|macos|iphone|python|postgres\w*|mysql|mariadb|angular|nodejs
         |django|rails|dotnet|chrome|firefox|office|server|version|sprint|issue|ticket|keycloak|[a-f]+)\d)
@@ -139,13 +140,15 @@ def _fits(value: str, kind: Kind, place: Place) -> bool:
         return _could_be_token(value, place)
     if len(value) < _SHORTEST_GENERATED or not _TOKEN_CHARACTERS().fullmatch(value) or _UUID().search(value):
         return False
-    is_hash = place is Place.NEAR and kind is Kind.HINT and _HEX().fullmatch(value)
+    is_hash = kind is Kind.HINT and (
+        _NAMED_HASH().fullmatch(value) or (place is Place.NEAR and _HEX().fullmatch(value))
+    )
     return not is_hash and looks_generated(value)
 
 
 def _could_be_password(value: str, place: Place) -> bool:
     if place is Place.FAR:
-        return bool(_UNMISTAKABLE().fullmatch(value)) and not _SETTING().match(value)
+        return bool(_UNMISTAKABLE().fullmatch(value)) or _fits(value, Kind.TOKEN, place)
     if " " in value.replace("\\ ", ""):
         return place is Place.GIVEN and not _is_a_message(value)
     if value.isdigit():

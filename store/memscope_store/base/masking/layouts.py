@@ -27,9 +27,6 @@ _BESIDE = lazy(
     """,
     re.VERBOSE,
 )
-_VALUE_THEN_NAME = lazy(
-    rf"""value{_QUOTE}: ?{_QUOTE}([^\n"'\\]{{4,200}}){_QUOTE},\s{{0,40}}{_QUOTE}(?:name|key){_QUOTE}: ?{_QUOTE}$"""
-)
 _INSERT = lazy(r"(?i)insert into [\w.`\"]{1,80} ?\(([\w, `\"]{1,400})\)\s{1,20}values ?\(")
 _SQL_VALUE = lazy(r" ?(?:'([^'\n]{0,400})'|[\w.$:?]{1,40}(?:\(\))?) ?[,)]")
 _HEADER_REST = lazy(r"""[*`"]{0,2} {0,40}(?:(?:\||([,\t;]))[^\n]{0,400})?\r?\n([ |:-]{5,400}\r?\n)?""")
@@ -49,7 +46,7 @@ _IN_ORACLE_URL = lazy(r"(?i:oracle):(?:thin|oci):\w{1,60}/([^\s@]{1,100})@")
 _IN_GO_ADDRESS = lazy(r"\w:(\S{1,100})$")
 _PGPASS = lazy(r"(?<=[\w*]):(?:\d{4}|\*):[\w*-]{1,63}:[A-Za-z_*][\w*.@-]{0,62}:(?=\S{1,200}(?:\s|$))")
 _AUTHORIZATION = lazy(
-    rf"""(?i:authorization)(?:{_QUOTE})?\]?\ ?(?:[:=]|,(?=\ ?["']\w{{3,8}}\ ))\ ?(?:{_QUOTE})?"""
+    rf"""(?i:authorization)(?:{_QUOTE})?\]?\ ?(?:[:=]|,?(?=\ ?["']\w{{3,8}}\ ))\ ?(?:{_QUOTE})?"""
     r"""(?!Digest|AWS4)(?:(?P<scheme>[A-Za-z-]{3,16})[ =])?"""
 )
 _BASE64 = lazy(r"(?![A-Z]?[a-z]+\b)[A-Za-z0-9+/]{8,4096}+={0,2}(?![\w(-])")
@@ -64,7 +61,7 @@ def laid_out(text: str, name: Name) -> list[Span]:
     if (column := _column(text, name)) is not None:
         return column
     if not (found := _BESIDE().match(text, name.end)):
-        return [] if name.kind is Kind.HINT else _directive(text, name) or _value_then_name(text, name)
+        return [] if name.kind is Kind.HINT else _directive(text, name)
     form = found.lastgroup or ""
     if form in ("pair", "default"):
         return secret_at(text, found.end(), name.kind, Place.GIVEN)
@@ -121,13 +118,6 @@ def _directive(text: str, name: Name) -> list[Span]:
     if is_variable and text.endswith(("ENV ", "setx ", "setenv ", "set -x ", "set -gx "), 0, name.start):
         return secret_at(text, name.end + 1, name.kind, Place.GIVEN)
     return []
-
-
-def _value_then_name(text: str, name: Name) -> list[Span]:
-    if not text.endswith('"', 0, name.start) or text.rfind("value", max(0, name.start - 300), name.start) < 0:
-        return []
-    found = _VALUE_THEN_NAME().search(text, max(0, name.start - 300), name.start)
-    return _judged(found, 1, name.kind, Place.GIVEN) if found else []
 
 
 def _in_insert(text: str, at: int) -> list[Span]:

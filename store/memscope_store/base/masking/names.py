@@ -44,11 +44,12 @@ _FOREIGN = (
 LOOSE_NAMES = ("secret", "pass", "passwords", "clave")
 KEYWORDS = (
     *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "otp", "cvv", "cvc", "code", "sig"),
-    *("mnemonic", "phrase", "seed", "sessionid", "sessid", "combination", *_FOREIGN),
+    *("mnemonic", "phrase", "seed", "sessionid", "sessid", "combination", "pasw", "psw", "pssw", *_FOREIGN),
 )
 _NAME = lazy(
     rf"""(?P<word>(?i:
-        pass(?:[\ _-]?(?:word|phrase|code)s?|wd|wort|ord)? | pwd? | psk | secrets? | tokens? | keys? | cred(?:ential)?s?
+        pass(?:[\ _-]?(?:word|phrase|code)s?|wort|ord|owrd|w[or]{{0,2}}d|wor)? | pasw[or]{{0,2}}d
+      | pss?w(?:o?r?d)? | pwd? | psk | secrets? | tokens? | keys? | cred(?:ential)?s?
       | auth | pin(?:[\ _-]?(?:code|number))? | otp | cv[vc]2? | codes? | sig(?:nature)? | mnemonic | phrase
       | seed(?:\ words)? | sess(?:ion)?id | combination | {"|".join(map(re.escape, _FOREIGN))}
     ))(?![a-z])(?P<suffix>(?:[_-][A-Za-z0-9]{{1,20}}+|[A-Z][a-z]{{1,20}}+|\d{{1,4}}+){{0,3}}+)(?![A-Za-z_])
@@ -66,10 +67,15 @@ _VARIANTS = lazy(
     re.IGNORECASE,
 )
 # What follows the keyword in the name of something that is only about a credential.
-_ABOUT = lazy(
+ABOUT = lazy(
     r"(?:id|name|file|path|dir|url|uri|endpoint|hash|digest|sha\d*|fingerprint|arn|ref|type|version|prefix|alias"
-    r"|pair|uuid|address|chars|alg\w*|checksum|thumbprint|challenge|pattern|format)s?$",
+    r"|pair|uuid|address|chars|alg\w*|checksum|thumbprint|challenge|pattern|format|commit|model|user|host|branch|build)s?$",
     re.IGNORECASE,
+)
+# The same, as the next word of a sentence.
+ABOUT_IT = lazy(
+    r" (?:hash|manager|polic|file|length|rotation|rule|requirement|page|form|name|id\b|type|ticket"
+    r"|store|prompt|flow|limit|count|usage|endpoint|prefix|fingerprint|pair|expir|auth|log|bug|fix|issue|test|check)"
 )
 _SECRET_KEYS = _set(
     "api access secret private priv auth signing sign license licence encryption encrypt decryption master account app"
@@ -79,11 +85,11 @@ _SECRET_KEYS = _set(
 _OTHER_KEYS = _set(
     "public pub publishable primary foreign partition sort range hash cache idempotency object row dedupe dedup unique"
     " routing lookup index shard map issue project host site gpg pgp ssh kms translation lock group message file s3"
-    " storage redis query composite surrogate dict websocket"
+    " storage redis query composite surrogate dict websocket recv"
 )
 _OTHER_TOKENS = _set(
     "design page next continuation pagination cursor sync cancel cancellation idempotency max min eos bos pad unk sep"
-    " cls mask stop start end special color colour theme spacing lexer resume progress change input output total"
+    " cls mask stop start end special color colour theme spacing lexer resume progress change input output total key"
 )
 _CODES = _set(
     "recovery backup verification security access door gate alarm unlock lock safe entry otp totp mfa 2fa fa time"
@@ -113,7 +119,7 @@ def name_at(text: str, at: int) -> Name | None:
     if is_inside_word and (word in _ENDS_OTHER_WORDS or found["word"] == "pW") and qualifier not in _GLUED:
         return None
     if suffix and not _VARIANTS().fullmatch(suffix):
-        if _ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):
+        if ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):
             return None
         kind = Kind.HINT
     identifier = _IDENTIFIER().match(before)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from memscope_store.base.masking import commands, layouts, names, settings, shapes, speech
+from memscope_store.base.masking import commands, layouts, names, nearby, settings, shapes, speech
 from memscope_store.base.masking.judging import has_mixed_run
 from memscope_store.base.masking.values import Finder, Span
 from memscope_store.base.patterns import lazy
@@ -50,7 +50,8 @@ def _beside_name(text: str, at: int) -> list[Span]:
         return []
     if name.kind is names.Kind.HINT and not has_mixed_run(text, name.start - _REACH, name.end + _REACH):
         return []
-    return settings.assigned(text, name) or layouts.laid_out(text, name) or speech.spoken(text, name)
+    known_form = settings.assigned(text, name) or layouts.laid_out(text, name) or speech.spoken(text, name)
+    return known_form or nearby.near(text, name)
 
 
 def _as_white_space(escape: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import re
 
 from memscope_store.base.masking.judging import Place, is_secret, looks_chosen, phrase_at, secret_at
 from memscope_store.base.masking.names import LOOSE_NAMES, Kind, Name
+from memscope_store.base.masking.stand_ins import is_stand_in
 from memscope_store.base.masking.values import Span, Value, line_start, value_at
 from memscope_store.base.patterns import lazy
 
@@ -39,6 +40,7 @@ _MOST_CODES = 24
 _ARGUMENT_END = lazy(r"[,)}\]]|;(?![\w ]{1,30}=)| (?:if|or|and|as|for|in|[|?+=&:]{1,2}) ")
 # As in `PGPASSWORD=swordfish psql shop`.
 _COMMAND = lazy(r" (?:psql|pg_\w+|mysql\w*|python\d?|node|npm|make|docker|sudo|\S+ -)")
+_QUOTED_SETTING = lazy(r"""(["'])[A-Z_]{1,60}=(\w{1,30}(?: [\w!]{1,30}){1,8})\1""")
 _OPTION_VALUE = lazy(r"""\\{0,15}["'], ?(?=\\{0,15}["'])| {1,8}(?:\\\n {0,20}|<<< )?(?![-<|>&])""")
 _OPTION_HELP = lazy(r"[A-Z_]+\b|[a-z]+ +(?:[a-z]+ [a-z]|[A-Z][a-z]+ )")
 
@@ -65,9 +67,14 @@ def assigned(text: str, name: Name) -> list[Span]:
     kind = _kind(text, name, value) if place is Place.GIVEN else name.kind
     may_go_on = place is Place.GIVEN and kind is Kind.PASSWORD and not value.quoted and value.text.isalpha()
     is_in_command = text.startswith("-", name.start) or _COMMAND().match(text, value.end)
-    if may_go_on and not is_in_command and (phrase := phrase_at(text, at)):
+    if may_go_on and not is_in_command and (phrase := _to_the_quote(text, name, at) or phrase_at(text, at)):
         return phrase
     return with_further_codes(text, secret_at(text, at, kind, place), name)
+
+
+def _to_the_quote(text: str, name: Name, at: int) -> list[Span]:
+    found = _QUOTED_SETTING().match(text, max(0, name.start - 1))
+    return [found.span(2)] if found and found.start(2) == at and not is_stand_in(found[2]) else []
 
 
 def on_its_own_line(text: str, at: int, name: Name) -> list[Span]:

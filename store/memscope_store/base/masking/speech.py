@@ -3,7 +3,8 @@
 import re
 
 from memscope_store.base.masking.judging import Place, ends_clause, has_mixed_run, secret_at, worded_phrase_at
-from memscope_store.base.masking.names import LOOSE_NAMES, Kind, Name
+from memscope_store.base.masking.names import ABOUT_IT, LOOSE_NAMES, Kind, Name
+from memscope_store.base.masking.nearby import unmistakable
 from memscope_store.base.masking.settings import on_its_own_line, with_further_codes
 from memscope_store.base.masking.values import Finder, Span
 from memscope_store.base.patterns import lazy
@@ -16,7 +17,7 @@ _OF_WHAT = rf"""(?:
 _CHANGED = r"(?:(?:re)?set|changed|updated|rotated)\ to"
 _STATED = lazy(
     rf"""(?:\*\*|`)?{_OF_WHAT}
-    (?: (?:\ (?:is|was|are|remains|will\ be|should\ be|has\ been)|['’]s)
+    (?: (?:\ (?:is|was|are|remains|will\ be|should\ be|has\ been)|['’]s(?!\ \w+\ is\ ))
         (?:\ (?:now|still|just|simply|currently|actually|going\ to\ be))?(?:\ {_CHANGED})?(?:\ ?:|\.\.\.)?(?:\ |(?=\s))
       | \ {_CHANGED}\ | \ ?:[ ]
       | (?P<unsure>\ (?:ist|lautet|es|est|é|è|är|er|to|[-–—→]|->)\ |\ ?[是为は는은][:：]?\ ?) )""",
@@ -32,13 +33,6 @@ _OF_AN_ACCOUNT = lazy(r"(?i)(?:\b(?:user(?:name)?|login|connect):? (?!and |or )\
 # Each of these may bring in the value, some words after its name.
 _LEAD = lazy(r"(?i)(?:\b(?:(?:it|one|which|mine|here)(?:['’]s| is| was)(?: now| still)?|its|try)|:|[—–]| -) (?=\S{6})")
 _SAME_THOUGHT = lazy(r"(?:[^\n.{}=\[\]]|\.(?=\w| (?i:it|try|use|(?:the )?new one)\b)|(?<=\?)\n){0,100}+")
-# This reads backwards.
-_THOUGHT_SO_FAR = lazy(r"(?:[^\n.{}=\[\]]|(?<=\w)\.){0,80}+")
-_ABOUT_IT = lazy(
-    r" (?:hash|manager|polic|file|length|rotation|rule|requirement|page|form|name|id\b|type|ticket"
-    r"|store|prompt|flow|limit|count|usage|endpoint|prefix|fingerprint|pair|expir|auth|log|bug|fix|issue|test|check)"
-)
-_MIXED = lazy(r"(?<![^\s(])(?=[A-Za-z]{0,30}+[\d!@#$%&*^])\S{8}")
 _VALUE_FIRST = lazy(
     r"""(?<![^\s(])(?P<value>["“`][^\n"”`]{4,80}["”`]|\S{4,200}+)
     \ (?:is|was|as)\ (?:(?:the|my|our|your|its|a)\ (?:[\w-]{1,20}\ ){0,2})?$""",
@@ -66,7 +60,7 @@ def spoken(text: str, name: Name) -> list[Span]:
         name = name._replace(kind=Kind.HINT)
     if name.kind in (Kind.TOKEN, Kind.HINT, Kind.SEED) and not has_mixed_run(text, name.start - 100, name.end + 130):
         return _stated(text, name)
-    for look in (_stated, _changed, _next_to, _led_in, _before, _in_the_sentence):
+    for look in (_stated, _changed, _next_to, _led_in, _before):
         if found := look(text, name):
             return found
     return []
@@ -98,13 +92,13 @@ def _next_to(text: str, name: Name) -> list[Span]:
         return []
     place, written = Place.NEAR, text[name.start : name.end]
     if name.kind is Kind.PASSWORD and _OF_AN_ACCOUNT().search(text, max(0, name.start - 60), name.start):
-        place = Place.NEAR if _ABOUT_IT().match(text, name.end) else Place.STATED
+        place = Place.NEAR if ABOUT_IT().match(text, name.end) else Place.STATED
     elif written == "Pin" or (
         written.lower() == "pass" and name.qualifier not in ("wifi", "db", "root", "admin", "my")
     ):
         # These are verbs too.
         return []
-    elif name.word not in LOOSE_NAMES and _QUOTED_WORD().match(text, gap.end()):
+    elif name.word not in (*LOOSE_NAMES, "secrets") and _QUOTED_WORD().match(text, gap.end()):
         place = Place.STATED
     elif name.word == "passcode":
         return secret_at(text, gap.end(), Kind.CODE, Place.NEAR) or secret_at(text, gap.end(), name.kind, place)
@@ -113,7 +107,7 @@ def _next_to(text: str, name: Name) -> list[Span]:
 
 def _is_talked_of(text: str, name: Name) -> bool:
     """As a word of a sentence, which is about the credential and not about, say, its rotation."""
-    if name.word in ("pass", "pin", "auth", "secrets") or _ABOUT_IT().match(text, name.end):
+    if name.word in ("pass", "pin", "auth", "secrets") or ABOUT_IT().match(text, name.end):
         return False
     return text[name.end : name.end + 1] in ("", " ", ",", "?", ".", "!", ")", "\n", "'", "’")
 
@@ -141,21 +135,6 @@ def _before(text: str, name: Name) -> list[Span]:
     return secret_at(text, at, name.kind, Place.STATED if name.kind is Kind.TOKEN else Place.NEAR)
 
 
-def _in_the_sentence(text: str, name: Name) -> list[Span]:
-    is_own_word = name.end - name.start == len(name.word)
-    if name.kind is not Kind.PASSWORD or name.word == "secret" or not is_own_word or not _is_talked_of(text, name):
-        return []
-    so_far = _THOUGHT_SO_FAR().match(text[max(0, name.start - 80) : name.start][::-1])
-    return _unmistakable(text, name.start - (so_far.end() if so_far else 0), name.end)
-
-
-def _unmistakable(text: str, start: int, after: int) -> list[Span]:
-    """From `start` to the end of the thought that goes on `after`."""
-    thought = _SAME_THOUGHT().match(text, after)
-    words = _MIXED().finditer(text, start, (thought.end() if thought else after) + 1)
-    return [span for word in words for span in secret_at(text, word.start(), Kind.PASSWORD, Place.FAR)]
-
-
 def _login(keyword: str) -> Finder:
     def find(text: str, at: int) -> list[Span]:
         after = at + len(keyword)
@@ -167,7 +146,7 @@ def _login(keyword: str) -> Finder:
                 found["spaced"] and found["lead"] and (found["account"] + text[found.end() : found.end() + 1]).islower()
             )
             return secret_at(text, found.end(), Kind.PASSWORD, Place.STATED if is_account else Place.NEAR)
-        return [] if _ABOUT_IT().match(text, after) else _unmistakable(text, after, after)
+        return unmistakable(text, Name(Kind.PASSWORD, keyword, at, after, ""), after) if text[after] == " " else []
 
     return find
 

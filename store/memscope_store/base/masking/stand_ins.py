@@ -24,8 +24,9 @@ _REFERENCE = lazy(
   | [a-z_.-]+(?:/[a-z_.-]+\d?)+(?:[/#]\w*)?$
     # A hash, a sealed value or a public key.
   | (?i:sha\d+|md5|pbkdf2\w*): | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$
-  | (?:SCRAM-SHA-256|pbkdf2_\w+)\$ | \{S?SHA\w*\} | ENC[\[(] | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | -----BEGIN
-    # A regular expression.
+  | (?:SCRAM-SHA-256|pbkdf2_\w+)\$ | \{S?SHA\w*\} | ENC[\[(] | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | (?:KEY)?-----
+    # A regular expression, or a validator's rules.
+  | (?:required|nullable|sometimes)\|
   | .*(?:\[\^?(?:a-z|A-Z|0-9|\\[wWdS])|a-zA-Z|\(\?[:iP])
     """,
     re.VERBOSE,
@@ -60,8 +61,8 @@ _TERM = lazy(
     r"""
     (?: # Products, standards and ciphers.
         1password | auth0 | o?auth[12](?:\.\d)? | [2m]fa | fido2 | base\d\d(?:url)? | utf-?\d+\w* | latin-?1 | x\.?509
-      | (?:hmac-?|scram-)?(?:sha|md|aes|rsa|[hrep]s|tls|ssl|wpa|pkcs|blake|chacha|argon|pbkdf|u?int|ipv|rfc|iso|saml)
-        v?[-#]?\d+(?:[a-z]{1,2}|\.\d)?
+      | (?:hmac-?|scram-)?(?:sha|md|aes|rsa|[hrep]s|tls|ssl|wpa|pkcs|blake|chacha|argon|pbkdf|u?int|ipv|rfc|iso|saml
+        |gpio)v?[-#]?\d+(?:[a-z]{1,2}|\.\d)?
       | ed25519 | k8s | s3 | ec2 | win32 | i18n | log4j | neo4j | python3 | sqlite3 | psycopg2 | boto3 | office365
         # Versions, tickets, regions, dates and amounts.
       | v\d+(?:\.\d+)* | \d+(?:\.\d+)+ | (?-i:[A-Z]{2,8}-\d{1,5}) | \#\d+ | [a-z]{2}-[a-z]+-\d
