@@ -4,16 +4,22 @@ import re
 from collections.abc import Iterator
 
 from memscope_store.base import times
+from memscope_store.base.masking import find_secrets
 from memscope_store.log.rows import unpack
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
 from memscope_store.views.fixes import ROTATE
 from memscope_store.views.lens import Lens
 
-# Masking leaves stars where a value stood. A row of stars on its own is only a rule.
-_MASKED_VALUE = re.compile(rb"""(?:\w["']?(?: ?[=:] ?| is )["'`]?|Bearer |KEY-----)\*{6,}""")
-# In code a literal has quotes, so `apiKey: config.key,` only names where the credential is kept.
-_IN_CODE = re.compile(rb"\w(?:: | = )\*{6,}[,;]\r?\n")
+# Fewer stars are more often Markdown, or another program's own masking.
+_STARS = re.compile(r"\*{6,}")
+_MADE_UP = "q8Zr41LmT0xWv7Kd"
+# A token with a vendor's prefix needs no name, and is starred whole.
+_WHOLE_TOKEN = re.compile(r"""\w["']?(?: ?[=:] ?| is )["'`]?\*{20,}""")
+# A rule or an underline, a banner, and a heading that stars fill out. Below a label, stars are its value.
+_ORNAMENT = re.compile(r"(?m)^(?<![:?]\n)[^\w\n*]*+\*{6,}+(?:.{0,200}\*)?[^\w\n]{0,200}+$|\] \*{6,}+\r?$")
+# Release 0.1 also starred `apiKey: config.key,` in code, which only names where the credential is kept.
+_IN_CODE = re.compile(r"\w(?:: | = )\*{6,}[,;]\r?\n")
 _LIVE, _IN_HISTORY, _MASKED = 3, 2, 1
 
 
@@ -58,7 +64,7 @@ def _masked(lens: Lens) -> Iterator[Flaw]:
     for source, scope, role, session, at, known_at, body in lens.rows(sql).fetchall():
         made = lens.rows(decisions, id=source, its_scope=scope).fetchall()
         gated = any(rule == "secret" for rule, _, _ in made)
-        if not any(variant for _, _, variant in made) and (gated or _MASKED_VALUE.search(_without_references(body))):
+        if not any(variant for _, _, variant in made) and (gated or _held_a_credential(body)):
             reason = (
                 f"A credential in a {role} turn of {dated(at or known_at)} (source {source})"
                 " was masked before it was stored. The conversation itself still held it: rotate it."
@@ -67,8 +73,14 @@ def _masked(lens: Lens) -> Iterator[Flaw]:
             yield Flaw("secret", scope, reason, facts, _MASKED, (session, at, body), ROTATE)
 
 
-def _without_references(body: bytes) -> bytes:
-    return _IN_CODE.sub(b"", body) if b"```" in body else body
+def _held_a_credential(body: bytes) -> bool:
+    """Whether masking would hide a made-up value in the place of some stars, and nothing beside it."""
+    text = _ORNAMENT.sub("", body.decode(errors="replace"))
+    text = _IN_CODE.sub("", text) if "```" in text else text
+    if _WHOLE_TOKEN.search(text):
+        return True
+    filled = _STARS.sub(_MADE_UP, text)
+    return filled != text and _MADE_UP in find_secrets(filled)
 
 
 def bad_times(survey: Survey) -> Iterator[Flaw]:
