@@ -126,3 +126,13 @@ def test_an_echo_that_is_sent_again_by_another_process_is_a_duplicate(store, pat
         with pytest.raises(InputError, match="already used"):
             other.observe(ECHO.replace("Got", "Had"), id="2")
     assert ingested(path, lines({"text": ECHO, "id": "2"})).duplicates == 1
+
+
+@pytest.mark.parametrize("session", [{}, {"session": "a"}])
+def test_a_dated_turn_that_another_release_masked_otherwise_is_a_duplicate(path, session):
+    def file(*texts):
+        return lines(*({"text": text, "at": "2026-01-01T10:00:00Z", **session} for text in texts))
+
+    ingested(path, file("We moved credentials to *********."))
+    report = ingested(path, file("We moved credentials to 1Password.", "We moved the database to Postgres."))
+    assert (report.duplicates, report.turns) == (1, 1)

@@ -9,7 +9,7 @@ from memscope_store.base.private import differ_only_in_stars
 from memscope_store.base.times import FOREVER, HOUR
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rows import pack, unpack
-from memscope_store.model.turns import Turn, Value, fold
+from memscope_store.model.turns import Turn, Value, fold, time_prefix
 from memscope_store.policy.values import Policy
 
 _WITHDRAWALS = "'retracted', 'nothing-to-retract', 'forgotten', 'reverted'"
@@ -94,11 +94,16 @@ def stored_body(connection: sqlite3.Connection, identity: bytes | None) -> bytes
 
 def is_stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn: Turn) -> bool:
     """A turn's identity covers its masked text, and releases differ in what they mask."""
-    sql = """
-    SELECT CAST(body AS BLOB) FROM (SELECT body FROM sources WHERE scope = ? AND session = ? AND at = ? LIMIT 20)
-    WHERE length(CAST(body AS BLOB)) = ?
+    # Without a session, only the index of identities leads to the turns of one time.
+    of_its_time = (
+        "identity > ?4 AND identity < ?5" if turn.session is None else "scope = ?1 AND session = ?2 AND at = ?3"
+    )
+    sql = f"""
+    SELECT CAST(body AS BLOB) FROM (SELECT body, scope, session FROM sources WHERE {of_its_time} LIMIT 20)
+    WHERE scope = ?1 AND session IS ?2 AND length(CAST(body AS BLOB)) = ?6
     """
-    rows = connection.execute(sql, (scope, turn.session, turn.at, len(turn.body)))
+    at = turn.at or 0
+    rows = connection.execute(sql, (scope, turn.session, at, time_prefix(at), time_prefix(at + 1), len(turn.body)))
     return any(body != turn.body and differ_only_in_stars(body, turn.body) for (body,) in rows)
 
 

@@ -26,6 +26,8 @@ class Writer:
         self.log = Appender(connection)
         # Set once rows were changed behind the caches' back.
         self.spent = False
+        # Then no other release wrote here, which spares a new store's readings a search each.
+        self._began_empty = not self.log.last_source
         self._snapshots = Snapshots(self.log)
         self._finder = ClaimFinder(self.log)
         self._consolidator = Consolidator(self.log)
@@ -56,7 +58,9 @@ class Writer:
             return not reuses_id(self.log.connection, turn._replace(identity=turn.former_id, named=True))
         if any(map(self.log.has_seen, turn.formerly)):
             return True
-        if turn.named or turn.session is None or turn.at is None or not self.log.has_scope(turn.scope):
+        if turn.named or turn.at is None or not self.log.has_scope(turn.scope):
+            return False
+        if turn.session is None and self._began_empty:
             return False
         scope = self.log.scope(turn.scope)
         return turn.at <= scope.clock and is_stored_masked_otherwise(self.log.connection, scope.id, turn)
