@@ -176,6 +176,17 @@ Environment="BACKUP_PASSWORD=⟦two blue lamps⟧"
 The passcode for Ana's phone is ⟦582047⟧.
 proxy_set_header Authorization "Basic ⟦YW5hOnZleG1vcg==⟧";
 """),
+    "printed tables": _lines(r"""
+ name | password↵------+---------↵ ana  | ⟦Vexmor9x⟧↵(1 row)
++------+----------+↵| name | password |↵+------+----------+↵| ana  | ⟦Vexmor9x⟧ |↵+------+----------+
+│ user     │ ana      │↵│ password │ ⟦Vexmor9x⟧ │
+│ user │ password │↵├──────┼──────────┤↵│ ana  │ ⟦Vexmor9x⟧ │
+"""),
+    "other names and shapes": _lines(r"""
+keytool -destkeypass ⟦Vexmor9x⟧ -list
+p/w: ⟦Vexmor9x⟧
+{"field":"Password","text":"⟦Otter4Lantern⟧"}
+"""),
     "speech": _lines(r"""
 my password is ⟦swordfish⟧ thanks
 The password for the staging db at db.example.com is ⟦Vexmor9x⟧
@@ -332,6 +343,10 @@ jwt.sign(payload, key, "HS256")
 Restored from key: Linux-node-HEXa1b2c3d4
 PublicKeyToken=0982a7c17070fb4f
 'password' => 'required|min:8',
+"""),
+    "standards": _lines(r"""
+The password goes through "Base64Decode" first.
+See help/w: Vexmor9x wrote it.
 """),
     "talk": _lines(r"""
 We moved credentials to 1Password.

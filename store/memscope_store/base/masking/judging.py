@@ -41,6 +41,9 @@ _UNMISTAKABLE = lazy(
     r"""
     # Capitals, small letters and digits, with a symbol or with a digit inside.
     (?=.*[A-Z])(?=.*[a-z])(?=.*\d)(?=.*(?:\d[_-]?[a-z]|[!@#$%&*^]))[\w!@#$%&*^+?-]{8,40}
+    # Two words around a number, unless the first two name a standard, as in Base64Encoder.
+  | (?!(?i:argon|auth|base|blake|curve|fido|float|html|http|int|ipv|log|oauth|pbkdf|rfc|saml|sha|utf|web|win)\d)
+    [A-Z][a-z]{2,12}\d{1,4}[A-Z][a-z]{2,12}
     # A word and a number, unless they are a product and its version.
   | (?!(?i:windows|ubuntu|debian|fedora|centos|android|macos|iphone|python|postgres\w*|mysql|mariadb|angular|nodejs
         |django|rails|dotnet|chrome|firefox|office|server|version|sprint|issue|ticket|keycloak|[a-f]+)\d)

@@ -43,13 +43,13 @@ _FOREIGN = (
 # After these a plain word is most often meant as it stands: "the secret is patience", "Pass: all green".
 LOOSE_NAMES = ("secret", "pass", "passwords", "clave")
 KEYWORDS = (
-    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pin", "otp", "cvv", "cvc", "code", "sig"),
+    *("pass", "pw", "p/w", "psk", "secret", "token", "key", "cred", "auth", "pin", "otp", "cvv", "cvc", "code", "sig"),
     *("mnemonic", "phrase", "seed", "sessionid", "sessid", "combination", "pasw", "psw", "pssw", *_FOREIGN),
 )
 _NAME = lazy(
     rf"""(?P<word>(?i:
         pass(?:[\ _-]?(?:word|phrase|code)s?|wort|ord|owrd|w[or]{{0,2}}d|wor)? | pasw[or]{{0,2}}d
-      | pss?w(?:o?r?d)? | pwd? | psk | secrets? | tokens? | keys? | cred(?:ential)?s?
+      | pss?w(?:o?r?d)? | pwd? | p/w | psk | secrets? | tokens? | keys? | cred(?:ential)?s?
       | auth | pin(?:[\ _-]?(?:code|number))? | otp | cv[vc]2? | codes? | sig(?:nature)? | mnemonic | phrase
       | seed(?:\ words)? | sess(?:ion)?id | combination | {"|".join(map(re.escape, _FOREIGN))}
     ))(?![a-z])(?P<suffix>(?:[_-][A-Za-z0-9]{{1,20}}+|[A-Z][a-z]{{1,20}}+|\d{{1,4}}+){{0,3}}+)(?![A-Za-z_])
@@ -116,7 +116,8 @@ def name_at(text: str, at: int) -> Name | None:
     if (kind := _kind(word, qualifier)) is None:
         return None
     is_inside_word = before[:1].isalpha() and before[0].isupper() == text[at].isupper()
-    if is_inside_word and (word in _ENDS_OTHER_WORDS or found["word"] == "pW") and qualifier not in _GLUED:
+    is_glued = qualifier in _GLUED or (word == "pass" and qualifier.endswith(("store", "key")))
+    if is_inside_word and (word in _ENDS_OTHER_WORDS or found["word"] in ("pW", "p/w")) and not is_glued:
         return None
     if suffix and not _VARIANTS().fullmatch(suffix):
         if ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):

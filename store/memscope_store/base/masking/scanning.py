@@ -12,6 +12,7 @@ from memscope_store.base.patterns import lazy
 
 _REACH = 100
 _ESCAPE = lazy(r"\\\\*+([nrt])?")
+_BOX_AS_PLAIN = str.maketrans("│─├┼┤", "|-+++")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
 
@@ -33,6 +34,8 @@ class Scanner:
             return []
         if "\\" in text and ('"' in text or "'" in text):
             text = _ESCAPE().sub(_as_white_space, text)
+        if "│" in text:
+            text = text.translate(_BOX_AS_PLAIN)
         spans: list[Span] = []
         start = end = 0
         for keyword, at, _ in hits:
