@@ -344,8 +344,13 @@ Restored from key: Linux-node-HEXa1b2c3d4
 PublicKeyToken=0982a7c17070fb4f
 'password' => 'required|min:8',
 """),
-    "standards": _lines(r"""
+    "manuals and sources": _lines(r"""
 The password goes through "Base64Decode" first.
+**To delete the account password policy**↵
+    username, password = pieces
+    check_x509_api_credentials as check_x509_api_credentials,
+:type credentials: :py:class:`~shop.Login2Details`
+"LockToken": "UUID"
 See help/w: Vexmor9x wrote it.
 """),
     "talk": _lines(r"""

@@ -88,6 +88,7 @@ _OTHER_KEYS = _set(
     " storage redis query composite surrogate dict websocket recv"
 )
 _OTHER_TOKENS = _set(
+    "lock creation starting "
     "design page next continuation pagination cursor sync cancel cancellation idempotency max min eos bos pad unk sep"
     " cls mask stop start end special color colour theme spacing lexer resume progress change input output total key"
 )

@@ -120,7 +120,9 @@ def _place(text: str, name: Name, sign: re.Match[str], value: Value) -> Place:
     if is_tight and (identifier.isupper() or text[name.start - 1 : name.start] in ("?", "&", ";")):
         return Place.GIVEN
     is_indented = sign["sign"] == "=" and text[line_start(text, name.start) : name.start].isspace()
-    is_code = is_indented or identifier.startswith(("self.", "this.")) or _ARGUMENT_END().match(text, value.end)
+    is_unpacked = sign["sign"] == "=" and sign["before"] and text.endswith(", ", 0, name.start)
+    is_attribute = "." in identifier and (identifier.startswith(("self.", "this.")) or "._" in identifier)
+    is_code = is_indented or is_unpacked or is_attribute or _ARGUMENT_END().match(text, value.end)
     if is_code and (value.text.isidentifier() or value.text[0] in "([{"):
         return Place.NEAR
     is_setting = is_tight or (identifier.islower() and _opens_line(text, name) and not value.text.isdigit())

@@ -130,6 +130,9 @@ def _before(text: str, name: Name) -> list[Span]:
     if not (found := _VALUE_FIRST().search(text, start, name.start)):
         return []
     at = found.start("value")
+    if found["value"] == text[name.start : name.end]:
+        # As in `import check_x509_credentials as check_x509_credentials`.
+        return []
     if _USE().search(text, max(0, at - 8), at) or found["value"][0] in '"“':
         return secret_at(text, at, name.kind, Place.GIVEN if found["value"].isalpha() else Place.STATED)
     return secret_at(text, at, name.kind, Place.STATED if name.kind is Kind.TOKEN else Place.NEAR)

@@ -16,7 +16,7 @@ _REFERENCE = lazy(
   | .*\$\{\w+\} | .*\{[a-z_][a-z_.]{3,}\}
     # A blank to fill in.
   | (?:<[^<>]*>|\{[\w.\[\]'"()!: -]*\}|\[[A-Za-z_\ -]*\]|%\w+%|%[srd]|__[A-Za-z_]+__|[:@*&][a-z_]+|\([a-z\ ]+\))$
-  | [<\[({][A-Za-z_-]*$
+  | [<\[({][A-Za-z_-]*$ | (?::[a-z]+)+:`
     # Where it is kept.
   | [a-z][a-z0-9+]*:// | (?:arn|urn|vault|env|file|ssm|secretsmanager|keychain):
   | @(?:Microsoft\.KeyVault|\w+@$) | !(?:Ref|Sub|GetAtt|vault|secret|env)\b

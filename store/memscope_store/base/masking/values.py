@@ -24,6 +24,7 @@ _CLOSERS = {"“": "”", "‘": "’", "«": "»", "„": "“", "「": "」", 
 # Punctuation belongs to a password, unless it closes a string, a link or an element.
 _CLOSING = r"""
     \\{0,15}+["'`](?:[\s,;)\]}>"'`\\]|[.:/](?!\w)|[^\x00-\x7f]|$) | ,\\{0,15}+["'] | \]\( | </ | <br | /> | &&\s
+  | (?<=[a-z])\*\*(?:\s|$)
 """
 # After `name=`, it may also begin the next setting of a query or a connection string.
 _NEXT_SETTING = r"(?:[&;,]|\\u0026)[A-Za-z_][\w.-]{0,30}(?:\ [A-Za-z]{2,12})?=(?![=\s]|$)"
