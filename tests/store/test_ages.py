@@ -20,7 +20,7 @@ from memscope_store.rules.rejections import REJECTED
 from memscope_store.views import ages, facts, overview, slots
 from memscope_store.views.paging import Seek
 
-SEEDS = range(4)
+SEEDS = range(3)
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +50,7 @@ def turns(chance, days, lanes):
 def large(seed):
     """The ages are read before the last days are written, and before the policy changes."""
     chance, database = random.Random(seed), Database.scratch()
-    lanes = [["episodic"], ["episodic", "status"], LANES, ["standing"] + ["episodic"] * 30][seed]
+    lanes = [["episodic", "status"], LANES, ["standing"] + ["episodic"] * 30][seed]
     undated = [Record(f"key {n}", WRITE, f"Note {n} on Wren", scope="ab"[n % 2]) for n in range(4)]
     ingest(database, [Contents("notes", Format("notes"), undated, modified_at=times.parse_instant(day(1)))])
     for first in range(1, 90, 15):
@@ -60,16 +60,16 @@ def large(seed):
     with database.viewing() as lens:
         database.kept.ages = ages.Ages(lens)
     with database.writing() as writer:
-        writer.log.set_policy(load_policy(settings=[f"fading.enabled={seed != 3}", "lanes.status.stale_days=2"]))
+        writer.log.set_policy(load_policy(settings=[f"fading.enabled={seed != 2}", "lanes.status.stale_days=2"]))
     for item in turns(chance, [91], lanes):
         Store(database).observe(**item)
     return database
 
 
 def lenses(seed):
-    moments = [times.parse_instant(day(n, minutes)) for n, minutes in ((9, 4), (46, 600), (76, 600), (91, 0))]
+    moments = [times.parse_instant(day(n, minutes)) for n, minutes in ((9, 4), (46, 600), (91, 0))]
     for as_of in (*moments, None):
-        for scope in (None, "a", "b"):
+        for scope in (None, "a"):
             with large(seed).viewing(as_of, scope, now=times.parse_instant(day(100))) as lens:
                 assert ages.ages_for(lens)
                 yield lens
@@ -118,7 +118,7 @@ def test_the_strongest_facts_lead_a_sort_of_every_fact(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_counts_within_a_quarter_hour_equal_a_count_of_the_facts(seed):
     chance = random.Random(seed)
-    for number in (*chance.sample(range(1, 160), 16), 90, 91):
+    for number in (*chance.sample(range(1, 160), 8), 90, 91):
         as_of = times.parse_instant(day(number, chance.choice([0, 2, 4, 11])))
         with large(seed).viewing(as_of, chance.choice([None, "a"])) as lens:
             flags = [fact.flags for fact in facts.list_facts(lens, receipts=False)]

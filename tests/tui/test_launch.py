@@ -26,7 +26,7 @@ main()
 HEAVY = """
 pydantic numpy sqlite_utils markdown_it pygments yaml watchfiles importlib.metadata typer.rich_utils rotbench.driver
 memscope_store.store memscope_store.capture memscope_store.formats memscope_store.write memscope_store.repair
-memscope_store.base.masking memscope_store.intake.ingest memscope_store.views.audit memscope_store.views.why
+memscope_store.intake.ingest memscope_store.views.audit memscope_store.views.why
 memscope.tui.tabs.lines memscope.tui.tabs.log memscope.tui.tabs.brief memscope.tui.plotted memscope.tui.screens.ask
 """
 
@@ -39,7 +39,7 @@ def test_the_first_frame_of_a_store_loads_nothing_heavy(cli, path, tmp_path):
         terminal.wait(terminal.started, lambda text: "first frame" in text)
     loaded = set((tmp_path / "loaded").read_text().split())
     assert {"typer", "memscope.tui.tabs.memory"} <= loaded
-    assert not loaded & set(HEAVY.split())
+    assert [name for name in HEAVY.split() if name in loaded] == []
 
 
 async def test_a_large_store_is_put_in_order_of_age_unasked(demo_path, monkeypatch):

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -43,12 +44,33 @@ class Inspector(App[None]):
             self.register_theme(theme)
         self.theme = DAY.name if visits.remembered("theme") == DAY.name else NIGHT.name
 
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:
+            # The first theme. With nothing to restyle yet, Textual would parse every rule only to parse it again.
+            self.stylesheet.set_variables(self.get_css_variables())
+
     def get_default_screen(self) -> MainScreen:
         return self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for key in SCREEN_KEYS if screen is self.main else ():
             yield SystemCommand(key.does, f"Key: {key.label}", partial(screen.run_action, key.action))
+
+    async def on_event(self, event: events.Event) -> None:
+        """Textual queues a key for the widget in focus, so those sent with it would miss the screen that it opens."""
+        if isinstance(event, events.Key) and self._is_for_bindings(event):
+            if await self._check_bindings(event.key, priority=True) or await self._check_bindings(event.key):
+                await self.screen._mounted_event.wait()
+        else:
+            await super().on_event(event)
+
+    def _is_for_bindings(self, key: events.Key) -> bool:
+        is_typing = self.focused is not None and self.focused.check_consume_key("a", "a")
+        # Textual itself takes these, to regain the focus and to put an enlarged pane back.
+        is_textuals = not self.app_focus or (key.key == "escape" and self.screen.maximized is not None)
+        return not (key.is_forwarded or is_typing or is_textuals)
 
     async def run_action(self, *given: Any, **named: Any) -> bool:
         """A file can go bad under any key, and that is no reason to leave."""

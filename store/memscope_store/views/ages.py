@@ -4,13 +4,13 @@ Age depends on the cursor, so no index in the file holds this order. This one on
 answers still come from the file, and are the same without it.
 """
 
+import json
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from memscope_store.base.progress import Progress, unwatched
 from memscope_store.base.times import HOUR
 from memscope_store.log.projections import are_current
 from memscope_store.log.rows import ALL_SCOPES
@@ -21,15 +21,23 @@ from memscope_store.views.overview import head, tip
 # Up to this many, asking every slot is quick enough.
 FEW_SLOTS = 2000
 _MOST_EVENTS_BEHIND = 2000
-# Each round names this many times the rows that are wanted, in each lane.
-_WIDTHS = (2, 8, 32)
-_RUN, _BATCH, _SORTING_KB = 64, 2000, 2000
+# Each round adds this many times the rows that are wanted, in each lane.
+_WIDTHS = (1.25, 8, 32)
+_RUN, _BATCH = 64, 4096
+_SORTING_KB, _LOOKING_KB = 1000, 10_000
 _LAST_HOUR = 2**31 - 1
-_IS_REGULAR = "coalesce(confirmed_at <= known_from, 0)"
-_VERSIONS = f"""
-SELECT iif({_IS_REGULAR}, lane, NULL), confirmed_at, slot, min(known_to / {HOUR}, {_LAST_HOUR}) FROM versions
-ORDER BY 2, 3
+_SORT = f"""
+CREATE TEMP TABLE by_age AS
+SELECT iif(confirmed_at <= known_from, lane, NULL) AS lane, confirmed_at, slot,
+       min(known_to / {HOUR}, {_LAST_HOUR}) AS last_hour
+FROM versions ORDER BY confirmed_at, slot
 """
+# Whole columns at a time, since fetching row by row would keep taking the interpreter from the screen.
+_COLUMNS = f"""
+SELECT json_group_array(confirmed_at), json_group_array(slot), json_group_array(last_hour) FROM temp.by_age
+WHERE rowid > :done AND rowid <= :done + {_BATCH} AND lane = :lane
+"""
+_SCOPES = "SELECT json_group_array(id), json_group_array(scope) FROM slots"
 
 # When a fact was last confirmed, and its slot.
 Position = tuple[int, int]
@@ -44,19 +52,13 @@ class Shortlist(NamedTuple):
 class _Lane:
     """Three columns, of 16 bytes a version in all."""
 
-    def __init__(self) -> None:
-        self.confirmed, self.slots, self._last_hours = array("q"), array("i"), array("i")
+    def __init__(self, lens: Lens, name: str) -> None:
+        self.confirmed, self.slots, self._last_hours = columns = array("q"), array("i"), array("i")
+        for done in range(0, lens.scalar("SELECT coalesce(max(rowid), 0) FROM temp.by_age"), _BATCH):
+            for column, values in zip(columns, lens.rows(_COLUMNS, done=done, lane=name).fetchone(), strict=True):
+                column.fromlist(json.loads(values))
         # The last hour of each run of rows. Most old versions have ended, and are passed over a run at a time.
-        self._runs_end = array("i")
-
-    def add(self, confirmed_at: int, slot: int, last_hour: int) -> None:
-        if len(self.slots) % _RUN == 0:
-            self._runs_end.append(last_hour)
-        elif last_hour > self._runs_end[-1]:
-            self._runs_end[-1] = last_hour
-        self.confirmed.append(confirmed_at)
-        self.slots.append(slot)
-        self._last_hours.append(last_hour)
+        self._runs_end = array("i", (max(self._last_hours[n : n + _RUN]) for n in range(0, len(self.slots), _RUN)))
 
     def holding(self, until: int, start: Position | None, *, forward: bool) -> Iterator[int]:
         """The rows that may hold at `until`, from `start` on or back."""
@@ -75,24 +77,19 @@ class _Lane:
 
 
 class Ages:
-    def __init__(self, lens: Lens, progress: Progress = unwatched) -> None:
+    def __init__(self, lens: Lens) -> None:
         """Reads the whole store, whatever the cursor and the scope. Use a connection that nothing waits for."""
         self._seq, self._tip = head(lens), tip(lens)
-        self._lanes = {lane: _Lane() for lane in LANES}
-        # Slots with a fact that is undated, or dated after it was known. These are always asked.
-        self._irregular: set[int] = set()
         # SQLite would fill its whole cache, and as much again to sort, with pages that it reads once.
         lens.rows(f"PRAGMA cache_size = -{_SORTING_KB}")
-        rows, done = lens.rows(_VERSIONS), 0
-        while batch := rows.fetchmany(_BATCH):
-            for name, confirmed_at, slot, last_hour in batch:
-                if lane := self._lanes.get(name):
-                    lane.add(confirmed_at, slot, last_hour)
-                else:
-                    self._irregular.add(slot)
-            progress("Ordering by age", done := done + len(batch), None)
-        self._scopes = array("i", [0]) * (1 + lens.scalar("SELECT coalesce(max(id), 0) FROM slots"))
-        for slot, scope in lens.rows("SELECT id, scope FROM slots"):
+        lens.rows(_SORT)
+        self._lanes = {name: _Lane(lens, name) for name in LANES}
+        # Slots with a fact that is undated, or dated after it was known. These are always asked.
+        self._irregular = {slot for (slot,) in lens.rows("SELECT DISTINCT slot FROM temp.by_age WHERE lane IS NULL")}
+        lens.rows("DROP TABLE temp.by_age")
+        slots, scopes = map(json.loads, lens.rows(_SCOPES).fetchone())
+        self._scopes = array("i", [ALL_SCOPES]) * (max(slots, default=0) + 1)
+        for slot, scope in zip(slots, scopes, strict=True):
             self._scopes[slot] = scope
 
     def describes(self, lens: Lens) -> bool:
@@ -108,11 +105,11 @@ class Ages:
         slots = self._irregular | {slot for (slot,) in lens.rows(sql, seq=self._seq)}
         walks = {name: self._walk(lane, lens, start, forward) for name, lane in self._lanes.items()}
         for width in _WIDTHS:
-            edges = {}
+            edges, most = {}, int(width * wanted) + 2
             for name, walk in walks.items():
-                found = list(islice(walk, width * wanted + 1))
+                found = list(islice(walk, most))
                 slots.update(slot for _, slot in found)
-                if len(found) > width * wanted:
+                if len(found) == most:
                     edges[name] = found[-1]
             yield Shortlist(sorted(slots), edges)
 
@@ -132,6 +129,12 @@ def ages_are_due(lens: Lens) -> bool:
     """A store from an older release is left alone, since another connection would have to project it all again."""
     whole = lens.within(None)
     return _has_many_slots(whole) and not ages_for(whole) and are_current(lens.connection)
+
+
+def make_room_for_ages(lens: Lens) -> None:
+    """With them no key reads every slot, so the page cache can give up the memory that they take."""
+    lens.kept.ages = None
+    lens.rows(f"PRAGMA cache_size = -{_LOOKING_KB}")
 
 
 def _has_many_slots(lens: Lens) -> bool:

@@ -29,7 +29,7 @@ _MARKS = {"stale": "may be stale", "unconfirmed": "unconfirmed", "contested": "c
 _NO_PARENTHESES = str.maketrans("()", "[]")
 
 
-def compose(lens: Lens, budget: int | None = None) -> Brief:
+def compose(lens: Lens, budget: int | None = None, *, receipts: bool = True) -> Brief:
     """`lens` must be within one scope. The Mirror may take half of the budget; the strongest facts fill the rest."""
     budget = lens.policy(lens.scope).brief.budget if budget is None else budget
     if budget < SMALLEST_BUDGET:
@@ -56,7 +56,7 @@ def compose(lens: Lens, budget: int | None = None) -> Brief:
     told = [line for group in kept for line in written[group[0].id]]
     lines += [FACTS_HEADING, *told] if facts else ["Nothing is remembered yet."] * (not total)
     lines += [_left_out(total - len(facts))] * (total > len(facts))
-    sourced = tuple(replace(fact, receipt=receipt_of(lens, fact)) for fact in facts)
+    sourced = tuple(replace(fact, receipt=receipt_of(lens, fact)) if receipts else fact for fact in facts)
     return Brief("\n".join([OPENING, *lines, CLOSING]), tuple(mirror), sourced, total - len(facts))
 
 

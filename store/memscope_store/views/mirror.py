@@ -9,11 +9,12 @@ from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens
-from memscope_store.views.overview import log_span
+from memscope_store.views.overview import activity, log_span
 from memscope_store.views.successors import successor
 
 DEFAULT_SPAN = 7 * times.DAY
 _LISTED_VALUES = 5
+_FEW_DECISIONS = 5000
 # Such a line has the time when its file was last saved, and may be far older.
 _FOUND_IN_A_FILE = "v.since IS NULL AND s.variant GLOB 'Markdown:*'"
 
@@ -48,15 +49,17 @@ def changes(lens: Lens, since: int, *, after_seq: int | None = None) -> Iterator
     SELECT e.seq, e.slot, e.scope, e.decision, e.rule, e.known_at, e.fact, json_extract(e.evidence, '$.newer')
     FROM events e
     WHERE {lens.in_scope("e")} AND {start} AND e.known_at <= :until
-      AND e.decision IN ('superseded', 'pruned') AND (SELECT known_from FROM slots WHERE id = e.slot) <= :since
+      AND e.decision IN ('superseded', 'pruned') AND +e.slot <= :last_slot
+      AND (SELECT known_from FROM slots WHERE id = e.slot) <= :since
     ORDER BY e.known_at DESC, e.seq DESC
     """
     seen: set[int] = set()
-    for last in map(_Retirement._make, lens.rows(sql, since=since, seq=after_seq)):
+    rows = lens.rows(sql, since=since, seq=after_seq, last_slot=_slot_bound(lens, since))
+    for last in map(_Retirement._make, rows):
         if last.slot not in seen and last.rule != "backfill":
             seen.add(last.slot)
-            before, after = (_held(lens, last.slot, when, since, after_seq) for when in (held_then, HOLDS))
-            if change := _change(lens, last, before, after):
+            before = _held(lens, last.slot, held_then, since, after_seq)
+            if before and (change := _change(lens, last, before, _held(lens, last.slot, HOLDS, since, after_seq))):
                 yield change
 
 
@@ -76,6 +79,14 @@ def newcomers(lens: Lens, since: int, most: int) -> list[Change]:
         line = f"New: {_sentence(value)}" if kind == NOTE else f"New: {name} — {_sentence(value)}"
         news.append(Change(lens.name_of(scope), name, slot, "new", value, None, line, seq))
     return news
+
+
+def _slot_bound(lens: Lens, since: int) -> int:
+    """No slot that existed at `since` has a higher id. From early in a long log, that rules out most changes unread."""
+    if activity(lens, [since])[0].decisions > _FEW_DECISIONS:
+        return times.FOREVER
+    sql = f"SELECT coalesce(max(+slot), 0) FROM events e WHERE {lens.in_scope('e')} AND known_at <= :since"
+    return int(lens.scalar(sql, since=since))
 
 
 def _held(lens: Lens, slot: int, when: str, since: int, seq: int | None) -> dict[str | int, Value]:

@@ -96,7 +96,6 @@ class MainScreen(AskingScreen):
             event.refresh_styles = False
 
     def on_unmount(self) -> None:
-        self._indexer.stop()
         self.loader.stop()
         self._note_visit()
 

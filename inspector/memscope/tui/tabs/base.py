@@ -27,7 +27,8 @@ class Tab(Vertical):
         raise NotImplementedError
 
     def focus_first(self) -> None:
-        next(widget for widget in self.query(".pane") if widget.can_focus).focus()
+        """At once: a widget's own `focus` waits its turn, and would take the focus from a filter opened meanwhile."""
+        self.screen.set_focus(next(widget for widget in self.query(".pane") if widget.can_focus))
 
     def cursor_moved(self, *, playing: bool) -> None:
         """The user moved the cursor or changed the scope. New rows that arrive live are not a move."""

@@ -1,5 +1,6 @@
 """What the agent would be told at the cursor, what it was in fact told, and a recall to try."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,6 +26,7 @@ from memscope_store.views.overview import tip
 from memscope_store.views.passages import PASSAGE
 from memscope_store.views.recall import recall
 
+_FLAG = re.compile("|".join(marks.FLAG_WORDS.values()))
 _NOT_RECORDED = "No brief or recall was recorded up to this day. An agent records them through the API."
 _MARKDOWN = (
     "Your agent reads its Markdown files itself, so there is no brief to show: the Memory tab (1) has what it is told. "
@@ -116,7 +118,7 @@ def _first_link(lines: list[LinkedLine]) -> int:
 
 
 def _would(lens: Lens, palette: Palette) -> list[LinkedLine]:
-    composed = brief.compose(lens)
+    composed = brief.compose(lens, receipts=False)
     return _linked(
         composed.text, [change.seq for change in composed.mirror], [fact.id for fact in composed.facts], palette
     )
@@ -144,7 +146,7 @@ def _linked(text: str, changes: Iterable[int], facts: Iterable[int], palette: Pa
         shown = Text(safe.line(line))
         if line.startswith("- "):
             shown.stylize(palette.muted, max(shown.plain.rfind(" ("), 0))
-            shown.highlight_words(marks.FLAG_WORDS.values(), palette.warning)
+            shown.highlight_regex(_FLAG, palette.warning)
             lines.append(LinkedLine(shown, fact=next(ids, None)))
         elif line.startswith(("Updated:", "Pruned:")):
             shown.stylize(palette.superseded if line[0] == "U" else palette.pruned, 0, line.index(":") + 1)

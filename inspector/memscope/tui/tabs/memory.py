@@ -137,7 +137,7 @@ class MemoryTab(Tab):
         self.why.styles.column_span = 1 if plotted else None
 
     def focus_first(self) -> None:
-        self.slots.focus()
+        self.screen.set_focus(self.slots)
 
     def go_to(self, slot: int, seq: int | None = None) -> None:
         self._target = slot, seq

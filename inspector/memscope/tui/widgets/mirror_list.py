@@ -28,6 +28,7 @@ _DIFFERENCES = {ADDED: ("+", "accepted"), CHANGED: ("~", "superseded"), GONE: ("
 
 
 class MirrorList(ShortList[Change]):
+    FIT_ON_SCREEN = 5
     HEADING = TITLE
     WORDS: tuple[str, ...] = _KINDS
     DIFFERENCE_WORDS: tuple[str, ...] = KINDS
