@@ -87,4 +87,3 @@ def test_a_draft_follows_a_memory_that_it_took_in_bulk(tmp_path):
         "Keeps one tortoise": "current",
         "Keeps two ferrets": "superseded",
     }
-

@@ -2,13 +2,13 @@
 
 import gc
 import io
-import os
 import sys
 
 from memscope.cli.commands import dispatch
-from memscope.cli.output import refuse
+from memscope.cli.output import outliving_its_reader, refuse
 from memscope.render import crash
 from memscope_store.base.errors import MemscopeError
+from memscope_store.log.connection import bind_faster
 
 _OBJECTS_PER_COLLECTION = 100_000
 
@@ -21,20 +21,18 @@ def run(arguments: list[str] | None = None) -> int:
         return refuse(str(error))
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader, say `head`, has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
         return refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     return status
 
 
 def main() -> None:
+    sys.stdout, sys.stderr = outliving_its_reader(sys.stdout), outliving_its_reader(sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Imports and bulk work make many objects and few cycles. This process is ours, and no thread has started yet.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    bind_faster()
     try:
         sys.exit(run())
     except Exception as error:
