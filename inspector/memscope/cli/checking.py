@@ -4,6 +4,7 @@ Typer puts each parsed value through pydantic, which takes a third as long to lo
 that was left out, have nothing to check. Parsing, help and errors all stay Typer's.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from typer.core import TyperGroup
@@ -28,11 +29,23 @@ class _CheckIfNeeded:
 def check_on_demand(params: list[Any]) -> None:
     """Does nothing under a Typer that checks values in another way."""
     for param in params:
-        if hasattr(param, "get_runtime_param") and param.nargs == 1 and not param.multiple:
-            param.get_runtime_param = _CheckIfNeeded(param)
+        if param.nargs == 1 and not param.multiple:
+            with suppress(AttributeError):
+                param.get_runtime_param = _CheckIfNeeded(param)
+
+
+def hide_type_names(params: list[Any]) -> None:
+    """In the help, `--json <bool>` would read as if the flag took a value, and `<Source>` names a class of ours."""
+    for param in params:
+        if param.param_type_name == "argument" or param.is_flag:
+            param.display_type_rich = lambda ctx: None
 
 
 class LightGroup(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        hide_type_names(self.get_params(ctx))
+        super().format_help(ctx, formatter)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         check_on_demand(self.get_params(ctx))
         return super().parse_args(ctx, args)
