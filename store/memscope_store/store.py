@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memscope_store import metabolism
 from memscope_store.base import times
-from memscope_store.base.arguments import checked_text, whole_number
+from memscope_store.base.arguments import checked_text, rounded_down, whole_number
 from memscope_store.base.times import When
 from memscope_store.database import Database
 from memscope_store.formats.echoes import Echoes
@@ -89,7 +89,7 @@ class Store:
         if callable(self._extractor):
             if turn.claims is None:
                 turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
-        elif self._extractor is not None:
+        elif self._extractor:
             from memscope_store.intake.extracting import extract
 
             turn, _, _, failure = extract(self._database, self._extractor, turn)
@@ -125,7 +125,7 @@ class Store:
         self, *, scope: str | None = None, as_of: When | None = None, record: bool = True, budget: int | None = None
     ) -> Brief:
         """What a new session is told, in at most `budget` characters. Recording it starts a new Mirror."""
-        budget = None if budget is None else min(whole_number(budget, "budget"), AMPLE_BUDGET)
+        budget = None if budget is None else rounded_down(budget, "budget", AMPLE_BUDGET)
         return metabolism.brief(
             self._database, scope_name(scope), _cursor(as_of), budget, record=record and not self._database.readonly
         )

@@ -1,5 +1,7 @@
 """One rule for a value of the wrong type or size, whichever way it comes in."""
 
+import math
+
 import httpx
 import pytest
 from mcp import Client
@@ -60,12 +62,31 @@ def test_a_huge_budget_is_no_limit(cli, store, path):
     assert values(store.brief(budget=HUGE).facts) == ["Kafka"]
 
 
-@pytest.mark.parametrize("odd", [0, -1, -HUGE, True, 250.5, float("nan"), "many", [1]])
+@pytest.mark.parametrize("odd", [0, -1, -HUGE, False, 0.5, float("nan"), -math.inf, "many", [1]])
 def test_a_number_that_cannot_be_used_is_named(store, odd):
     for field, call in (("budget", lambda: store.brief(budget=odd)), ("k", lambda: store.recall("x", k=odd))):
         with pytest.raises(InputError) as refusal:
             call()
         assert refusal.value.field == field
+
+
+def test_loose_arguments_that_the_first_release_took_still_work():
+    with Store.open(":memory:", extractor=False) as store:
+        store.observe("The queue is Kafka. The cache is Redis.")
+        assert len(store.recall("queue cache", k=True)) == 1
+        for loose, whole in ((1001 / 8, 125), (4e3, 4000), (math.inf, HUGE)):
+            assert store.brief(budget=loose, record=False).text == store.brief(budget=whole, record=False).text
+
+
+async def test_mcp_reads_a_count_or_a_switch_that_a_model_spelled_loosely(store):
+    async with Client(server(store, "shop")) as client:
+        for slot in ("queue", "cache"):
+            await client.call_tool("remember", {"text": f"The {slot} is Redis.", "slot": slot, "value": "Redis"})
+        for k in ("1", 1.0):
+            found = await client.call_tool("recall", {"query": "Redis", "k": k})
+            assert len(found.structured_content["facts"]) == 1
+        await client.call_tool("remember", {"text": "There is no cache.", "slot": "cache", "retract": 1})
+    assert [fact.slot for fact in store.facts()] == ["queue"]
 
 
 def test_a_query_is_text_and_a_setting_has_bounds(store):

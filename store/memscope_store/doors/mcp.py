@@ -26,9 +26,9 @@ _MOST_DECISIONS = 8
 _MOST_QUOTED = 300
 _LOGS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-# The store checks each argument, as it does a turn's in a file. The SDK would first make 1 of true.
+# The store checks text, as it does a turn's in a file. The SDK would first make 1 of true.
+# Counts and switches are left to the SDK, since models often send "5" or 1 for them.
 Text = SkipValidation[str]
-Switch = SkipValidation[bool]
 # These name what the store takes instead, since the SDK decodes an unchecked union's "null" as JSON.
 Name = str | StrictInt | None
 Value = str | bool | int | float | None
@@ -43,8 +43,8 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
         text: Annotated[Text, Field(description="One plain statement, such as: The orders database is MySQL.")],
         slot: Annotated[Name, Field(description="What it is about. Reuse the slot that recall shows.")] = None,
         value: Annotated[Value, Field(description="The slot's value, such as: MySQL")] = None,
-        correction: Annotated[Switch, Field(description="It replaces a value given earlier in this session.")] = False,
-        retract: Annotated[Switch, Field(description="The slot's value no longer holds.")] = False,
+        correction: Annotated[bool, Field(description="It replaces a value given earlier in this session.")] = False,
+        retract: Annotated[bool, Field(description="The slot's value no longer holds.")] = False,
     ) -> dict[str, Any]:
         """Keep a decision, preference or fact for later conversations. Give slot and value whenever you can.
 
@@ -60,7 +60,7 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
     @door.tool(annotations=_LOGS)
     def recall(
         query: Annotated[Text, Field(description="A question or a few words.")],
-        k: Annotated[SkipValidation[int], Field(description="How many facts at most.")] = 5,
+        k: Annotated[int, Field(description="How many facts at most.")] = 5,
     ) -> dict[str, Any]:
         """Find the current facts, and the user's own sentences (kind: passage), that best answer a query.
 
