@@ -211,7 +211,7 @@ class Ingest:
                     done += 1
                     if monotonic() > deadline:
                         break
-            self._progress("Storing", done, total)
+            self._progress("Loading" if writer.log.is_draft else "Storing", done, total)
 
 
 def _with_limit(contents: Contents, limit: str) -> Contents:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 from memscope_store.base import times
 from memscope_store.base.masking import find_secrets
+from memscope_store.base.quoting import shell_word
 from memscope_store.log.rows import unpack
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
-from memscope_store.views.fixes import ROTATE
+from memscope_store.views.fixes import ANY_STORE, ROTATE
 from memscope_store.views.lens import Lens
+from memscope_store.views.origins import store_path
 
 # Fewer stars are more often Markdown, or another program's own masking.
 _STARS = re.compile(r"\*{6,}")
@@ -21,6 +23,7 @@ _ORNAMENT = re.compile(r"(?m)^(?<![:?]\n)[^\w\n*]*+\*{6,}+(?:.{0,200}\*)?[^\w\n]
 # Release 0.1 also starred `apiKey: config.key,` in code, which only names where the credential is kept.
 _IN_CODE = re.compile(r"\w(?:: | = )\*{6,}[,;]\r?\n")
 _LIVE, _IN_HISTORY, _MASKED = 3, 2, 1
+_BEGUN_BY_FIRST_RELEASE = "SELECT json_extract(evidence, '$.rules') = 1 FROM events WHERE seq = 1"
 
 
 def _noted(lens: Lens, key: str) -> list[tuple[int, int, int | None, str, str]]:
@@ -49,6 +52,27 @@ def secrets(survey: Survey) -> Iterator[Flaw]:
         about = () if fact else (text,)
         yield Flaw("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY, about, fix)
     yield from _masked(survey.lens)
+    yield from _left_unmasked(survey.lens)
+
+
+def _left_unmasked(lens: Lens) -> Iterator[Flaw]:
+    """Release 0.1 masked less. A finding names no fact, since showing that would show the credential."""
+    if not lens.scalar(_BEGUN_BY_FIRST_RELEASE):
+        return
+    sql = f"""
+    SELECT id, scope, role, session, at, known_at, CAST(body AS BLOB) FROM sources s
+    WHERE {lens.in_scope("s")} AND known_at <= :until AND body IS NOT NULL
+    """
+    for source, scope, role, session, at, known_at, body in lens.rows(sql):
+        if find_secrets(body.decode(errors="replace")):
+            reason = (
+                f"A credential in a {role} turn of {dated(at or known_at)} (source {source}) is in this store,"
+                " unmasked: an earlier release did not know its form."
+            )
+            erase = ["memscope", "forget", store_path(lens) or ANY_STORE, "--scope", lens.name_of(scope)]
+            erase += ["--session", session or "", "--erase"]
+            step = " ".join(map(shell_word, erase)) if session else "# Erase the slot that the turn stated."
+            yield Flaw("secret", scope, reason, (), _LIVE, ("unmasked", source), f"{ROTATE}\n{step}")
 
 
 def _masked(lens: Lens) -> Iterator[Flaw]:
