@@ -62,4 +62,4 @@ def test_a_missing_driver_names_the_extra():
     program = "import sys; sys.modules['psycopg'] = None; from memscope.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "facts", URL], capture_output=True, text=True)
     assert done.returncode == 2
-    assert "memscope-inspector[postgres]" in done.stderr
+    assert ".[postgres]" in done.stderr

@@ -104,7 +104,9 @@ class _Model:
 @lru_cache(maxsize=2)
 def _model(folder: str | None, name: str = _WEIGHTS) -> _Model:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError("turning text into a vector needs the embed extra: pip install 'memscope-inspector[embed]'")
+        raise InputError(
+            'turning text into a vector needs the embed extra. In a clone of memscope: pip install ".[embed]"'
+        )
     tokenizer, weights = _in_folder(Path(folder).expanduser(), name) if folder else map(_from_hub, (_TOKENIZER, name))
     try:
         return _Model(tokenizer, weights)

@@ -13,7 +13,7 @@ try:
     from psycopg.conninfo import conninfo_to_dict
     from psycopg.rows import dict_row
 except ImportError as error:
-    raise InputError("reading Postgres needs psycopg: pip install 'memscope-inspector[postgres]'") from error
+    raise InputError('reading Postgres needs psycopg. In a clone of memscope: pip install ".[postgres]"') from error
 
 __all__ = ["Row", "Session", "sql"]
 
