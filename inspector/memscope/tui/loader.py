@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from time import sleep
 from typing import TypeVar
 
 from memscope.render import crash
@@ -20,6 +21,8 @@ from memscope_store.views.markdown_lines import is_markdown
 from rotbench.manifest_file import manifest_path
 
 T = TypeVar("T")
+_INTERRUPTIONS = 100
+_SECONDS_BETWEEN_INTERRUPTIONS = 0.01
 
 
 class Loader:
@@ -59,6 +62,7 @@ class Loader:
 
     def read(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
         with self._lock, self.opened.database.viewing(cursor.as_of, cursor.scope, now=self.now(cursor)) as lens:
+            self._unless_stopped()
             return view(lens)
 
     async def ask(self, cursor: Cursor, view: Callable[[Lens], T]) -> T:
@@ -97,15 +101,24 @@ class Loader:
         self._watcher = threading.Thread(target=watch, name="follow", daemon=True)
         self._watcher.start()
 
-    def _unless_stopped(self, stage: str, done: int, total: int | None) -> None:
-        """Quitting does not wait for a long import."""
+    def _unless_stopped(self, *_: object) -> None:
+        """Quitting does not wait for a long import, or for reads that were queued."""
         if self._stopped.is_set():
             raise MemscopeError("the inspector was closed")
 
     def stop(self) -> None:
         self._stopped.set()
+        self._cut_short()
         if watcher := getattr(self, "_watcher", None):
             watcher.join(2)
+
+    def _cut_short(self) -> None:
+        """A first search indexes the whole file. An interruption that falls between two statements is lost."""
+        for _ in range(_INTERRUPTIONS):
+            if not self._lock.locked():
+                return
+            self.opened.database.interrupt()
+            sleep(_SECONDS_BETWEEN_INTERRUPTIONS)
 
 
 def _end_of_world(store: Path) -> int | None:

@@ -29,6 +29,7 @@ _PROMISE = (
     "memscope splits the reply into its statements and finds the memory behind each: who said it and when, "
     "what speaks against it, and how to fix it. Asking changes nothing."
 )
+_FIRST_SEARCH = " The first search indexes every word, which takes a while in a large file."
 _NEVER_SEEN = "Nothing like this was ever seen here."
 _ELSEWHERE = "It may have come from the model itself, from its prompt, or from another store."
 
@@ -189,7 +190,8 @@ class AskScreen(Screen[Sequel | None]):
         self._typing.display, self._answering.display = False, True
         self._answering.add_class("-single")
         self._reply.mark(reply, "", palette_of(self))
-        self._card.write(None, Text("Looking…", palette_of(self).muted))
+        may_index = not (self._loader.opened.is_native or self._inquiry.answers)
+        self._card.write(None, Text("Looking…" + _FIRST_SEARCH * may_index, palette_of(self).muted))
         self._timeline.write(None)
         self.set_focus(self._card)
         self._hints.show("a ask anew", "esc back")
