@@ -72,7 +72,7 @@ async def test_an_edit_is_a_word_diff_with_its_commit(project, size):
         assert ("Ana: Move orders to MySQL" in screen.pane("MirrorList")) == (size == SIZES[1])
         await screen.press("j")
         why = screen.pane("WhyPane")
-        for words in ("[-Heroku-]{+Fly.io+}", "Ben edited", "“Move to", "was CLAUDE.md:6 · commit"):
+        for words in ("[-Heroku-]{+Fly.io+}", "Ben edited", "“Move to", "✓ hash · last seen at CLAUDE.md:6"):
             assert words in why
         assert [screen.pane("Timeline").count(word) for word in ("added", "edited")] == [1, 1]
         assert "unknown" not in screen.text + await screen.press("enter")

@@ -42,7 +42,8 @@ def origin_of(fact: Fact) -> str:
     if not (origin := fact.origin):
         return ""
     place = f"{origin.file}:{origin.line}" if origin.file and origin.line else origin.file
-    return " ".join(part for part in (origin.format, origin.id, place, origin.commit and origin.commit[:10]) if part)
+    written = f", written in commit {origin.commit[:7]}" if origin.commit else ""
+    return " ".join(part for part in (origin.format, origin.id, place) if part) + written
 
 
 def labelled_facts(found: Explanation) -> list[tuple[str, Fact]]:

@@ -35,6 +35,9 @@ def witnesses(lens: Lens, event: Event, context: int = 160) -> list[Witness]:
         sides = [("kept", event.prior), ("said", event.said)]
     elif not event.said:
         sides = [("said", event.prior)]
+    elif event.decision == "pruned" and event.prior and not event.said.receipt:
+        # Another program's deletion repeats the value, and nothing stands in its place.
+        sides = [("was", event.prior)]
     elif event.rule in ("corroborated", "same-snapshot", "rewritten"):
         sides = [("had", event.prior), ("said", event.said)]
     else:
@@ -102,7 +105,9 @@ def hash_check(intact: bool, palette: Palette) -> Text:
 def _origin(receipt: Receipt, found: Excerpt, spot: Spot | None, palette: Palette) -> Text:
     if spot:
         written = f"commit {safe.line(spot.commit[:7])}" if spot.commit else marks.when(receipt.at, "%Y-%m-%d")
-        return Text.assemble((f"{markdown.place(spot)} · {written} ", palette.muted), hash_check(found.intact, palette))
+        # The line may have moved since, so its place is not one in that commit.
+        place = f" · last seen at {markdown.place(spot)}"
+        return Text.assemble((f"{written} ", palette.muted), hash_check(found.intact, palette), (place, palette.muted))
     who = receipt.role + (f" {safe.line(receipt.speaker, 30)}" if receipt.speaker not in (None, receipt.role) else "")
     place = (
         f"{marks.when(receipt.at, '%Y-%m-%d')} · {who} · source {receipt.source} bytes {receipt.start}-{receipt.end} "

@@ -116,9 +116,8 @@ class SourceScreen(Screen[None]):
         session = f" · session {source.session}" if source.session else ""
         about = f"{source.scope}{session}"
         if spot := exhibit.spot:
-            about = f"the file that first held {markdown.place(spot)}" + f", at {(spot.commit or '')[:7]}" * bool(
-                spot.commit
-            )
+            written = f"in commit {spot.commit[:7]}" if spot.commit else "then"
+            about = f"as written {written} · last seen at {markdown.place(spot)}"
         self._lines.border_title = Text(safe.line(f"Source {source.id} · {about}"))
         span = f"bytes {receipt.start}-{receipt.end} of {len(source.body):,} · sha256 {source.sha256[:12]}… "
         self._lines.border_subtitle = Text.assemble(span, receipts.hash_check(source.intact, palette))

@@ -5,9 +5,11 @@ cause, with the `rivals` that speak against it.
 """
 
 from memscope_store.model.answers import Explanation
+from memscope_store.views.facts import CURRENT
 from memscope_store.views.lens import Lens
 from memscope_store.views.why.assertions import assertions
 from memscope_store.views.why.explaining import explain
+from memscope_store.views.why.lines import is_line
 from memscope_store.views.why.near import with_near_in_meaning
 from memscope_store.views.why.suspects import RELATED, Suspect, quoted_lines, suspects
 from memscope_store.views.why.written import without_repeats
@@ -57,7 +59,14 @@ def _near_the_best(found: list[Suspect]) -> list[Suspect]:
     """Once something says or opposes an assertion, what stands otherwise to it is left out."""
     if found and found[0].assertion.statement and found[0].stance > RELATED:
         found = [suspect for suspect in found if suspect.stance == found[0].stance]
+    if found and _is_standing_line(found[0]):
+        # Its retired copies would call the same sentence "not from memory".
+        found = [suspect for suspect in found if _is_standing_line(suspect) or not is_line(suspect.fact)]
     return _distinct([suspect for suspect in found if suspect.score >= _KEPT_SHARE * found[0].score])
+
+
+def _is_standing_line(suspect: Suspect) -> bool:
+    return suspect.fact is not None and is_line(suspect.fact) and suspect.fact.status == CURRENT
 
 
 def _distinct(found: list[Suspect]) -> list[Suspect]:

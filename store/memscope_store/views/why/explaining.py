@@ -28,7 +28,7 @@ from memscope_store.views.traces import is_tainted, place_of
 from memscope_store.views.why import lines
 from memscope_store.views.why.assertions import Assertion
 from memscope_store.views.why.beliefs import is_outside, spells_out
-from memscope_store.views.why.line_wording import Line, ending
+from memscope_store.views.why.line_wording import GoneLine, Line, ending
 from memscope_store.views.why.rivals import Rival, rivals_of
 from memscope_store.views.why.suspects import OPPOSED, RELATED, Suspect
 from memscope_store.views.why.wording import Wording
@@ -68,6 +68,8 @@ def _of_slot(lens: Lens, suspect: Suspect, slot: int) -> Explanation:
     if suspect.event or not focus:
         found = _refused(base, suspect.event or events[-1], suspect, words)
         return replace(found, summary=f"{found.summary} {words.standing(current)}")
+    if focus.status != CURRENT and lines.is_line(focus):
+        return _retired_line(lens, base, focus, suspect, words)
     if focus.status != CURRENT:
         return _retired(lens, base, focus, current, words)
     base = replace(base, facts=(focus, *(fact for fact in facts if fact.id != focus.id)))
@@ -150,13 +152,24 @@ def _outdated(lens: Lens, base: Explanation, later: list[Rival], words: Wording)
 
 
 def _retired(lens: Lens, base: Explanation, fact: Fact, current: list[Fact], words: Wording) -> Explanation:
-    ended = retirement(lens, fact)
-    event = (event_by_seq(lens, ended.seq) if ended else None) or base.events[-1]
+    event = _ending_of(lens, base, fact)
     newer = None if current else successor(lens, fact)
     standing = words.in_its_place(newer) if newer else words.standing(current)
     summary = f"{words.retired(fact, event)} {standing}"
-    summary += f" It last stood in {place_of(fact)}." if lines.is_line(fact) else ""
     return replace(_with_event(base, event), verdict=event.decision, cause=NOT_FROM_MEMORY, summary=summary)
+
+
+def _retired_line(lens: Lens, base: Explanation, fact: Fact, suspect: Suspect, words: Wording) -> Explanation:
+    event, assertion = _ending_of(lens, base, fact), suspect.assertion
+    base, line = replace(_with_event(base, event), verdict=event.decision), GoneLine(fact, event, successor(lens, fact))
+    if suspect.stance == RELATED and assertion.statement:
+        return replace(base, summary=f"{words.only_related(fact)} {line.fate()}", only_near=True)
+    return replace(base, cause=NOT_FROM_MEMORY, summary=line.once_held(says_it=lines.says(fact, assertion.text)))
+
+
+def _ending_of(lens: Lens, base: Explanation, fact: Fact) -> Event:
+    ended = retirement(lens, fact)
+    return (event_by_seq(lens, ended.seq) if ended else None) or base.events[-1]
 
 
 def _refused(base: Explanation, event: Event, suspect: Suspect, words: Wording) -> Explanation:

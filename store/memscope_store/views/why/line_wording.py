@@ -6,6 +6,7 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.model.answers import Event, Fact
+from memscope_store.model.state import SUPERSEDED
 from memscope_store.views.traces import is_tainted, place_of, source_of
 from memscope_store.views.why.wording import day, quoted
 
@@ -62,6 +63,28 @@ class Line:
     def _prompt(self) -> str:
         prompt = self.trace.get("prompt")
         return f" The prompt before that was {ending(prompt)}" if prompt else ""
+
+
+@dataclass(frozen=True)
+class GoneLine:
+    """A wording that was edited away or removed."""
+
+    fact: Fact
+    retiring: Event
+    # What the line reads at the cursor, if it still stands.
+    heir: Fact | None
+
+    def once_held(self, *, says_it: bool) -> str:
+        lead = "An earlier line said it" if says_it else "It may rest on an earlier line"
+        return f"{lead}: {ending(str(self.fact.value))} {self.fate()}"
+
+    def fate(self) -> str:
+        stood, when = f"That wording last stood in {place_of(self.fact)}", day(self.retiring.known_at)
+        if self.retiring.rule == "duplicate":
+            return f"{stood}, and went on {when}, when another file held it too."
+        gone = f"{stood}, and was {'edited' if self.retiring.decision == SUPERSEDED else 'removed'} on {when}."
+        now = f" Now {place_of(self.heir)} says {ending(str(self.heir.value))}" if self.heir else ""
+        return f"{gone} {self.retiring.reason}{now}"
 
 
 def ending(text: str) -> str:

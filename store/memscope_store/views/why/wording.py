@@ -33,7 +33,7 @@ class Wording:
         when = f"on {day(event.known_at)} ({event.rule})"
         if self.transcript:
             return f"It was said, but memscope's rules would have {event.decision} {_what(fact)} {when}."
-        lead = "Memory says otherwise now, so the sentence came from elsewhere or from a value since retired"
+        lead = "Memory no longer holds it, so the sentence came from elsewhere or from before the change"
         return f"{lead}: {_what(fact)} was {event.decision} {when}. {event.reason}"
 
     def from_a_tool(self, event: Event, words: str) -> str:
