@@ -10,12 +10,17 @@ from memscope.cli.options import AnyStore, Json, Vectors, looking
 from memscope.cli.output import Cell, console, print_json, print_table, say
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
+from memscope_store.base.errors import InputError
 
 if TYPE_CHECKING:
     from memscope_store.checks import Outcome
 
 commands = typer.Typer()
 _LONGEST_SHOWN = 160
+_HOW_TO_START = (
+    'A check is three lines of TOML: [[expect]], then ask = "which database?", then has = "MySQL". '
+    "Or press a in the inspector and paste a wrong reply: c then saves a check for it."
+)
 
 
 @commands.command(rich_help_panel="Ask", epilog="Example: memscope check ~/.mem0/history.db checks.toml")
@@ -31,6 +36,8 @@ def check(
     from memscope_store.checks import read_checks, run_checks
     from memscope_store.views.origins import store_path
 
+    if not file.exists():
+        raise InputError(f"{file} does not exist. {_HOW_TO_START}")
     expectations = read_checks(file)
     with looking(store, as_of, scope, vectors) as lens:
         outcomes = run_checks(lens, expectations)

@@ -29,6 +29,7 @@ def demo(
         if keep.exists():
             raise InputError(f"{keep} already exists; name a new file")
         _build(keep, seed)
+        say(f"The demo is in {keep}. `memscope open` takes that path.")
         return
     need_terminal()
     from rotbench.demo_story import SCOPE

@@ -34,7 +34,10 @@ def path(text: str) -> Path:
 
 
 AnyStore = Annotated[
-    Source, typer.Argument(metavar="STORE", parser=source, help="A memscope store, an outside file or a Postgres URL.")
+    Source,
+    typer.Argument(
+        metavar="STORE", parser=source, help="A store, a project's folder, another program's file or a Postgres URL."
+    ),
 ]
 OwnStore = Annotated[Path, typer.Argument(metavar="STORE", parser=path, help="A memscope store.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]

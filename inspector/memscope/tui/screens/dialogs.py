@@ -64,7 +64,8 @@ class Picker(ModalScreen[int]):
     def _narrow(self, typed: str) -> None:
         words = typed.casefold().split()
         found = (n for n, choice in enumerate(self._choices) if all(word in choice.plain.casefold() for word in words))
-        self._matching = list(found)[:_LISTED]
+        # One that is typed in full comes first: "shop" means shop, though it is in bookshop too.
+        self._matching = sorted(found, key=lambda n: self._choices[n].plain.casefold().split() != words)[:_LISTED]
         self._options.set_options([self._choices[n] for n in self._matching] or [Text("Nothing matches.", "dim")])
         self._options.highlighted = 0
 

@@ -48,7 +48,9 @@ class Confirmation(ModalScreen[bool]):
     def compose(self) -> ComposeResult:
         keys = "X erase for good" if self._preview.erasure else "y do it"
         with Dialog(safe.line(self._title), f"{keys} · esc leave it"), VerticalScroll():
-            yield _spaced(preview_lines(self._preview, palette_of(self), self._path))
+            # The reasons are in the past tense, as the log will have them.
+            heading = Text("Nothing has changed yet. This is what it would do:", palette_of(self).muted)
+            yield _spaced([heading, *preview_lines(self._preview, palette_of(self), self._path)])
 
     def action_agree(self, erasing: bool) -> None:
         if self.is_active and erasing == bool(self._preview.erasure):

@@ -116,8 +116,9 @@ class RepairingScreen(ReplayScreen):
         await self.catch_up()
         if (events := outcome.events) and events[-1].slot_id:
             self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
-        if outcome.remainders:
+        if outcome.remainders is not None:
             self.app.clear_notifications()
+        if outcome.remainders:
             self.app.push_screen(Report(outcome.remainders, self.loader.opened.path))
         elif outcome.remainders is None:
             self.notify(done, timeout=3)
