@@ -41,7 +41,7 @@ class _Pipe(io.FileIO):
 
 
 def outliving_its_reader(stream: TextIO) -> TextIO:
-    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+    if not isinstance(stream, io.TextIOWrapper) or stream not in (sys.__stdout__, sys.__stderr__) or stream.isatty():
         return stream
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
     by_line = stream.line_buffering or stream.write_through

@@ -30,7 +30,7 @@ READING = "Reading"
 # Long enough to spread the cost of a commit, short enough for other writers and for progress.
 _BATCH_SECONDS = 0.75
 # A commit rewrites every page that it touched, and in a large store those are many. So a long job commits less often.
-_LONGEST_BATCH_SECONDS, _BATCHES_SO_FAR = 3.0, 30
+_SECONDS_TO_A_LONGER_BATCH, _MOST_LENGTHS = 20, 4
 _MOST_PROBLEMS = 100
 _MOST_NAMED = 8
 
@@ -204,8 +204,8 @@ class Ingest:
         remaining, done, began = iter(items), 0, monotonic()
         for first in remaining:
             with database.writing() as writer:
-                longer = min((monotonic() - began) / _BATCHES_SO_FAR, _LONGEST_BATCH_SECONDS)
-                deadline = monotonic() + max(_BATCH_SECONDS, longer)
+                lengths = min(1 + (monotonic() - began) // _SECONDS_TO_A_LONGER_BATCH, _MOST_LENGTHS)
+                deadline = monotonic() + lengths * _BATCH_SECONDS
                 for item in chain([first], remaining):
                     self.report.count(take(writer, item))
                     done += 1
