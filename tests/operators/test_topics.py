@@ -72,7 +72,7 @@ def test_a_topic_claim_without_a_vector_is_embedded(model, store):
 def test_a_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv(embedding.FOLDER_VARIABLE, str(tmp_path))
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"memscope-inspector\[embed\]"):
+    with pytest.raises(InputError, match=r"\.\[embed\]"):
         embedding.embed(["anything"])
 
 

@@ -128,5 +128,5 @@ def test_without_the_extra_the_error_names_it(path, monkeypatch, tmp_path):
     monkeypatch.setattr(embedding, "find_spec", lambda name: None)
     with Store.open(path, policy={"recall.meaning": True}) as store:
         tell(store, 1, "cut", "12 percent")
-        with pytest.raises(InputError, match=r"memscope-inspector\[embed\]"):
+        with pytest.raises(InputError, match=r"\.\[embed\]"):
             store.recall(ASKED)
