@@ -214,3 +214,31 @@ def test_remarks_other_numbers_and_witnesses_leave_one_series(cli, path):
     one_liar = f"time,sensor,value\n{FIRST},a,21.0\n{FIRST},b,21.2\n{FIRST},c,90"
     result = cli("ingest", path, "-", "--slot", "heat", stdin=one_liar)
     assert "Added 3 turns" in result.out and "'sensor' names several speakers" in result.err
+
+
+def test_a_prometheus_name_is_no_placeholder():
+    text = f'Time,"up{{job=""node""}}","up{{job=""db""}}"\n{FIRST},1,0'
+    assert series(text, 'up{job="db"}') == [('up{job="db"}', 0)]
+
+
+def test_a_sensor_that_is_away_gives_no_reading():
+    states = zip(["unavailable", "21.5", "unknown"], ["2026-02-28", FIRST, SECOND], strict=True)
+    text = "entity_id,state,last_changed\n" + "\n".join(f"sensor.heat,{state},{at}" for state, at in states)
+    assert readings(text) == [(FIRST, 21.5)]
+
+
+def daily(heading, labels, values):
+    days = enumerate(zip(labels, values, strict=True), 1)
+    return f"date,{heading},value\n" + "\n".join(f"2026-03-0{day},{label},{value}" for day, (label, value) in days)
+
+
+def test_labels_beside_one_level_are_remarks_unless_their_heading_says_otherwise(cli, path):
+    labels, values = ["v1", "v1", "v2", "v2"], [100, 103, 101, 104]
+    result = cli("ingest", path, "-", "--slot", "build", stdin=daily("version", labels, values))
+    assert "Added 4 turns" in result.out and "'version' ('v1', 'v2') is read as remarks" in result.err
+    with pytest.raises(InputError, match="'metric' names several"):
+        rows(daily("metric", labels, values))
+
+
+def test_a_true_or_false_column_names_no_series():
+    assert len(rows(daily("is_anomaly", [False, False, True, False], [5, 6, 900, 5]))) == 4

@@ -10,9 +10,9 @@ from memscope_store.base import times
 from memscope_store.base.errors import InputError
 from memscope_store.base.text_files import open_text
 from memscope_store.formats.records import Contents
-from memscope_store.formats.table_cells import BLANKS, number_reader, time_reader
+from memscope_store.formats.table_cells import NO_READING, number_reader, time_reader
 from memscope_store.formats.table_layout import Layout, Row, find_layout, rows_of
-from memscope_store.formats.table_series import Tell, by_slot, check_speakers
+from memscope_store.formats.table_series import Tell, by_slot, check_levels
 from memscope_store.formats.turns import parse_turn
 from memscope_store.model.turns import Turn
 
@@ -38,7 +38,7 @@ def table_turns(
     """Each row's place, with its turn or what is wrong with it. A row with an empty value is no reading.
 
     What makes the whole table doubtful is raised: skipping bad rows must not turn a doubt into a guess.
-    `tell` hears of rows that were left out, and of speakers that were taken together.
+    `tell` hears of rows that were left out, and of speakers or labels that were taken together.
     """
     name = _name_of(source, name)
     if not slot.strip():
@@ -52,7 +52,8 @@ def table_turns(
         read_time = time_reader([(row.line, layout.time_cell(row)) for row in rows], layout.zone)
         for own_slot, own_rows in by_slot(rows, layout, slot, tell).items():
             readings = _readings(own_rows, layout, read_time)
-            check_speakers(_by_speaker(readings, layout), layout, slot, tell)
+            values = [(row, found[1]) for row, found in readings if isinstance(found, tuple)]
+            check_levels(values, layout, slot, tell)
             read += [(row, own_slot, found) for row, found in readings]
     except InputError as error:
         raise InputError(f"{name}{',' if str(error).startswith('line ') else ':'} {error}", error.field) from None
@@ -72,14 +73,6 @@ def _readings(rows: list[Row], layout: Layout, read_time: Callable[[str], int]) 
         except InputError as error:
             read.append((row, error))
     return read[::-1] if _newest_first([found[0] for _, found in read if isinstance(found, tuple)]) else read
-
-
-def _by_speaker(readings: list[tuple[Row, _Reading]], layout: Layout) -> dict[str, list[float]]:
-    values: dict[str, list[float]] = {}
-    for row, found in readings:
-        if isinstance(found, tuple) and (speaker := row.cell(layout.speaker)):
-            values.setdefault(speaker, []).append(found[1])
-    return values
 
 
 def _name_of(source: Path | IO[str], name: str | None) -> str:
@@ -103,7 +96,7 @@ def _holds_no_reading(row: Row, layout: Layout) -> bool:
         return True
     # A row that stops before its value and starts like data has been cut off, or has another delimiter.
     cut_off = len(cells) <= layout.value and row.text.lstrip('" ')[:1].isdigit()
-    return row.cell(layout.value).lower() in BLANKS and not cut_off and not any(cells[layout.width :])
+    return row.cell(layout.value).lower() in NO_READING and not cut_off and not any(cells[layout.width :])
 
 
 def _check_shape(row: Row, layout: Layout) -> None:

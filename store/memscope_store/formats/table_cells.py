@@ -13,6 +13,8 @@ from memscope_store.base.errors import InputError, excerpt
 from memscope_store.formats import table_zones
 
 BLANKS = frozenset(("", "-", "--", "—", "–", "na", "n/a", "#n/a", "null", "none", "\\n"))
+# Home Assistant writes these while a sensor is away.
+NO_READING = BLANKS | {"unavailable", "unknown"}
 _AMOUNT = re.compile(
     r"(?P<sign>[-+]?)\s*(?P<before>[$€£¥₹]|[A-Z]{3} ?(?![.,]))?\s*(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?P<exponent>[eE][-+]?\d+)?\s*(?P<after>[^\d\s.,:/+-][^\d\s]{0,9})?",

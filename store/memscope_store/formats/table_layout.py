@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from memscope_store.base.errors import InputError, excerpt
-from memscope_store.formats.table_cells import AM_OR_PM, BLANKS, CLOCK, is_number, is_time, tidy
+from memscope_store.formats.table_cells import AM_OR_PM, BLANKS, CLOCK, NO_READING, is_number, is_time, tidy
 from memscope_store.formats.table_zones import is_zone, parted, zone_in
 from memscope_store.model.turns import fold
 
@@ -21,8 +21,8 @@ _INDEX_NAMES = frozenset(("", "id", "index", "row", "no", "n", "unnamed 0"))
 _CLOCK_NAMES = ("time", "hour", "clock", "time of day")
 _ZONE_NAMES = ("tz", "timezone", "time zone", "utc offset")
 _DECIMAL_AFTER_SPACE = re.compile(r"([^,]+) (-?[1-9]\d?,\d+)")
-# In a slot's name, it stands for each row's cell in that column.
-PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+# In a slot's name, it stands for each row's cell in that column. Prometheus names a series up{job="node"}.
+PLACEHOLDER = re.compile(r"\{([^{}=]+)\}")
 
 
 class Row(NamedTuple):
@@ -113,7 +113,7 @@ def find_layout(lines: Sequence[str], slot: str) -> Layout:
     shown = [excerpt(header.cell(n)) if header and header.cell(n) else f"column {n + 1}" for n in range(width)]
 
     def mostly(test: Callable[[str], object]) -> list[int]:
-        filled = [[cell for row in data if (cell := row.cell(n)).lower() not in BLANKS] for n in range(width)]
+        filled = [[cell for row in data if (cell := row.cell(n)).lower() not in NO_READING] for n in range(width)]
         return [n for n, cells in enumerate(filled) if 2 * sum(bool(test(cell)) for cell in cells) > len(cells)]
 
     numbers = mostly(is_number)
