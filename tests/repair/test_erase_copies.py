@@ -91,6 +91,7 @@ def test_a_narrower_quote_stays_and_is_reported(store):
         json.dumps(json.dumps(NAME))[3:-3],
         unicodedata.normalize("NFD", NAME.upper()),
         quote(NAME),
+        ascii(NAME)[1:-1],
         NAME.replace(" ", "\n  "),
     ],
 )
@@ -186,3 +187,13 @@ def test_values_that_are_memscopes_own_words_raise_no_alarm(store):
     store.brief()
     assert set(erase(store, slot="word")) <= {Cause.REASON, Cause.BY_CHANCE}
     assert store.facts()[0].receipt.quote == "The team is Finch."
+
+
+def test_a_reply_that_repeats_the_other_words_for_a_value_is_reported(store):
+    claims = [{"slot": "salary", "value": "85250"}, {"slot": "team", "value": "Finch"}]
+    store.observe("My salary is £85,250, and I am on Finch.", claims=claims)
+    for reply in ("Noted your salary, and Finch.", "So £85,250 it is."):
+        store.observe(reply, role="assistant", claims=[])
+    store.observe("And the rent?")
+    store.observe("About 250.", role="assistant", claims=[])
+    assert erase(store, slot="salary") == {Cause.KEY: ["turn 2"], Cause.REPLIED: ["turn 3"]}

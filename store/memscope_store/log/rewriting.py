@@ -63,7 +63,7 @@ def sources_among(connection: sqlite3.Connection, sources: Collection[int]) -> I
 
 def _sources(connection: sqlite3.Connection, ids: str, argument: object) -> Iterator[tuple[SourceRow, bytes]]:
     """A turn whose words were never stored has no bytes."""
-    sql = f"SELECT {columns(SourceRow)}, CAST(body AS BLOB) FROM sources WHERE id IN ({ids})"
+    sql = f"SELECT {columns(SourceRow)}, CAST(body AS BLOB) FROM sources WHERE id IN ({ids}) ORDER BY id"
     return ((SourceRow._make(row[:-1]), row[-1] or b"") for row in connection.execute(sql, (argument,)))
 
 

@@ -1,8 +1,10 @@
 """What an erasure makes of a scope's turns: their bytes, and the names of their sessions and speakers."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from hashlib import sha256
 
+from memscope_store.base.words import terms
 from memscope_store.log import rewriting
 from memscope_store.log.rows import ObservationRow, SourceRow
 from memscope_store.model.turns import ERASED, ROLES
@@ -26,6 +28,7 @@ class Turns:
         # Turns in which a part that stays may be what said an erased value.
         self.unsure: list[SourceRow] = []
         self._rewrite_bodies(words, briefs)
+        self.replies = list(self._replies(words)) if words.rewordings else []
         # The new names of sessions and of speakers.
         self.sessions = self._renamed("session", words)
         self.speakers = self._renamed("speaker", words)
@@ -70,6 +73,18 @@ class Turns:
             (Sought(forms_of(others)).spans(body), False),
         ]
         return blanked(body, layers)
+
+    def _replies(self, words: Words) -> Iterator[SourceRow]:
+        """Those that keep words which the turn before them lost. Which of these gave the value is not known."""
+        lost: dict[str | None, set[str]] = {}
+        for source, body in rewriting.sources_in(self._marks.connection, self._marks.scope):
+            left = self.bodies.get(source.id, body).decode(errors="ignore")
+            if source.id in words.rewordings:
+                lost[source.session] = words.rewordings[source.id] - terms(left)
+            elif source.role == "user":
+                lost.pop(source.session, None)
+            elif source.session in lost and lost[source.session] & terms(left):
+                yield source
 
     def _put(self, source: SourceRow, old: bytes, new: bytes) -> None:
         if new != old:

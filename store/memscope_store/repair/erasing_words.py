@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from memscope_store.base.words import FILLER, stem, words
+from memscope_store.base.words import FILLER, stem, terms, words
 from memscope_store.log import rewriting
 from memscope_store.log.rows import ObservationRow, unpack
 from memscope_store.model.turns import ERASED, NOTE, Value
@@ -37,6 +37,8 @@ class Words:
         self.quotes: set[str] = set()
         # Those of the turns that go whole, and commoner quotes. Others may well have said the same.
         self.sentences: set[str] = set()
+        # By turn, the stems of the quotes in which a value was said in other words.
+        self.rewordings: defaultdict[int, set[str]] = defaultdict(set)
         self._openings: set[str] = set()
         self._take_values(marks)
         self._take_turns(marks)
@@ -44,7 +46,7 @@ class Words:
         names = {row.name for row in marks.of_slots if row.name and row.slot in whole and row.kind != NOTE}
         self.keys = set(filter(is_distinct, names))
         self.anywhere, self.quoted, self.retold = Sought(self.values), Sought(self.quotes), Sought(self.sentences)
-        self.stems = {stem(word) for text in self.values | self.short for word in words(text) if word not in FILLER}
+        self.stems = {each for text in self.values | self.short for each in _stems(text)}
 
     def of_slot(self, slot: int | None) -> Sought:
         """What one slot loses, however short."""
@@ -80,7 +82,10 @@ class Words:
 
     def _take_quotes(self, own: list[ObservationRow], body: bytes) -> None:
         """A quote such as "until May" or "Yes, that one" is said of other things too, unless it names its slot."""
-        in_other_words = {row.id for row in reworded(own, body)}
+        vague = reworded(own, body)
+        in_other_words = {row.id for row in vague}
+        for source, name, start, end in {(row.source, row.name, row.start, row.end) for row in vague}:
+            self.rewordings[source] |= _stems(body[start:end].decode(errors="ignore")) - terms(name or "")
         for row in own:
             is_enough = row.id not in in_other_words and is_distinct(row.value or "")
             if is_enough or not _SHORTEST_QUOTE <= row.end - row.start <= _LONGEST_QUOTE:
@@ -111,6 +116,10 @@ def _stated(row: ObservationRow) -> list[Value]:
 def _gives_value(row: ObservationRow) -> bool:
     """A link has another statement's words, and "ok, do it" is said of many things."""
     return row.value is not None and not is_link(row) and "replies_to" not in unpack(row.detail)
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words(text) if word not in FILLER}
 
 
 def _opening(text: str) -> str:

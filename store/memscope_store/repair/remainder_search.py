@@ -75,6 +75,7 @@ class _Search:
         """What stays in a form that no search would find."""
         marks = self._marks
         yield from (self._turn(Cause.REWORDED, source._asdict()) for source in self._erasure.turns.unsure)
+        yield from (self._turn(Cause.REPLIED, source._asdict()) for source in self._erasure.turns.replies)
         yield from (Remainder(Cause.UNTIED, f"the recall at event {seq}") for seq in self._erasure.untied)
         if marks.session is None:
             return

@@ -14,6 +14,7 @@ class Cause(Enum):
     OTHER_SCOPE = "Another scope has the same words, and an erase stays within one"
     WRITTEN_SINCE = "The words were written again while the erase ran"
     REWORDED = "The value was said in other words, and other facts rest on parts of the turn that may hold them"
+    REPLIED = "The value was said in other words, and a reply has some of them"
     BLENDED = "Erased readings are still blended into an estimate"
     OTHER_TURN = "The words of an erased turn were also said elsewhere"
     NAME = "A name holds the words, and what stays is filed under it"

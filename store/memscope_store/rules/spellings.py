@@ -98,6 +98,8 @@ def _unescaped(escape: str) -> str:
     if escape[0] == "%" or escape[1] == "x":
         raw = bytes.fromhex(escape.replace("%", "").replace("\\x", ""))
         return raw.decode(errors="ignore") or raw.decode("latin-1")
+    if escape[1] == "U":
+        return chr(int(escape[2:], 16))
     return "'" if escape == "\\'" else str(json.loads(f'"{escape}"'))
 
 
@@ -105,7 +107,7 @@ _FOLD = _Rewrite(re.compile(r"\s{2,}|[^ -~]"), _folded)
 _UNESCAPE = _Rewrite(
     re.compile(
         rf"""\\u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}} | \\u{_HEX}{{4}} | \\["'\\/bfnrt]
-           | (?:\\x{_HEX}{{2}})+ | (?:%{_HEX}{{2}})+ | &\#?\w{{2,8}};""",
+           | \\U000{_HEX}{{5}} | (?:\\x{_HEX}{{2}})+ | (?:%{_HEX}{{2}})+ | &\#?\w{{2,8}};""",
         re.VERBOSE,
     ),
     _unescaped,
