@@ -21,7 +21,8 @@ def whole_number(value: Any, field: str) -> int:
 
 def rounded_down(value: Any, field: str, most: int) -> int:
     """A size that a caller may have worked out, such as a share of a context window."""
+    is_number = isinstance(value, Real)
     # NaN alone differs from itself.
-    if not isinstance(value, Real) or value != value:
+    if not is_number or value != value:
         raise InputError(f"{field} must be a number, not {excerpt(value)}", field)
     return int(max(0, min(value, most)))
