@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/memscope demo
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
