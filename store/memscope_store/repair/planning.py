@@ -7,9 +7,10 @@ from memscope_store.log.rows import ObservationRow
 from memscope_store.log.slot_history import last_standing, observation_row, session_observations, slot_history
 from memscope_store.model.state import ACCEPTED, Decision, Held, SlotState
 from memscope_store.model.turns import fold
-from memscope_store.repair.doubts import with_causes, with_standing_doubt
 from memscope_store.rules import repairs as rules
 from memscope_store.rules.repairs import Past
+from memscope_store.write.doubts import with_standing_doubt
+from memscope_store.write.taking_back import without
 
 REVERT, CONFIRM, SETTLE, MANY, FORGET = "revert", "confirm", "settle", "many", "forget"
 ACCEPT, DISMISS, SET = "accept", "dismiss", "set"
@@ -38,7 +39,7 @@ def plan(log: Appender, scope: Scope, repair: Repair, at: int) -> list[Step]:
     if repair.session is not None:
         by_slot = session_observations(log.connection, scope.id, repair.session)
         slots = [log.slots.get(slot) for slot in sorted(filter(None, by_slot))]
-        return [Step(slot.id, slot.name, step) for slot in slots for step in _without(log, slot, by_slot[slot.id])]
+        return [Step(slot.id, slot.name, step) for slot in slots for step in without(log, slot, by_slot[slot.id])]
     if not (said := observation_row(log.connection, repair.observation or 0)) or said.slot is None:
         return []
     slot = log.slots.get(said.slot)
@@ -119,24 +120,3 @@ def _decided_with(history: list[Past], one: Past) -> list[Past]:
     while last + 1 in ruled:
         last += 1
     return [ruled[seq] for seq in range(first, last + 1)]
-
-
-def _without(log: Appender, slot: SlotState, session: set[int]) -> list[Decision]:
-    history = with_causes(slot_history(log.connection, slot.id))
-    unsound = rules.tainted(history, session)
-
-    def before(fact: int) -> Held | None:
-        held = last_standing(log.connection, slot.id, fact, session)
-        return held and with_standing_doubt(log, history, held, session)
-
-    def is_touched(held: Held) -> bool:
-        doubted = with_standing_doubt(log, history, held, session).doubted_by != held.doubted_by
-        return doubted or bool({held.observation, held.disputed_by} & session)
-
-    returning = [held for fact in rules.displaced(slot, history, session, unsound) if (held := before(fact))]
-    rewound = [
-        earlier._replace(rivalled=held.rivalled)
-        for held in slot.held.values()
-        if held.fact not in unsound and is_touched(held) and (earlier := before(held.fact))
-    ]
-    return rules.forget_session(slot, unsound, returning, rewound)
