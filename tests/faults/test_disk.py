@@ -1,6 +1,7 @@
 """A disk or a file in trouble gives a clear message, and loses nothing."""
 
 import ctypes
+import json
 import os
 import random
 import shutil
@@ -46,6 +47,14 @@ def test_a_full_disk_stops_an_ingest_that_then_resumes(cli, filled):
     assert cli.json("verify", filled)["ok"]
     cli("ingest", filled, "-", stdin=more)
     assert len(cli.json("facts", filled)) == 600
+
+
+@pytest.mark.parametrize("command", [("facts",), ("why", "slot 7"), ("audit", "--fail-on", "none"), ("verify",)])
+def test_a_full_disk_does_not_stop_reading(cli, filled, command):
+    arguments = (command[0], filled, *command[1:], "--json")
+    result = confined(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)), *arguments)
+    assert result.returncode == 0, result.stderr
+    assert len(json.loads(result.stdout)) == len(cli.json(*arguments[:-1]))
 
 
 def test_a_store_that_cannot_grow_raises_and_writes_again_once_it_can(store):

@@ -1,16 +1,16 @@
+import random
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 
 from helpers import on_disk, sql, values
 from memscope_store.formats import sqlite_file
 from memscope_store.intake.opening import Opened
-from memscope_store.log.connection import connect_through_wal
 from memscope_store.views.overview import counts
 from outside import claude_line, claude_mem, details, entity, langgraph_put, lines, mem0_history, mem0_row, table
 
@@ -82,21 +82,54 @@ def test_rows_in_a_wal_are_seen_and_no_transaction_is_kept(history):
         assert agent.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
 
 
-def test_a_copied_wal_is_read_from_a_private_copy_that_is_removed(history, tmp_path, monkeypatch):
+@pytest.fixture
+def copied(history, tmp_path):
+    """A database and its WAL with no -shm, as a backup leaves them. The last commit grows the file."""
     (copies := tmp_path / "copied").mkdir()
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     with closing(sqlite3.connect(history, isolation_level=None)) as agent:
         agent.executescript("PRAGMA journal_mode = WAL; UPDATE history SET new_memory = 'In the WAL'")
+        agent.execute("UPDATE history SET new_memory = 'Last', old_memory = ?", ["x" * 30_000])
         for name in ("history.db", "history.db-wal"):
             shutil.copy(history.with_name(name), copies)
-    before = snapshot(copies)
-    with ExitStack() as stack, closing(connect_through_wal(copies / "history.db", stack)):
-        assert {file.stat().st_mode & 0o77 for file in scratch.rglob("*")} == {0}
-    with sqlite_file.tables_of(copies / "history.db") as tables:
-        assert not list(scratch.iterdir())
-        assert list(tables.rows("history", "new_memory")) == [{"new_memory": "In the WAL"}]
-    assert snapshot(copies) == before and not list(scratch.iterdir())
+    return copies / "history.db"
+
+
+def texts_in(path):
+    with sqlite_file.tables_of(path) as tables:
+        return [row["new_memory"] for row in tables.rows("history", "new_memory")]
+
+
+def test_a_copied_wal_is_read_with_no_file_made_anywhere(copied, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    before = snapshot(copied.parent)
+    assert texts_in(copied) == ["Last"]
+    assert snapshot(copied.parent) == before
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_torn_wal_reads_as_sqlite_itself_recovers_it(copied, seed):
+    wal, chance = copied.with_name("history.db-wal"), random.Random(seed)
+    data = bytearray(wal.read_bytes())
+    at = chance.randrange(len(data) >> (seed % 6 * 2))
+    if seed % 2:
+        data[at] ^= 1
+    else:
+        del data[at:]
+    wal.write_bytes(data)
+    ours = texts_in(copied)
+    with closing(sqlite3.connect(copied)) as theirs:
+        assert ours == [text for (text,) in theirs.execute("SELECT new_memory FROM history")]
+
+
+def test_a_wal_that_a_kill_left_with_only_its_header_is_no_obstacle(cli, copied, path):
+    for database in (copied, path):
+        if database == path:
+            sql(path, "PRAGMA journal_mode = WAL")
+        header = copied.with_name("history.db-wal").read_bytes()[:32]
+        database.with_name(f"{database.name}-wal").write_bytes(header)
+        database.with_name(f"{database.name}-shm").write_bytes(bytes(32768))
+    assert texts_in(copied) == ["First"]
+    assert cli.ingest(path, {"text": "The deadline is May."})["accepted"] == 1
 
 
 def in_a_narrative(path):

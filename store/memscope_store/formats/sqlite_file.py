@@ -1,16 +1,24 @@
 """Read another program's SQLite file without changing it, leaving files beside it, or holding up its writer."""
 
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from memscope_store.base.errors import StoreError
 from memscope_store.formats.records import side_file
-from memscope_store.log.connection import connect, connect_through_wal, explained, has_pending_wal, uri_of
+from memscope_store.log.connection import (
+    JOURNAL_KIND,
+    connect,
+    connect_to_image,
+    connect_without_writing,
+    explained,
+    has_pending_wal,
+    is_attached,
+    uri_of,
+)
 
 Row = dict[str, Any]
 
@@ -18,8 +26,6 @@ _MOST_COPIED_BYTES = 128 * 2**20
 _COPY_PATIENCE_SECONDS = 2.0
 _PAGE_ROWS = 200
 _HEADER_BYTES = 100
-# The two header bytes that tell a WAL database from one with a rollback journal.
-_JOURNAL_KIND = slice(18, 20)
 
 
 class Tables:
@@ -76,14 +82,10 @@ class Tables:
 
 @contextmanager
 def tables_of(path: Path) -> Iterator[Tables]:
-    with explained(path), ExitStack() as stack:
+    with explained(path):
         try:
-            copy = stack.enter_context(ExitStack())
-            tables = Tables(stack.enter_context(closing(_connect(path, copy))))
-            # SQLite has the files open by now. With their names gone, not even a kill leaves a raw copy behind.
-            if os.name == "posix":
-                copy.close()
-            yield tables
+            with closing(_connect(path)) as connection:
+                yield Tables(connection)
         except UnicodeDecodeError:
             # SQLite quotes the bytes of a broken schema in its error.
             raise StoreError(f"{path} is damaged: its list of tables cannot be read") from None
@@ -95,21 +97,17 @@ def tables_of(path: Path) -> Iterator[Tables]:
             ) from None
 
 
-def _connect(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    address, uses_wal = uri_of(path.resolve()), _start_of(path, _HEADER_BYTES)[_JOURNAL_KIND] == b"\2\2"
-    is_attached = side_file(path, "shm").exists() and side_file(path, "wal").exists()
-    if uses_wal and (is_attached or has_pending_wal(path)):
-        # In use, copied, or left by a crash. A WAL reader holds up no writer, so it can take one consistent view.
-        connection = connect_through_wal(path, stack)
-        connection.execute("BEGIN")
-        return connection
-    if image := _unlocked_copy(path):
-        # A database in memory cannot be in WAL mode.
-        image[_JOURNAL_KIND] = b"\1\1"
-        connection = connect(":memory:")
-        connection.deserialize(image)
-        return connection
-    return connect(f"{address}?{'immutable=1' if uses_wal and not has_pending_wal(path) else 'mode=ro'}", uri=True)
+def _connect(path: Path) -> sqlite3.Connection:
+    uses_wal = _start_of(path, _HEADER_BYTES)[JOURNAL_KIND] == b"\2\2"
+    has_side_files = uses_wal and (is_attached(path) or has_pending_wal(path))
+    if not has_side_files and (image := _unlocked_copy(path)):
+        return connect_to_image(image)
+    if not uses_wal:
+        return connect(f"{uri_of(path.resolve())}?mode=ro", uri=True)
+    # A WAL reader holds up no writer, so it can take one consistent view.
+    connection = connect_without_writing(path)
+    connection.execute("BEGIN")
+    return connection
 
 
 def _unlocked_copy(path: Path) -> bytearray | None:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from itertools import chain
 from json import JSONDecodeError
 from pathlib import Path, PurePath
@@ -12,10 +12,13 @@ from typing import Any
 from urllib.parse import quote
 
 from memscope_store.base.errors import StoreError
+from memscope_store.log import wal_image
 from memscope_store.log.schema import APPLICATION_ID, FORMAT_VERSION, migrate
 from memscope_store.model.turns import fold
 
 SQLITE_MAGIC = b"SQLite format 3\0"
+# The two header bytes that tell a WAL database from one with a rollback journal.
+JOURNAL_KIND = slice(18, 20)
 LOCK_WAIT_SECONDS = 30.0
 # For MATERIALIZED, and an upsert with no conflict target.
 _OLDEST_SQLITE = (3, 35)
@@ -23,6 +26,8 @@ _ROWS_PER_INSERT = 40
 _READER_CACHE_KB, _WRITER_CACHE_KB = 24_000, 64_000
 
 _IDENTITY = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+# Even a reader makes a -shm file, which a full disk or a read-only folder refuses.
+_NO_ROOM_FOR_AN_INDEX = ("SQLITE_IOERR_SHM", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY")
 _CAUSES = {
     "SQLITE_BUSY": "is locked by another program that did not let go; try again when it has finished",
     "SQLITE_FULL": "cannot grow: the disk is full. Free some space and run this again; what was stored is safe",
@@ -78,28 +83,41 @@ def uri_of(path: PurePath) -> str:
     return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
 
 
-def connect_through_wal(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    """Sees what is still in a WAL, and neither makes nor changes a -shm file. `stack` removes any copy."""
+def connect_without_writing(path: Path) -> sqlite3.Connection:
+    """For a database in WAL mode. Sees what is still in the WAL, and makes or changes no file."""
     path = path.resolve()
-    if os.path.exists(f"{path}-shm"):
-        # Where a crash left the file, SQLite then rebuilds the index in its own memory.
+    if is_attached(path):
+        # Where a crash left the -shm file, SQLite then rebuilds the index in its own memory.
         return connect(f"{uri_of(path)}?mode=ro&readonly_shm=1", uri=True)
-    # Imported here, since every command loads this module and few need a copy.
-    import shutil
-    from tempfile import TemporaryDirectory
+    if has_pending_wal(path):
+        return connect_to_image(wal_image.checkpointed(path.read_bytes(), Path(f"{path}-wal").read_bytes()))
+    return connect(f"{uri_of(path)}?immutable=1", uri=True)
 
-    copy = Path(stack.enter_context(TemporaryDirectory(prefix="memscope-")), "copy")
-    for ending in ("", "-wal"):
-        Path(f"{copy}{ending}").touch(0o600)
-        shutil.copyfile(f"{path}{ending}", f"{copy}{ending}")
-    return connect(str(copy))
+
+def connect_to_image(image: bytearray) -> sqlite3.Connection:
+    connection = connect(":memory:")
+    if image:
+        # A database in memory cannot be in WAL mode.
+        image[JOURNAL_KIND] = b"\1\1"
+        connection.deserialize(image)
+    return connection
+
+
+def is_attached(path: Path) -> bool:
+    """Whether the database is in use, or was when its program crashed."""
+    # A kill at the first write leaves a WAL of only its header, on which a reader with a read-only index never settles.
+    return os.path.exists(f"{path.resolve()}-shm") and _wal_bytes(path) not in (None, wal_image.HEADER.size)
 
 
 def has_pending_wal(path: Path) -> bool:
+    return (_wal_bytes(path) or 0) > wal_image.HEADER.size
+
+
+def _wal_bytes(path: Path) -> int | None:
     try:
-        return os.path.getsize(f"{path.resolve()}-wal") > 0
+        return os.path.getsize(f"{path.resolve()}-wal")
     except OSError:
-        return False
+        return None
 
 
 def is_store(path: Path) -> bool:
@@ -116,12 +134,8 @@ def is_store(path: Path) -> bool:
                 return False
             # A checkpoint was under way, or the file is damaged; a proper read tells which.
     # A new database has its first pages in the WAL.
-    with explained(path), ExitStack() as stack:
-        if has_pending_wal(path):
-            connection = connect_through_wal(path, stack)
-        else:
-            connection = connect(f"{uri_of(path.resolve())}?mode=ro", uri=True)
-        owner, _, tables = stack.enter_context(closing(connection)).execute(_IDENTITY).fetchone()
+    with explained(path), closing(connect_without_writing(path)) as connection:
+        owner, _, tables = connection.execute(_IDENTITY).fetchone()
         return owner == APPLICATION_ID or not tables
 
 
@@ -134,16 +148,21 @@ def open_scratch() -> sqlite3.Connection:
 
 def open_reader(path: Path) -> sqlite3.Connection:
     with explained(path):
-        address = uri_of(path.resolve())
-        # SQLite cannot make its -shm file in a read-only folder. With no WAL there is nothing to miss by going without.
-        frozen = not os.access(path.resolve().parent, os.W_OK) and not has_pending_wal(path)
-        connection = connect(f"{address}?{'immutable=1' if frozen else 'mode=ro'}", uri=True)
-        with _closed_on_error(connection):
-            if _format_of(connection, path) == 0:
-                connection.close()
-                return open_scratch()
-            connection.execute(f"PRAGMA cache_size = -{_READER_CACHE_KB}")
-        return connection
+        try:
+            return _as_reader(connect(f"{uri_of(path.resolve())}?mode=ro", uri=True), path)
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith(_NO_ROOM_FOR_AN_INDEX):
+                raise
+        return _as_reader(connect_without_writing(path), path)
+
+
+def _as_reader(connection: sqlite3.Connection, path: Path) -> sqlite3.Connection:
+    with _closed_on_error(connection):
+        if _format_of(connection, path) == 0:
+            connection.close()
+            return open_scratch()
+        connection.execute(f"PRAGMA cache_size = -{_READER_CACHE_KB}")
+    return connection
 
 
 def open_writer(path: Path, *, durable: bool = True) -> sqlite3.Connection:
