@@ -29,6 +29,7 @@ class ScriptedModel(ThreadingHTTPServer):
         # Each is an answer, a Raw, SILENCE, or a function from the data that was sent to one of those.
         self.script = []
         self.key, self.refuses = None, None
+        self.greeting = lambda body: completion({"ready": True})
         self.headers, self.asked = [], []
         self.ended = threading.Event()
 
@@ -43,7 +44,7 @@ class ScriptedModel(ThreadingHTTPServer):
         if self.refuses in body:
             return Raw(400)
         if body["response_format"]["json_schema"]["name"] == "ready":
-            return completion({"ready": True})
+            return self.greeting(body)
         self.asked.append(body)
         step = self.script.pop(0) if self.script else {"claims": []}
         step = step(json.loads(body["messages"][-1]["content"])) if callable(step) else step

@@ -13,7 +13,7 @@ from helpers import ROOT, day, jsonl, on_disk, values
 from memscope_store import InputError, ModelExtractor
 from memscope_store.model.extraction import Context, ExtractorError, ShownTurn
 from outside import mem0_history, mem0_row
-from scripted_model import MODEL, SILENCE, Raw, scripted_model
+from scripted_model import MODEL, SILENCE, Raw, completion, scripted_model
 
 KEY = "correct-horse-battery"
 CONTEXT = Context(ShownTurn("First day at Globex!", "user"))
@@ -98,6 +98,36 @@ def test_a_door_does_not_open_on_a_wrong_model(cli, path, server, command):
     assert "HTTP 404" in cli(*command, path, "--extractor", server.url, "--model", "other", status=2).err
     assert "go together" in cli(*command, path, "--model", MODEL, status=2).err
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(""), "did not answer a test question"),
+        (completion("Sure, I am ready!"), "did not answer a test question"),
+        (Raw(429, '{"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}'), "quota is used up"),
+        (Raw(429), "rate limit"),
+    ],
+)
+def test_a_server_that_cannot_answer_makes_no_store(cli, path, server, reply, cause):
+    server.greeting = lambda body: reply
+    assert cause in cli("ingest", path, "-", *server.flags, stdin=talk("Hello"), status=2).err
+    assert not path.exists()
+
+
+def test_a_model_that_thinks_by_default_is_told_not_to(server):
+    server.greeting = lambda body: completion({"ready": True} if body.get("reasoning_effort") == "none" else "")
+    with ModelExtractor(server.url, MODEL) as model:
+        model.extract(CONTEXT)
+    assert server.asked[0]["reasoning_effort"] == "none"
+
+
+def test_an_ingest_stops_when_the_model_keeps_failing_and_resumes_with_it(cli, path, server):
+    turns = talk(*(f"First day at Globex {n}!" for n in range(9)))
+    server.script = [""] * 5
+    assert "5 times in a row" in cli("ingest", path, "-", *server.flags, stdin=turns, status=2).err
+    resumed = cli.json("ingest", path, "-", *server.flags, stdin=turns)
+    assert (resumed["turns"], resumed["fell_back"]) == (5, 0)
 
 
 def test_a_server_that_is_down_is_named():

@@ -45,7 +45,11 @@ def serve(
 
     own = access.given_token(token_file)
     grant = access.Grant(own or access.new_token(), None if scope is None else access.bound_scope(scope))
-    with http.listen(host, port) as listener, reached(extractor, model) as reader, _opened(store) as database:
+    with (
+        http.listen(host, port) as listener,
+        reached(extractor, model, for_a_door=True) as reader,
+        _opened(store) as database,
+    ):
         server, url = http.server(Store(database, reader), grant, max_body), http.url_of(listener)
         if not http.is_loopback(listener):
             say("Other machines can reach this address, and the token travels unencrypted. Put a TLS proxy in front.")
@@ -74,7 +78,10 @@ def mcp(
     from memscope_store.doors.access import bound_scope
 
     asked = None if scope is None else bound_scope(scope)
-    with reached(extractor, model, totals=not config) as reader, _opened(store, readonly=config) as database:
+    with (
+        reached(extractor, model, totals=not config, for_a_door=True) as reader,
+        _opened(store, readonly=config) as database,
+    ):
         with database.viewing(scope=asked) as lens:
             name = sole_scope(lens)
         if config:

@@ -14,6 +14,8 @@ from memscope_store.base.progress import Progress
 if TYPE_CHECKING:
     from memscope_store.client.extractor import ModelExtractor
 
+_MOST_FAILURES = 5
+
 ExtractorUrl = Annotated[
     str | None,
     typer.Option(
@@ -24,8 +26,13 @@ ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="
 
 
 @contextmanager
-def reached(url: str | None, name: str | None, *, totals: bool = True) -> Iterator["ModelExtractor | None"]:
-    """The model, once it has answered a test question. Enter this before anything is written."""
+def reached(
+    url: str | None, name: str | None, *, totals: bool = True, for_a_door: bool = False
+) -> Iterator["ModelExtractor | None"]:
+    """The model, once it has answered a test question. Enter this before anything is written.
+
+    A job that can be run again stops when the model keeps failing. A door must go on, or its agent's turns are lost.
+    """
     if url is None and name is None:
         yield None
         return
@@ -34,7 +41,7 @@ def reached(url: str | None, name: str | None, *, totals: bool = True) -> Iterat
     from memscope_store.client.address import is_on_this_machine
     from memscope_store.client.extractor import ModelExtractor
 
-    with ModelExtractor(url, name) as model:
+    with ModelExtractor(url, name, give_up_after=None if for_a_door else _MOST_FAILURES) as model:
         route = "on this machine" if is_on_this_machine(model.url) else "which is not this machine"
         exposed = not is_on_this_machine(model.url) and model.url.lower().startswith("http:")
         say(f"Text goes to the model {model.name} at {model.url}, {route}{', unencrypted' * exposed}.")

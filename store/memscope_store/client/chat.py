@@ -16,7 +16,12 @@ from memscope_store.model.extraction import ExtractorError
 from memscope_store.model.phrases import short
 
 _CONNECT_SECONDS = 10.0
-_TUNING = {"temperature": 0, "max_tokens": 4096}
+# Tried in turn. A model that thinks can spend its whole limit on that, and some servers refuse any of these.
+_TUNINGS: tuple[Mapping[str, Any], ...] = (
+    {"temperature": 0, "max_tokens": 4096, "reasoning_effort": "none"},
+    {"temperature": 0, "max_tokens": 4096},
+    {},
+)
 # The SDK needs some key, and would otherwise take $OPENAI_API_KEY.
 _NO_KEY = "none"
 
@@ -35,7 +40,7 @@ class _Client(openai.OpenAI):
 class Chat:
     def __init__(self, url: str, model: str, key: str, timeout: float, retries: int) -> None:
         self._url, self._model, self._key = url, model, key
-        self._tuning: Mapping[str, Any] = _TUNING
+        self._tuning = _TUNINGS[0]
         # Neither a redirect nor a proxy may take text that was meant for this machine somewhere else.
         transport = openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_on_this_machine(url))
         self._client = _Client(
@@ -50,16 +55,15 @@ class Chat:
         self._client.close()
 
     def check(self) -> None:
-        """Ask something that holds none of the user's text, to learn whether the URL, key and model are right."""
+        """Ask something that holds none of the user's text, to learn whether the model can answer."""
         try:
-            try:
-                self._send(GREETING, {})
-            except openai.BadRequestError:
-                # Some hosted models refuse a temperature or a limit.
-                self._tuning = {}
-                self._send(GREETING, {})
-        except openai.RateLimitError:
-            return
+            if not any(map(self._answers_with, _TUNINGS)):
+                raise InputError(
+                    f"{self._url}: the model {self._model!r} did not answer a test question with the JSON that was "
+                    "asked for. It needs structured output, and must not spend its whole reply on thinking"
+                )
+        except openai.RateLimitError as error:
+            raise InputError(f"{self._url}: {_cause(error)}") from None
         except openai.APIStatusError as error:
             raise InputError(self._refusal(error)) from None
         except openai.OpenAIError as error:
@@ -67,19 +71,22 @@ class Chat:
         except ExtractorError as error:
             raise InputError(f"{self._url}: {error}. A base URL looks like {EXAMPLE_URL}") from None
 
+    def _answers_with(self, tuning: Mapping[str, Any]) -> bool:
+        self._tuning = tuning
+        try:
+            return "ready" in (_json_object(self._send(GREETING, {})[0]) or {})
+        except (openai.BadRequestError, openai.UnprocessableEntityError):
+            if not tuning:
+                raise
+            return False
+
     def ask(self, task: Task, data: Mapping[str, Any]) -> tuple[Mapping[str, Any] | None, int]:
         """The answer, or None if it is no JSON object; and the tokens used."""
         try:
             content, tokens = self._send(task, data)
         except openai.OpenAIError as error:
             raise ExtractorError(_cause(error)) from None
-        try:
-            answer = json.loads(content)
-            # JSON can spell half a surrogate pair, which could not be stored or printed.
-            json.dumps(answer, ensure_ascii=False).encode()
-        except (ValueError, TypeError, RecursionError):
-            return None, tokens
-        return answer if isinstance(answer, dict) else None, tokens
+        return _json_object(content), tokens
 
     def _send(self, task: Task, data: Mapping[str, Any]) -> tuple[Any, int]:
         response = self._client.chat.completions.with_raw_response.create(
@@ -115,12 +122,23 @@ class Chat:
         )
 
 
+def _json_object(content: Any) -> Mapping[str, Any] | None:
+    try:
+        answer = json.loads(content)
+        # JSON can spell half a surrogate pair, which could not be stored or printed.
+        json.dumps(answer, ensure_ascii=False).encode()
+    except (ValueError, TypeError, RecursionError):
+        return None
+    return answer if isinstance(answer, dict) else None
+
+
 def _cause(error: openai.OpenAIError) -> str:
     """In our own words, because it goes in the log and a server's may quote the request."""
     if isinstance(error, openai.APITimeoutError):
         return "the server timed out"
     if isinstance(error, openai.RateLimitError):
-        return "the server's rate limit was reached"
+        is_spent = "insufficient_quota" in (error.code, error.type)
+        return "the key's quota is used up" if is_spent else "the server's rate limit was reached"
     if isinstance(error, openai.APIStatusError):
         return f"the server gave HTTP {error.status_code}"
     return "the server could not be reached"

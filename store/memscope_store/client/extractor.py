@@ -26,10 +26,20 @@ class ModelExtractor:
     """Reads talk with the model `model` at the base URL `url`. Threads may share one.
 
     Making one asks the server a test question, so a wrong URL, key or model raises InputError here.
-    `key` defaults to $MEMSCOPE_MODEL_KEY. `timeout` is in seconds, for each try.
+    `key` defaults to $MEMSCOPE_MODEL_KEY. `timeout` is in seconds, for each try. With `give_up_after`, so many failed
+    calls in a row raise InputError too.
     """
 
-    def __init__(self, url: str, model: str, key: str | None = None, *, timeout: float = 120, retries: int = 2) -> None:
+    def __init__(
+        self,
+        url: str,
+        model: str,
+        key: str | None = None,
+        *,
+        timeout: float = 120,
+        retries: int = 2,
+        give_up_after: int | None = None,
+    ) -> None:
         self.url, self.name = base_url(url), model.strip()
         if not self.name or not self.name.isprintable():
             raise InputError("the model needs a name, in printable characters", "model")
@@ -40,6 +50,7 @@ class ModelExtractor:
 
         # Totals since it was made. A call has failed if it gave no answer of the right shape.
         self.calls = self.failed = self.tokens = 0
+        self._give_up_after, self._failed_in_a_row = give_up_after, 0
         self._counting = threading.Lock()
         self._chat = Chat(self.url, self.name, key, timeout, retries)
         try:
@@ -75,8 +86,16 @@ class ModelExtractor:
             answer, tokens = self._chat.ask(task, data)
             result, failed = read(answer or {}), False
             return result, tokens
+        except ExtractorError as error:
+            if self._give_up_after and self._failed_in_a_row + 1 >= self._give_up_after:
+                raise InputError(
+                    f"{self.name} gave no usable answer {self._give_up_after} times in a row: {error}. "
+                    "Run this again when it can answer"
+                ) from None
+            raise
         finally:
             with self._counting:
+                self._failed_in_a_row = self._failed_in_a_row + 1 if failed else 0
                 self.calls += 1
                 self.failed += failed
                 self.tokens += tokens
