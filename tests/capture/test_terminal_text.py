@@ -24,3 +24,18 @@ def test_what_follows_a_shell_prompt_is_output(store, prompt):
 def test_an_assistants_plan_is_no_memory(store, plan):
     store.observe(plan, role="assistant")
     assert not store.facts()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("**The orders database is Postgres.**", ["Postgres"]),
+        ("*The orders database is Postgres.*", ["Postgres"]),
+        ("The orders database is *Postgres.*", ["Postgres"]),
+        ("**The orders database is Postgres.** The cache is Redis.", ["Postgres", "Redis"]),
+        ("The Python version is 3.12.*", ["3.12.*"]),
+    ],
+)
+def test_emphasis_is_no_part_of_a_value(store, text, expected):
+    store.observe(text)
+    assert sorted(fact.value for fact in store.facts()) == expected

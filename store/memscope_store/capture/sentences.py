@@ -9,7 +9,7 @@ from memscope_store.capture.own_words import Span, own_lines
 
 # This keeps the work on a turn bounded. What lies beyond is stored, but not read.
 MOST_SENTENCES = 1000
-_END = re.compile(r"(?=[.!?…。！？])(?:(?<![.!?…])[.!?…]++[\"'”’)]*+(?=\s|$)|[。！？]+)")
+_END = re.compile(r"(?=[.!?…。！？])(?:(?<![.!?…])[.!?…]++[\"'”’)]*+(?:\*{1,3}|_{1,3})?(?=\s|$)|[。！？]+)")
 _INITIAL = re.compile(r"\b[A-Z][a-z]+ [A-Z]\. [A-Z]$")
 _ABBREVIATION = re.compile(r"\b(?:dr|mr|mrs|ms|prof|st|vs|e\.g|i\.e|approx|mt)$", re.IGNORECASE)
 

@@ -25,14 +25,16 @@ REAL = MEASURES | {NAME, EMAIL, LINK, PATH}
 # The first choice only saves time: most tokens are plain words.
 _TOKEN = re.compile(
     r"""(?=\S)(?:[a-z]++(?![^ ])
-    |(?P<skipped>\x1b\[[\d;]*m|\(\d{4}-\d\d-\d\d\)|(?<![\w*])\*{1,3}(?=\w)|(?<=\w)\*{1,3}(?![\w*]))
+    |(?P<skipped>\x1b\[[\d;]*m|\(\d{4}-\d\d-\d\d\)|(?<![\w*])\*{1,3}(?=\w)|(?<=[\w.!?])\*{1,3}(?![\w*]))
     |`[^`]{1,120}`|["“][^"”]{1,300}["”]|(?<!\w)['‘][^'’]{1,200}['’](?!\w)|\*{4,}
     |\b(?:Dr|Mr|Mrs|Ms|Prof|St)\.|[ap]\.m\.|e\.g\.|o['’]clock|\w+?(?=n['’]t\b)|n['’]t\b|['’](?:s|re|ve|ll|d|m)\b
     |(?:[$€£¥₹#@+~]|(?<!\S)-(?=\d)|~?/|\*?\.(?=[a-z]))?
-      \w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|\.\*|[%€£°#])?
+      \w++(?:(?:[-./@_+&=]|://|[,:](?=\d))\w++)*+(?:\+\+|\.\*(?!\*)|[%€£°#])?
     |->|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
+# After this, a final ".*" ends the sentence and its emphasis, and is no wildcard.
+_OPEN_EMPHASIS = re.compile(r"(?<![\w*])\*(?:\w[^*]{0,300})?$")
 # Each group is named for a sort.
 _SHAPES = re.compile(
     r"""(?P<money>[$€£¥₹]\d.*|\d[\d.,]*k?[$€£])
@@ -112,6 +114,8 @@ def tokenize(text: str, start: int, end: int, *, opens: bool = True) -> list[Tok
     for match in _TOKEN.finditer(text, start, end):
         if match.lastgroup != "skipped":
             typed, (left, right) = match[0], match.span()
+            if typed.endswith(".*") and _OPEN_EMPHASIS.search(text, start, left):
+                typed, right = typed[:-2], right - 2
             for word, term, sort, verb, is_content in _words_in(typed, opens or shouted):
                 tokens.append(Token(word, term, sort, verb, is_content, left, right))
             opens = typed in "-—–"
