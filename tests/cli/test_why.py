@@ -127,6 +127,39 @@ def test_a_report_leaves_out_other_scopes(cli, store, path, tmp_path):
     assert "payroll" not in report.read_text("utf-8")
 
 
+def test_a_report_is_private_and_replaces_a_file_only_when_forced(cli, history, tmp_path):
+    (report := tmp_path / "incident.html").write_text("mine")
+    assert "--force" in cli("why", history, "Postgres", "--report", report, status=2).err
+    assert report.read_text() == "mine"
+    cli("why", history, "Postgres", "--report", report, "--force")
+    assert "Postgres" in report.read_text() and report.stat().st_mode & 0o77 == 0
+
+
+@pytest.mark.parametrize(
+    ("opened", "name"),
+    [
+        ("shop", "shop/CLAUDE.md"),
+        ("shop", "shop/api/AGENTS.md"),
+        ("shop", "shop/.claude/rules/incident.md"),
+        ("shop", "shop/guide.md"),
+        ("shop", "link.md"),
+        ("notes", "notes/incident.md"),
+        ("notes", "shop/GEMINI.md"),
+        ("notes", "-home-ana-shop/memory/incident.md"),
+    ],
+)
+def test_a_report_never_lands_in_memory(cli, tmp_path, opened, name):
+    files = {"shop/CLAUDE.md": "We deploy on Heroku. See @guide.md", "shop/guide.md": "Tabs.", "notes/a.md": "Heroku."}
+    for file, text in files.items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(text)
+    (tmp_path / "link.md").symlink_to(tmp_path / "shop/CLAUDE.md")
+    refused = cli("why", tmp_path / opened, "Heroku", "--report", tmp_path / name, "--force", status=2)
+    assert "read as memory" in refused.err
+    assert {file: (tmp_path / file).read_text() for file in files} == files
+    cli("why", tmp_path / "shop", "Heroku", "--report", tmp_path / "shop/incident.md")
+
+
 def test_a_report_of_an_unknown_kind_is_refused(cli, history, tmp_path):
     assert ".md or .html" in cli("why", history, "Postgres", "--report", tmp_path / "incident.pdf", status=2).err
 

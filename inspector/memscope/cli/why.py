@@ -1,5 +1,6 @@
 """From a wrong sentence to its cause."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +14,8 @@ from memscope.cli.options import AnyStore, AsOf, ByMeaning, Json, Scope, Vectors
 from memscope.cli.output import console, print_json_list, say
 from memscope.render import explanations, marks, report, safe
 from memscope.render.palette import TERMINAL
+from memscope.render.report_file import check_destination
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import Source, is_same_file
 from memscope_store.base.text_files import as_text
 from memscope_store.model.answers import Explanation
 from memscope_store.views.lens import Lens, storable
@@ -33,6 +34,7 @@ def why(
     report_file: Annotated[
         Path | None, typer.Option("--report", metavar="FILE", help="Also write the first answer as .md or .html.")
     ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Let the report replace a file.")] = False,
     meaning: ByMeaning = False,
     scope: Scope = None,
     as_of: AsOf = None,
@@ -42,7 +44,9 @@ def why(
     """Explain why the agent believes something, or why it does not."""
     query = storable(as_text(sys.stdin.buffer).read() if query == "-" else query)
     if report_file:
-        _check_report_file(report_file, store)
+        check_destination(report_file, store)
+        if os.path.lexists(report_file) and not force:
+            raise InputError(f"{report_file} already exists. Name another file, or add --force to replace it")
     with looking(store, as_of, scope, vectors) as lens:
         lens.kept.by_meaning = meaning
         found = explain(lens, query)
@@ -57,12 +61,6 @@ def why(
             report.write_report(lens, query, first, report_file)
             say(f"The report is in {report_file}.")
         tables.say_limits(lens)
-
-
-def _check_report_file(file: Path, store: Source) -> None:
-    report.check_suffix(file)
-    if is_same_file(store, file):
-        raise InputError(f"{file} is the memory itself; name another file for the report")
 
 
 def _never_seen(lens: Lens) -> Explanation:

@@ -5,8 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from memscope.render import explanations, marks, safe
-from memscope_store.base.errors import InputError
+from memscope.render import explanations, marks, report_file, safe
 from memscope_store.base.masking import mask
 from memscope_store.model.answers import Event, Explanation, Fact, Receipt
 from memscope_store.views.events import latest_events
@@ -14,7 +13,6 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.overview import provenance
 from memscope_store.views.sources import excerpt
 
-SUFFIXES = (".md", ".html")
 _MOST_EVENTS = 20
 _LONGEST_QUOTE = 1200
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
@@ -47,18 +45,9 @@ class Incident(NamedTuple):
     caveats: list[str]
 
 
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path} must end in {' or '.join(SUFFIXES)}, to say which kind of report to write")
-
-
 def write_report(lens: Lens, query: str, found: Explanation, path: Path) -> None:
-    check_suffix(path)
     incident = _incident(lens, query, found)
-    try:
-        path.write_text(_html(incident) if path.suffix.lower() == ".html" else _markdown(incident), "utf-8")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    report_file.save(path, _html(incident) if path.suffix.lower() == ".html" else _markdown(incident))
 
 
 def _incident(lens: Lens, query: str, found: Explanation) -> Incident:

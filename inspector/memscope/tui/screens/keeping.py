@@ -11,6 +11,7 @@ from typing import Any
 from textual.app import App
 
 from memscope.render import safe
+from memscope.render.report_file import SUFFIXES, check_destination
 from memscope.tui.loader import Loader
 from memscope.tui.screens.dialogs import Prompt, YesOrNo
 from memscope.tui.session import Cursor
@@ -28,11 +29,12 @@ class Keeper:
     async def report(self, reply: str, found: Explanation) -> str | None:
         from memscope.render.report import write_report
 
-        if not (path := await self._file("Save a report, as .md or .html", "incident.html", (".md", ".html"))):
+        if not (path := await self._file("Save a report, as .md or .html", "incident.html", SUFFIXES)):
             return None
         with _naming(path):
+            await asyncio.to_thread(check_destination, path, self._loader.opened.source)
             question = YesOrNo("Replace the file?", f"{safe.line(str(path))} already exists.", "replace it")
-            if path.exists() and not await self._app.push_screen_wait(question):
+            if os.path.lexists(path) and not await self._app.push_screen_wait(question):
                 return None
             await self._loader.ask(self._cursor, lambda lens: write_report(lens, reply, found, path))
         return f"The report is in {path.absolute()}"
@@ -56,11 +58,6 @@ class Keeper:
             path = Path(os.path.expanduser(path))
             if path.suffix.lower() not in endings:
                 raise InputError(f"the name must end in {' or '.join(endings)}.")
-            # A store can be a Markdown file, or a folder of them.
-            store = self._loader.opened.path
-            in_store = store is not None and path.resolve().is_relative_to(store.resolve())
-            if in_store and path.suffix.lower() == ".md":
-                raise InputError(f"{path} would be part of the memory that is open. Choose another place, or .html.")
         return path
 
 
