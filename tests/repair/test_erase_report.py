@@ -70,3 +70,18 @@ def test_forgetting_a_many_valued_slot_says_that_it_takes_every_value(cli, path)
     cli.ingest(path, *(turn(1, "pets", pet, kind="many") for pet in ("Pika", "Wren", "Tern")))
     assert "all" not in cli("forget", path, "--slot", "pets", "--value", "Tern").err
     assert "takes all 2 values" in cli("forget", path, "--slot", "pets").err
+
+
+def test_parts_of_a_value_are_reported_and_common_words_are_not(cli, path):
+    replies = "I will book you at Harrowgate Fertility.", "Is harrowgate far?", "It is in the centre of town."
+    said = ({"text": text, "claims": []} for text in replies)
+    cli.ingest(path, turn(1, "clinic", "Harrowgate Fertility Centre"), *said)
+    report = cli("forget", path, *ERASE).err
+    assert "“Harrowgate Fertility” in turn 2, “Harrowgate” in turn 3\n" in report
+    assert "found none" not in report
+
+
+def test_a_turn_too_long_to_seek_whole_is_not_said_to_be_gone(cli, path):
+    cli.ingest(path, {"text": "It rained all of that week. " * 400, "session": "s"})
+    report = cli("forget", path, "--session", "s", "--erase", "--yes").err
+    assert "only their first sentences were sought elsewhere: turn 1" in report

@@ -14,6 +14,7 @@ from memscope_store.repair.remainders import Cause, Remainder
 
 _LISTED, _LISTED_PLACES, _LISTED_COMMANDS = 12, 8, 3
 _LOUD = Cause.UNEXPLAINED, Cause.HELD_OPEN
+_NOT_SOUGHT = "It cannot find the same thing in other words or encodings, nor a short value in another scope."
 _IRREVERSIBLE = (
     "This cannot be undone. A tombstone stays, with each turn's time, session and speaker, so that the same turn is "
     "not imported again; it can still confirm an exact guess of that turn."
@@ -51,7 +52,7 @@ def notes(preview: Preview, palette: Palette) -> list[Text]:
 
 def report_lines(remainders: Sequence[Remainder], palette: Palette, store: Path) -> list[Text]:
     if not remainders:
-        return [Text("Erased. A search of the whole file found none of it.")]
+        return [Text("Erased. A search of the whole file found none of it."), Text(_NOT_SOUGHT, palette.muted)]
     failed = any(remainder.cause in _LOUD for remainder in remainders)
     heading = "The erase is incomplete. A search of the file found:" if failed else "Erased, but this remains:"
     return [Text(heading, "bold"), *_remainder_lines(remainders, palette, store)]
@@ -86,10 +87,14 @@ def _remainder_lines(remainders: Sequence[Remainder], palette: Palette, store: P
             line.append(f"\n    {' '.join(map(shell_word, words))}", palette.muted)
         if (more := len(commands) - _LISTED_COMMANDS) > 0:
             line.append(f"\n    …and {marks.count(more, 'more command')} of that kind", palette.muted)
+        if any("--session" in options for options in commands[:_LISTED_COMMANDS]):
+            line.append("\n    --session takes all of that session, and not only these words.", palette.muted)
         yield line
 
 
 def _listed(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
     more = len(distinct) - _LISTED_PLACES
-    return ", ".join(safe.line(name, 60) for name in distinct[:_LISTED_PLACES]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(safe.line(name, 60) for name in distinct[:_LISTED_PLACES]) + (
+        f" and {more:,} more" if more > 0 else ""
+    )

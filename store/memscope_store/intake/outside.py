@@ -1,7 +1,7 @@
 """Log what an outside store recorded. Our rules play no part: the history is theirs."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
@@ -12,7 +12,7 @@ from memscope_store.base import times
 from memscope_store.base.credentials import credential_kind
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.masking.labels import stored_label
-from memscope_store.base.private import hide_private
+from memscope_store.base.private import differ_only_in_stars, hide_private
 from memscope_store.base.sources import is_url
 from memscope_store.formats.records import (
     DELETE,
@@ -28,11 +28,16 @@ from memscope_store.formats.records import (
 )
 from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
-from memscope_store.intake.repaired import was_last_imported
+from memscope_store.intake.erased import ErasedWords
+from memscope_store.intake.project_scopes import scope_of_file
+from memscope_store.intake.repaired import Repaired
+from memscope_store.log.appender import Appender
 from memscope_store.log.lone_facts import LoneFacts, can_stand_alone
+from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, native_slots_from, native_slots_last_decided_by
 from memscope_store.log.scope_names import held_scope
+from memscope_store.log.slot_history import slot_variant
 from memscope_store.model.phrases import named, short
 from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
@@ -40,6 +45,7 @@ from memscope_store.write.writer import Writer
 
 _RESET = "reset"
 _TEXTS = "text", "name", "words", "reason", "succession"
+_NOW_ERASED = "Its new text is one that was erased here."
 _NO_WORDS = Utterance("")
 _MOST_SEARCHED_CHARACTERS = 4000
 
@@ -67,6 +73,9 @@ class Importer:
         # Where this pass begins a draft, the memories that have one record only are taken in bulk.
         self._lone: LoneFacts | None = None
         self._lone_keys: set[str] = set()
+        self._repaired: Repaired | None = None
+        self._erased: dict[str, ErasedWords] = {}
+        self._ownerless: str | None = None
         self._modified_at = min(contents.modified_at or self._now, self._now)
         # A row without a time borrows that of the row before, and the first row that of the next.
         nearest = chain(reversed(contents.records[: contents.settled]), contents.records[contents.settled :])
@@ -151,6 +160,41 @@ class Importer:
     def _variant(self, record: Record) -> str:
         return f"{self._format.name}:{record.key}"
 
+    def _scope_name(self, log: Appender, record: Record) -> str:
+        if name := _name(record.scope):
+            return held_scope(log.connection, name)
+        if self._ownerless is None:
+            self._ownerless, records = DEFAULT_SCOPE, self._contents.records
+            is_one_owners = not (self._on_server or self._format.several_owners or any(each.scope for each in records))
+            if self._format.forgets and is_one_owners and log.last_source:
+                log.flush()
+                ids = [*native_slots_from(log.connection, self._format.name, self._file), *map(self._variant, records)]
+                self._ownerless = scope_of_file(log.connection, self._format.name, self._contents.path, ids)
+        return self._ownerless
+
+    def _catch_up(self, log: Appender) -> Repaired:
+        """Someone may repair or erase between two batches."""
+        if self._repaired and self._repaired.log is log:
+            return self._repaired
+        self._repaired = Repaired(log)
+        if not (prints := erased_prints(log.connection)):
+            return self._repaired
+        gone = erased_copies(log.connection)
+        known, rest, messages = (defaultdict[str, list[str]](list) for _ in range(3))
+        for record in self._contents.records:
+            if scope := gone.get(self._variant(record)):
+                record, _ = _masked(record)
+                known[scope] += [_whole_text(record), record.words]
+                rest[scope].append(_whole_text(record))
+                messages[scope].append(record.utterance.text if record.utterance else "")
+            elif (scope := self._scope_name(log, record)) in prints:
+                rest[scope].append(_whole_text(record))
+        self._erased = {
+            scope: ErasedWords(log.connection, scope, digests, filter(None, known[scope]), rest[scope], messages[scope])
+            for scope, digests in prints.items()
+        }
+        return self._repaired
+
     def _log(
         self,
         writer: Writer,
@@ -165,16 +209,28 @@ class Importer:
         held = next(iter(slot.held.values()), None) if slot else None
         if identity is None and (held and held.value == text if record.action == WRITE else not held):
             return None
-        if identity is None and was_last_imported(log, slot, text if record.action == WRITE else None):
+        # Whatever the file says under an erased id may be the erased words, or a rewording of them.
+        if slot and slot.name == ERASED and not held:
             return None
-        # The file still has what was erased here, and that is no reason to take it in again.
-        if identity is None and slot and slot.name == ERASED and not held:
-            return None
-        scope = (
-            log.scope_of(slot.scope)
-            if slot
-            else log.scope(held_scope(log.connection, _name(record.scope) or DEFAULT_SCOPE))
-        )
+        repaired = self._catch_up(log)
+        scope = log.scope_of(slot.scope) if slot else log.scope(self._scope_name(log, record))
+        if erased := self._erased.get(scope.name):
+            if erased.is_erased(_whole_text(record)) and not (held and held.value == text):
+                if not held:
+                    return None
+                record = record._replace(action=DELETE, text=None, reason=_NOW_ERASED)
+            record, detail = _without_erased(record, detail, erased, held)
+            text = record.text or ""
+            if identity is None and held and differ_only_in_stars(text.encode(), str(held.value).encode()):
+                return None
+        standing = slot if repaired.overrules(slot, text if record.action == WRITE else None) else None
+        if not slot and record.action == WRITE:
+            standing = repaired.elsewhere(scope.id, short(record.name, 120) if record.name else None, text)
+        if standing:
+            # A record of a history is logged all the same, or it would be taken later, out of its order.
+            if identity is None:
+                return None
+            slot, variant = standing, slot_variant(log.connection, standing.id)
         scope.clock = max(scope.clock, self._previous_at or self._modified_at)
         utterance = record.utterance or _NO_WORDS
         body = utterance.text.encode()
@@ -190,6 +246,10 @@ class Importer:
         lane = record.lane or outside_traits.lane_of(text)
         claim = Claim(name, value, 0, len(body), "one" if record.name else NOTE, lane, detail=detail)
         decisions = self._decisions(record, text, held, log.last_observation + 1)
+        if standing:
+            deed = "wrote a text that it had before" if record.action == WRITE else "deleted this memory"
+            reason = f"{self._format.name} {deed}. A person has repaired this copy, and that stands."
+            decisions = [Decision(GATED, "repair-stands", reason, value)]
         if self._lone and record.key in self._lone_keys and at and can_stand_alone(turn, claim):
             self._lone.add(
                 scope, turn, claim, variant, decisions[0], heard_basis, INFERRED if record.inferred else RECORDED
@@ -270,6 +330,22 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
     if record.place and (origin := _storable_place(record.place, secrets)):
         detail["origin"] = origin
     return record, detail
+
+
+def _whole_text(record: Record) -> str:
+    return f"{short(record.name, 120)} {record.text or ''}" if record.name else record.text or ""
+
+
+def _without_erased(
+    record: Record, detail: dict[str, Any], erased: ErasedWords, held: Held | None
+) -> tuple[Record, dict[str, Any]]:
+    texts: dict[str, Any] = {name: erased.text(text) for name in _TEXTS if (text := getattr(record, name))}
+    # The erasure left it, and said so.
+    if held and held.value == record.text:
+        texts["text"] = record.text
+    if said := record.utterance:
+        texts["utterance"] = said._replace(text=erased.message(said.text))
+    return record._replace(**texts), erased.data(detail)
 
 
 def _storable_place(place: Place, secrets: list[str]) -> dict[str, Any]:

@@ -6,12 +6,17 @@ from dataclasses import asdict
 from urllib.parse import quote
 
 from memscope_store.base import times
+from memscope_store.base.private import differ_only_in_stars
 from memscope_store.formats.records import UNKNOWN_ROLE, Contents, Entry, Version
 from memscope_store.formats.turns import identity_of
-from memscope_store.intake.repaired import was_last_imported
+from memscope_store.intake.erased import BETWEEN, ErasedWords
+from memscope_store.intake.project_scopes import place_key, scope_of_project
+from memscope_store.intake.repaired import Repaired
 from memscope_store.log.appender import Appender, Heard
+from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, native_slots_from
+from memscope_store.model.phrases import short
 from memscope_store.model.state import ACCEPTED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import ERASED, NOTE, Claim, Turn
 from memscope_store.write.writer import Writer
@@ -35,21 +40,31 @@ class VersionImporter:
         assert contents.history
         self._format, self._scope = contents.format, contents.history.scope
         self._path = os.path.abspath(contents.path)
-        self._file = identity_of(os.path.realpath(self._path)).hex()[:12]
+        self._file = place_key(os.path.realpath(self._path))
         self._modified_at = min(contents.modified_at or times.now(), times.now())
         self.versions = contents.history.versions
         # Memories that an earlier reading stored under another key, and those that this reading does not know.
         self._adopted: dict[str, str] = {}
         self._orphans: list[str] = []
+        self._whole_history = contents.history.versions
+        self._repaired: Repaired | None = None
+        self._erased: ErasedWords | None = None
         if writer.log.last_source:
+            writer.log.flush()
+            self._scope = scope_of_project(writer.log.connection, self._format.name, self._path, self._scope)
             self._leave_out_what_is_stored(writer.log)
 
     def take(self, writer: Writer, version: Version) -> list[Decision] | None:
         log, heard, decisions = writer.log, None, []
-        for entry in version.entries:
-            variant = self._variant(entry.key)
+        repaired = self._catch_up(log)
+        for given in version.entries:
+            variant = self._variant(given.key)
             slot = log.slots.find_native(variant)
-            if _text_in(slot) != entry.text and not was_last_imported(log, slot, entry.text):
+            if _text_in(slot) == given.text or repaired.overrules(slot, given.text):
+                continue
+            if not slot and given.text and repaired.elsewhere(log.scope(self._scope).id, None, given.text):
+                continue
+            if entry := self._without_erased(given, slot):
                 heard = heard or self._source(log, version)
                 decisions += self._log(log, heard, entry, slot, variant)
         return decisions or None
@@ -66,6 +81,31 @@ class VersionImporter:
         self._adopted = {variant: variant for variant in self._orphans}
         gone = tuple(Entry(variant, None, "", "gone", _GONE, inferred=True) for variant in self._orphans)
         return self.take(writer, Version((), None, self._modified_at, gone)) or []
+
+    def _catch_up(self, log: Appender) -> Repaired:
+        """Someone may repair or erase between two batches."""
+        if self._repaired and self._repaired.log is log:
+            return self._repaired
+        self._repaired = Repaired(log)
+        if (prints := erased_prints(log.connection).get(self._scope)) is not None:
+            gone = erased_copies(log.connection)
+            texts = [(each.key, each.text) for version in self._whole_history for each in version.entries if each.text]
+            known = (text for key, text in texts if self._variant(key) in gone)
+            written = (BETWEEN.join(each.text or "" for each in version.entries) for version in self._whole_history)
+            self._erased = ErasedWords(log.connection, self._scope, prints, known, written)
+        return self._repaired
+
+    def _without_erased(self, entry: Entry, slot: SlotState | None) -> Entry | None:
+        """None if that leaves nothing to log."""
+        if not (erased := self._erased):
+            return entry
+        held = _text_in(slot)
+        text = None if entry.text is None or erased.is_erased(entry.text) else erased.text(entry.text)
+        if text == held or (text and held and differ_only_in_stars(text.encode(), held.encode())):
+            return None
+        # A name is the opening of the text, and may end in the middle of the erased words.
+        name = short(text, 90) if text and text != entry.text else erased.text(entry.name)
+        return entry._replace(text=text, name=name, reason=erased.text(entry.reason), detail=erased.data(entry.detail))
 
     def _variant(self, key: str) -> str:
         return self._adopted.get(key) or f"{self._format.name}:{self._file}:{key}"
@@ -111,6 +151,8 @@ class VersionImporter:
         # A version can hold again, after a change of branch.
         unique = None if log.has_seen(identity) else identity
         body = version.body or b""
+        if self._erased:
+            body = self._erased.body(body)
         turn = Turn(body, version.at, scope.name, version.session, UNKNOWN_ROLE, version.speaker, (), unique)
         return log.source(turn, kept=version.body is not None)
 

@@ -11,6 +11,7 @@ from memscope_store.database import Database
 from memscope_store.log import rewriting
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rebuild import rebuild
+from memscope_store.log.repaired_copies import PRINTS
 from memscope_store.log.rows import EventRow, ObservationRow, Row, pack, unpack
 from memscope_store.model.credit import MODEL
 from memscope_store.model.state import ACCEPTED, GATED
@@ -24,7 +25,7 @@ from memscope_store.repair.planning import Repair
 
 ERASED_REASON = "The words of this decision were erased."
 # In a detail or in evidence, these hold memscope's own words, on which a what-if run depends.
-OWN_FIELDS = frozenset(("action", "digests", "gate", "lane", "mood", "operator", MODEL))
+OWN_FIELDS = frozenset(("action", "digests", PRINTS, "gate", "lane", "mood", "operator", MODEL))
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,8 @@ class Erasure:
             rewriter.put(row)
         for source, body in self.turns.bodies.items():
             rewriter.put_body(source, body)
-        log.input(
-            scope, "erase", scope.clock, "The bytes of what was forgotten were erased.", {"digests": rewriter.digests}
-        )
+        evidence = {"digests": rewriter.digests, **({PRINTS: sorted(self.words.prints)} if self.words.prints else {})}
+        log.input(scope, "erase", scope.clock, "The bytes of what was forgotten were erased.", evidence)
         log.flush()
         rebuild(connection, connection, progress)
 

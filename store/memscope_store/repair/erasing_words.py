@@ -10,6 +10,7 @@ from memscope_store.log.rows import ObservationRow, unpack
 from memscope_store.model.turns import ERASED, NOTE, Value
 from memscope_store.repair.erasing_links import is_link
 from memscope_store.repair.erasing_marks import Marks, statement
+from memscope_store.rules.parts import fingerprint, names_in, runs_in
 from memscope_store.rules.redaction import is_distinct, written
 from memscope_store.rules.seeking import Sought
 from memscope_store.rules.spellings import plain
@@ -39,6 +40,12 @@ class Words:
         self.sentences: set[str] = set()
         # By turn, the stems of the quotes in which a value was said in other words.
         self.rewordings: defaultdict[int, set[str]] = defaultdict(set)
+        # What gives a value away in part. It may be said of other things too, so it is reported and not removed.
+        self.parts: set[str] = set()
+        # By these an ingest knows an outside memory again, wherever its source has put it since.
+        self.prints: set[tuple[int, str]] = set()
+        # Turns that go whole, and have more sentences than are sought.
+        self.too_long: list[int] = []
         self._openings: set[str] = set()
         self._take_values(marks)
         self._take_turns(marks)
@@ -64,19 +71,27 @@ class Words:
             for value in _stated(row) if row.id in self._going else ():
                 (self.values if is_distinct(value) else self.short).update(forms := written(value))
                 self._by_slot[row.slot] |= forms
+                if isinstance(value, str):
+                    self._take_parts(row, value)
         # A brief gives a slot of readings as its estimate, which no turn need have said.
         for slot, observation, estimate in rewriting.estimates_of(marks.connection, marks.slots):
             if observation in marks.gone and (slot, str(estimate)) not in self._still_stated:
                 self._by_slot[slot] |= written(estimate)
 
+    def _take_parts(self, row: ObservationRow, value: str) -> None:
+        is_copy = ":" in row.variant
+        self.parts |= runs_in(value) | names_in(value, is_sentence=row.kind == NOTE or is_copy)
+        if is_copy and (whole := fingerprint(value if row.kind == NOTE else f"{row.name} {value}")):
+            self.prints.add(whole)
+
     def _take_turns(self, marks: Marks) -> None:
         for source, body in rewriting.sources_among(marks.connection, marks.said.keys() | marks.proposed.keys()):
-            text = body[: _READ_OF_OUTPUT if source.role in ("tool", "system") else _READ_OF_TALK].decode(
-                errors="ignore"
-            )
+            read = _READ_OF_OUTPUT if source.role in ("tool", "system") else _READ_OF_TALK
+            text = body[:read].decode(errors="ignore")
             self._openings.add(_opening(text))
             if source.id in marks.emptied:
                 self.sentences.update(_sentences(text))
+                self.too_long += [source.id] if len(body) > read else []
             own = [row for row in marks.said.get(source.id, ()) if row.id in self._going and _gives_value(row)]
             self._take_quotes(own, body)
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from memscope_store.log import contents
+from memscope_store.base.words import terms
+from memscope_store.log import contents, rewriting
 from memscope_store.log.rows import Row as LogRow
 from memscope_store.log.slot_history import source_scope
 from memscope_store.model.turns import CONSOLIDATED, ERASED
@@ -26,6 +27,8 @@ _OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected")
 _OWN_COLUMNS = ("role", "basis", "decision", "rule", "kind", "lane", "ending")
 # So do the reasons of these inputs, but for what they quote. A quote may be cut off inside a word.
 _STOCK_REASONS = ("brief", "recall", "sleep", "repair", "erase", "scrub")
+_UNCOMMON_LENGTH = 9
+_WORDED = ("body", "name", "value", "reason", "detail", "evidence")
 _QUOTED = re.compile(r"“(.*?)(?:\w*…)?”, ")
 
 
@@ -63,9 +66,15 @@ class _Search:
         self._short = Sought(words.short)
         self._inside = Sought((value for value in words.values if len(value) > SHORTEST_SOUGHT), loosely=True)
         self._scopes = {row["id"]: row["name"] for row in contents.rows(self._marks.connection, "scopes")}
+        # Who is talking is no secret of one value's.
+        speakers = terms(" ".join(rewriting.turns_by(self._marks.connection, self._marks.scope, "speaker")))
+        self._parts = {plain(part): part for part in sorted(words.parts) if not terms(part) <= speakers}
+        self._partly = Sought(self._parts)
         # Slots that keep the words, and the turns that they have them from.
         self._keepers: set[int] = set()
         self._kept_turns: set[int] = set()
+        self._part_keepers: set[int] = set()
+        self._part_turns: set[int] = set()
 
     def through(self, rows: Iterable[tuple[str, Row]]) -> list[Remainder]:
         found = [*self._known(), *(remainder for table, row in rows for remainder in self._in_row(table, row))]
@@ -77,6 +86,7 @@ class _Search:
         yield from (self._turn(Cause.REWORDED, source._asdict()) for source in self._erasure.turns.unsure)
         yield from (self._turn(Cause.REPLIED, source._asdict()) for source in self._erasure.turns.replies)
         yield from (Remainder(Cause.UNTIED, f"the recall at event {seq}") for seq in self._erasure.untied)
+        yield from (Remainder(Cause.UNSOUGHT, f"turn {source}") for source in self._erasure.words.too_long)
         if marks.session is None:
             return
         stated = [row for row in marks.of_slots if row.value not in (None, ERASED) and not is_link(row)]
@@ -89,7 +99,11 @@ class _Search:
 
     def _in_row(self, table: str, row: Row) -> Iterator[Remainder]:
         texts = _stored_texts(table, row)
-        if not (texts and (self._sought.finds(" | ".join(texts.values())) or self._is_talk(table, row))):
+        joined = " | ".join(texts.values())
+        found = self._sought.found(joined)
+        if table in _LOG and not found - self._keys:
+            yield from self._in_part(table, row, texts)
+        if not (found or self._is_talk(table, row)):
             return
         for column, text in texts.items():
             remainder = None
@@ -99,6 +113,28 @@ class _Search:
                 remainder = self._anywhere(Cause.BY_CHANCE, table, row)
             if remainder:
                 yield remainder
+
+    def _in_part(self, table: str, row: Row, texts: dict[str, str]) -> Iterator[Remainder]:
+        said = " | ".join(text for column, text in texts.items() if column in _WORDED)
+        if not (parts := [self._parts[form] for form in self._partly.found(said)]):
+            return
+        # A name alone counts only as a name: "Centre" is not in "the centre of town".
+        if not (parts := [part for part in parts if " " in part or _is_named(part, said)]):
+            return
+        scope = source_scope(self._marks.connection, row["source"]) if table == "observations" else row.get("scope")
+        if scope != self._marks.scope:
+            return
+        part = max(sorted(parts), key=len)
+        if table == "observations" and self._partly.finds(f"{row['name']} | {row['value']}"):
+            self._part_keepers.add(row["slot"])
+            self._part_turns.add(row["source"])
+            kept = self._slot(Cause.PART, scope, row["name"] or "", row["value"])
+            yield kept._replace(place=f"“{part}” in slot {kept.place}")
+        elif table == "observations":
+            yield Remainder(Cause.PART, f"“{part}” in what was noted on slot {row['name']}")
+        elif row["id"] not in self._part_turns if table == "sources" else row["slot"] not in self._part_keepers:
+            kept = self._anywhere(Cause.PART, table, row)
+            yield kept._replace(place=f"“{part}” in {kept.place}")
 
     def _is_talk(self, table: str, row: Row) -> bool:
         return (table == "sources" or _is_told(table, row)) and row["scope"] == self._marks.scope
@@ -196,6 +232,11 @@ class _Search:
 
     def _elsewhere(self, scope: int) -> str:
         return f" in scope {self._scopes[scope]}" if scope in self._scopes and scope != self._marks.scope else ""
+
+
+def _is_named(name: str, text: str) -> bool:
+    """A word as long as most names counts in any case, since people type names in lower case too."""
+    return len(name) >= _UNCOMMON_LENGTH or not name.isascii() or name in text or name.upper() in text
 
 
 def _is_told(table: str, row: Row) -> bool:

@@ -8,8 +8,8 @@ from memscope_store.log.appender import Appender
 from memscope_store.log.scope_names import held_scope
 from memscope_store.log.slot_history import observation_row, session_scopes, slot_history
 from memscope_store.model.phrases import named
-from memscope_store.model.state import SlotState
-from memscope_store.model.turns import Value, fold, show_value
+from memscope_store.model.state import ACCEPTED, SlotState
+from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
 from memscope_store.repair.planning import CONFIRM, FORGET, REVERT, SETTLE, Repair
 from memscope_store.rules.repairs import last_filling
 from memscope_store.views.lens import Lens, storable
@@ -43,10 +43,26 @@ def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
             raise InputError("--value goes with --slot, not with --session", "value")
         return _of_session(log, storable(request.session), request)
     scope, slots = named_slots(log, request)
+    if request.action == FORGET and request.value is None:
+        _refuse_several_sentences(log, slots, request)
     repairs = [repair for slot in slots if (repair := _of_slot(log, slot, request))]
     if request.value is not None and not repairs:
         raise NothingNamedError(f"{named(slots[0].name)} has no such value as {named(request.value)}", "value")
     return scope, repairs
+
+
+def _refuse_several_sentences(log: Appender, slots: list[SlotState], request: Request) -> None:
+    """A sentence's key is only its opening words, which a sentence on another matter may share."""
+    sentences = {}
+    for slot in slots if len(slots) > 1 else ():
+        if slot.kind == NOTE and (slot.held or request.erase):
+            stated = [past.value for past in slot_history(log.connection, slot.id) if past.decision == ACCEPTED]
+            for value in [held.value for held in slot.held.values()] or stated[-1:]:
+                sentences[fold(str(value))] = value
+    sentences.pop(ERASED, None)
+    if len(sentences) > 1:
+        values = ", ".join(f"“{value}”" for value in list(sentences.values())[:4])
+        raise InputError(f"{len(sentences)} sentences have this key, so name one with --value: {values}", "value")
 
 
 def _of_session(log: Appender, given: str, request: Request) -> tuple[str, list[Repair]]:

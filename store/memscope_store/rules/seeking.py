@@ -49,12 +49,12 @@ class Sought:
         return isinstance(text, str) and bool(self.found(text))
 
     def spans(self, body: bytes) -> list[Span]:
-        return in_bytes(text := as_text(body), self._spans(text))
+        return in_bytes(text := as_text(body), self.text_spans(text))
 
     def text(self, text: str) -> str:
         """The text without them."""
         parts, position = [], 0
-        for start, end in sorted(self._spans(text)):
+        for start, end in sorted(self.text_spans(text)):
             if start >= position:
                 parts += [text[position:start], ERASED]
             position = max(position, end)
@@ -68,7 +68,7 @@ class Sought:
             return [self.data(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
 
-    def _spans(self, text: str) -> list[Span]:
+    def text_spans(self, text: str) -> list[Span]:
         folded = (spelling.folded() for spelling in spellings(text)) if self._forms else ()
         return [span for each in folded for span in each.origins([span for _, span in self._hits(each.text)])]
 

@@ -82,7 +82,7 @@ def in_bytes(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _may_be_escaped(text: str) -> bool:
-    return "\\" in text or "%" in text or "&" in text
+    return "\\" in text or "%" in text or "&" in text or "\0" in text
 
 
 @lru_cache(maxsize=10_000)
@@ -93,6 +93,9 @@ def _folded(piece: str) -> str:
 
 
 def _unescaped(escape: str) -> str:
+    # The padding of Latin letters in UTF-16 and UTF-32.
+    if escape[0] == "\0":
+        return ""
     if escape[0] == "&":
         return html.unescape(escape)
     if escape[0] == "%" or escape[1] == "x":
@@ -107,7 +110,7 @@ _FOLD = _Rewrite(re.compile(r"\s{2,}|[^ -~]"), _folded)
 _UNESCAPE = _Rewrite(
     re.compile(
         rf"""\\u[dD][89abAB]{_HEX}{{2}}\\u[dD][c-fC-F]{_HEX}{{2}} | \\u{_HEX}{{4}} | \\["'\\/bfnrt]
-           | \\U000{_HEX}{{5}} | (?:\\x{_HEX}{{2}})+ | (?:%{_HEX}{{2}})+ | &\#?\w{{2,8}};""",
+           | \\U000{_HEX}{{5}} | (?:\\x{_HEX}{{2}})+ | (?:%{_HEX}{{2}})+ | &\#?\w{{2,8}}; | \x00+""",
         re.VERBOSE,
     ),
     _unescaped,
