@@ -97,6 +97,7 @@ def _agents(document: Fields, skipped: Counter[str]) -> list[_Agent]:
 def _records(agents: list[_Agent], skipped: Counter[str]) -> Iterator[Record]:
     traced = set[int]()
     for agent in agents:
+        labels = Counter[str]()
         for block in agent.blocks:
             if not isinstance(block.get("value"), str):
                 skipped["blocks with no text"] += 1
@@ -109,7 +110,8 @@ def _records(agents: list[_Agent], skipped: Counter[str]) -> Iterator[Record]:
                 edits.sort(key=lambda edit: instant(edit.at) or 0)
             versions = _versions(text_of(block["value"]), edits)
             traced.update(id(edit) for _, edit in versions)
-            yield from _history(agent.name, block, versions)
+            labels[label] += 1
+            yield from _history(agent.name, block, labels[label], versions)
         yield from (_passage(agent.name, edit) for edit in agent.edits if edit.kind == ARCHIVE and edit.new.strip())
     if lost := sum(edit.kind != ARCHIVE and id(edit) not in traced for agent in agents for edit in agent.edits):
         skipped[_UNTRACED] += lost
@@ -129,10 +131,12 @@ def _versions(last: str, edits: list[Edit]) -> list[tuple[str, Edit | None]]:
     return [(text, None), *reversed(versions)]
 
 
-def _history(agent: str, block: Fields, versions: list[tuple[str, Edit | None]]) -> Iterator[Record]:
+def _history(agent: str, block: Fields, nth: int, versions: list[tuple[str, Edit | None]]) -> Iterator[Record]:
+    """`nth` counts the agent's blocks of this label. Their ids will not do: each export numbers them anew."""
     label = text_of(block.get("label"))
+    key = key_of(agent, label) if nth == 1 else key_of(agent, label, str(nth))
     place = Place(label or None, address=(BLOCK, agent))
-    memory = Record(key_of(agent, label), WRITE, None, scope=agent or None, name=label or None, place=place)
+    memory = Record(key, WRITE, None, scope=agent or None, name=label or None, place=place)
     written = block.get("updated_at") or block.get("created_at")
     for text, edit in (version for version in versions if version[0].strip()):
         if edit:
