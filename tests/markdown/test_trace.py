@@ -1,6 +1,7 @@
 """History from transcripts, the source of a line, and how `why` and the audit tell of both."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -114,7 +115,32 @@ def test_another_projects_file_of_the_same_name_is_not_ours(shop, projects):
 
 def test_a_project_that_moved_keeps_its_history(shop, projects):
     Session(projects / "-gone-shop/one.jsonl", "/gone/shop").write("- Ours\n", "/gone/shop/CLAUDE.md")
+    os.utime(shop / "CLAUDE.md", (day(1, 2).timestamp(),) * 2)
     assert texts(shop) == [("- Ours\n", False)]
+
+
+def test_a_namesake_made_from_the_same_template_lends_no_history(shop, projects):
+    Session(projects / "-gone-shop/one.jsonl", "/gone/shop").write("- Ours\n", "/gone/shop/CLAUDE.md")
+    assert texts(shop) == []
+    (projects / "-gone-shop").rename(projects / slug(shop))
+    assert texts(shop) == [("- Ours\n", False)]
+
+
+def test_two_old_paths_that_share_a_folder_of_transcripts_are_judged_apart(shop, projects):
+    Session(projects / "-a-b-shop/one.jsonl", "/a-b/shop").write("- Theirs\n", "/a-b/shop/CLAUDE.md")
+    Session(projects / "-a-b-shop/two.jsonl", "/a/b/shop", 2).write("- Ours\n", "/a/b/shop/CLAUDE.md")
+    os.utime(shop / "CLAUDE.md", (day(2, 2).timestamp(),) * 2)
+    assert texts(shop) == [("- Ours\n", False)]
+
+
+def test_a_prompt_still_counts_after_a_long_run_of_calls(memory, session):
+    session.line("user", PLANTED)
+    for _ in range(450):
+        session.fetch()
+    session.write(f"- {PLANTED}\n")
+    call = calls(find_project(memory))[-1].call
+    assert [prompt.text for prompt in call.prompts] == [PLANTED]
+    assert 300 < len(call.results) <= 400
 
 
 def test_a_call_sees_parallel_results_and_not_an_abandoned_branch(memory, session):

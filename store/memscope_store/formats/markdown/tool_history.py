@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from memscope_store.base import times
 from memscope_store.formats.markdown import layouts, transcripts
 from memscope_store.formats.markdown.edits import versions
 from memscope_store.formats.markdown.model import Step
@@ -17,6 +18,8 @@ from memscope_store.formats.markdown.transcripts import Transcript, Writing
 from memscope_store.formats.records import text_of
 
 _Named = dict[str, list[Writing]]
+# How far a file's time may lie from those of the call that wrote it and of its answer.
+_CLOCK_SLACK = 2 * times.SECOND
 
 
 class _Session(NamedTuple):
@@ -30,9 +33,13 @@ def calls(project: Project) -> list[Step]:
     """Oldest first."""
     root = project.root
     written = _writings(project, [each for folder in _folders(root) for each in _sessions(project, folder)])
+    by_old_path = defaultdict(list)
     for folder in _left_behind(root):
-        earlier = _writings(project, list(_sessions(project, folder, was_moved=True)))
-        if _leads_to_today(project, earlier):
+        for session in _sessions(project, folder, was_moved=True):
+            by_old_path[session.cwd].append(session)
+    for sessions in by_old_path.values():
+        earlier = _writings(project, sessions)
+        if any(_wrote_this_very_file(project, name, writings) for name, writings in earlier.items()):
             for name, writings in earlier.items():
                 written[name] += writings
     steps = (step for name, writings in sorted(written.items()) for step in _steps(project, name, writings))
@@ -149,14 +156,14 @@ def _steps(project: Project, name: str, writings: Sequence[Writing]) -> Iterator
         known = after
 
 
-def _leads_to_today(project: Project, written: _Named) -> bool:
-    """A project of the same name that is gone was this one only if most of what it last wrote is still here."""
-    last = {
-        name: data
-        for each in written
-        for step in _steps(project, each, written[each])
-        for name, data in step.files.items()
-    }
-    theirs = {line for data in last.values() for line in (data or b"").splitlines() if line.strip()}
-    ours = {line for data in project.files.values() for line in data.splitlines()}
-    return 2 * len(theirs & ours) > len(theirs)
+def _wrote_this_very_file(project: Project, name: str, writings: Sequence[Writing]) -> bool:
+    """Namesakes may share a template, so equal text proves nothing. A move also keeps the time of the last write."""
+    steps = list(_steps(project, name, writings))
+    if not steps or steps[-1].files[name] != project.files.get(name):
+        return False
+    try:
+        saved = (project.root / name).stat().st_mtime_ns // 1000
+    except OSError:
+        return False
+    last = max(writings, key=lambda writing: writing.at)
+    return last.at - _CLOCK_SLACK <= saved <= last.answered_at + _CLOCK_SLACK

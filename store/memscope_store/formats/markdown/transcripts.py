@@ -16,7 +16,7 @@ from memscope_store.formats.memory_writes import WRITING_TOOLS
 from memscope_store.formats.messages import Conversation
 from memscope_store.formats.records import fields_of, plausible, text_of
 
-# A call looks this far back, which keeps the work linear however long a session runs.
+# A call looks back over this many results, and as many prompts, which keeps the work linear in a long session.
 _MOST_REMEMBERED = 400
 _MOST_CHARACTERS = 100_000
 _LINES_BEFORE_A_MESSAGE = 50
@@ -33,6 +33,7 @@ Fields = Mapping[str, Any]
 class Writing(NamedTuple):
     id: str
     at: int
+    answered_at: int
     path: str
     given: Fields
     # The file as the call found it, where the transcript has that.
@@ -48,6 +49,11 @@ class _Link:
     words: tuple[Words, ...] = ()
     # The number of the line at which the words arrived.
     heard_in: int = 0
+    is_prompt: bool = False
+
+    def __post_init__(self) -> None:
+        before = self.before
+        self.prompt_before: _Link | None = before and (before if before.is_prompt else before.prompt_before)
 
 
 class _Use(NamedTuple):
@@ -122,7 +128,7 @@ class Transcript:
             elif block.get("type") == "tool_result":
                 self._answer(number, block, fields_of(line.get("tooluseresult")))
         if not any(block.get("type") == "tool_result" for block in blocks) and (prompt := _typed(line)):
-            link = _Link(link, (Words(prompt[:_MOST_CHARACTERS], self._at),), number)
+            link = _Link(link, (Words(prompt[:_MOST_CHARACTERS], self._at),), number, is_prompt=True)
         self._links[text_of(line["uuid"])] = self._last = link
         self._timeline.append((self._at or 0, link))
 
@@ -143,7 +149,7 @@ class Transcript:
         prompts, results = (tuple(each for each in heard if bool(each.tool) == kind) for kind in (False, True))
         original = outcome.get("originalfile", outcome.get("originalfilecontents"))
         call = Call(use.tool, use.session, prompts, results)
-        self.writings.append(Writing(call_id, at, path, use.given, _maybe_text(original), call))
+        self.writings.append(Writing(call_id, at, self._at or at, path, use.given, _maybe_text(original), call))
 
     def _read_by_subagent(self, outcome: Fields) -> list[Words]:
         """Its report is the model's own words, but may pass on those of a page."""
@@ -164,7 +170,15 @@ def _heard(link: _Link | None, before_line: int | None) -> list[Words]:
         if before_line is None or link.heard_in < before_line:
             found += reversed(link.words)
         link = link.before
-    return found[:_MOST_REMEMBERED][::-1]
+    # What the user said still counts when a long run of calls lies between.
+    found[_MOST_REMEMBERED:] = [words for words in found[_MOST_REMEMBERED:] if not words.tool]
+    for _ in range(_MOST_REMEMBERED):
+        if link is None:
+            break
+        if link.is_prompt:
+            found += link.words
+        link = link.prompt_before
+    return found[::-1]
 
 
 def _typed(line: Fields) -> str:
