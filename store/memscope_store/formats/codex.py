@@ -158,6 +158,10 @@ def _rollout_of(session: str, beside: Path) -> Path | None:
 
 
 def _parts(item: Mapping[str, Any], conversation: Conversation) -> list[Part]:
+    if item.get("type") == "agent_message":
+        # From one agent to another.
+        sent = {"role": "system", "content": item.get("content"), "name": item.get("author") or "another agent"}
+        return conversation.parts(sent)
     kinds = fields_of(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
     content = item.get("content")
     if item.get("role") != "user" or not (isinstance(kinds, list) and isinstance(content, list)):

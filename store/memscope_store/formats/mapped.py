@@ -9,6 +9,7 @@ from memscope_store.formats.messages import Conversation, Part, live_branch
 from memscope_store.formats.records import Values, fields_of, text_of
 from memscope_store.formats.rewinds import Node, rewound
 from memscope_store.formats.transcript import Message
+from memscope_store.model.participants import PARTICIPANT
 
 Fields = Mapping[str, Any]
 
@@ -60,7 +61,7 @@ class Tree:
         if rewinds and (parent is None or parent in self._nodes):
             self._passed_over.update(takewhile(lambda other: other != parent, reversed(self._nodes)))
         roles = {part.role for part in message.parts}
-        is_prompt = rewinds or "user" in roles
+        is_prompt = rewinds or not roles.isdisjoint(("user", PARTICIPANT))
         if name:
             node = Node(parent, is_prompt or bool(roles - {"system"}), is_prompt, is_prompt or "assistant" in roles)
             self._nodes.setdefault(name, node)

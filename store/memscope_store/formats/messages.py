@@ -59,10 +59,12 @@ class Conversation:
         for n, part in enumerate(parts):
             names = {"scope": self.scope, "session": self.session, "speaker": part.speaker}
             fields = {name: text_of(value)[:MOST_NAME_CHARACTERS] for name, value in names.items()}
-            turn = parse_turn({"text": _bounded(part.text), "role": part.role, **fields})
+            turn = parse_turn({"text": _bounded(part.text), **fields})
             bodies = [parse_turn({"text": _bounded(text)}).body for text in part.formerly]
             formerly = tuple(identity_of(mark, place, body) for body in bodies for place in range(len(parts) + 1))
-            turn = turn._replace(at=self._at, identity=identity_of(mark, n, turn.body), formerly=formerly)
+            turn = turn._replace(
+                role=part.role, at=self._at, identity=identity_of(mark, n, turn.body), formerly=formerly
+            )
             yield as_undone(turn, undone) if undone else turn
 
     def _parts(self, message: Mapping[str, Any]) -> Iterator[Part]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from memscope_store.base.private import hide_private
 from memscope_store.formats.mapped import Fields, Tree, aside, mapped, said
 from memscope_store.formats.messages import OUR_RULES, Conversation, Part, kind_of, not_typed
-from memscope_store.formats.openclaw_prompts import parted
+from memscope_store.formats.openclaw_prompts import Prompt, parted
 from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, text_of
 from memscope_store.formats.transcript import Message, contents_of
+from memscope_store.model.participants import PARTICIPANT
 
 FORMAT = Format("OpenClaw", (OUR_RULES,))
 _SETTINGS = ("session", "session_info", "model_change", "thinking_level_change", "custom", "label")
@@ -23,7 +24,7 @@ def matches(value: object) -> bool:
 
 
 def read(name: str, values: Values) -> Contents:
-    conversation, tree = Conversation(), Tree()
+    conversation, tree, people = Conversation(), Tree(), _People()
 
     def messages_in(line: Fields, place: str) -> Iterator[Message]:
         if line.get("type") == "session":
@@ -33,7 +34,7 @@ def read(name: str, values: Values) -> Contents:
         at = line.get("timestamp") or fields_of(line.get("message")).get("timestamp")
         # Ids are short, and a fork repeats them with their times.
         mark = own_id or conversation.session, plausible(at)
-        message = Message(place, _parts(line, conversation), at, mark, conversation.scope, conversation.session)
+        message = Message(place, _parts(line, conversation, people), at, mark, conversation.scope, conversation.session)
         parent = text_of(line.get("parentid")) if "parentid" in line else tree.last
         tree.add(own_id, parent or None, message, rewinds=line.get("type") == "branch_summary")
         yield message
@@ -41,11 +42,26 @@ def read(name: str, values: Values) -> Contents:
     return contents_of(name, FORMAT, mapped(name, values, messages_in), conversation.skipped, tree.mark_rewound)
 
 
-def _parts(line: Fields, conversation: Conversation) -> list[Part]:
+class _People:
+    """Tells the owner from the others. A group has a session to itself, so one sign of a group holds from there on."""
+
+    def __init__(self) -> None:
+        self._is_group = False
+
+    def author(self, message: Fields, prompt: Prompt) -> tuple[str, str | None]:
+        """The role and the speaker. Only the gateway's own field marks the owner: anyone can type a name."""
+        noted = fields_of(message.get("__openclaw"))
+        self._is_group |= prompt.is_in_group
+        sender = text_of(noted.get("sendername") or noted.get("senderusername") or noted.get("senderid"))
+        is_owner = noted.get("senderisowner", not (self._is_group or sender))
+        return "user" if is_owner is True else PARTICIPANT, sender or prompt.sender
+
+
+def _parts(line: Fields, conversation: Conversation, people: _People) -> list[Part]:
     message = fields_of(line.get("message")) if line.get("type") == "message" else line
     kind, content = message.get("role") or line.get("type"), message.get("content")
     if kind == "user":
-        return _prompt(message, conversation)
+        return _prompt(message, conversation, people)
     if kind == "assistant":
         return conversation.parts({"role": kind, "content": content})
     if kind == "toolResult":
@@ -61,9 +77,11 @@ def _parts(line: Fields, conversation: Conversation) -> list[Part]:
     return []
 
 
-def _prompt(message: Fields, conversation: Conversation) -> list[Part]:
+def _prompt(message: Fields, conversation: Conversation, people: _People) -> list[Part]:
     whole = conversation.parts({"role": "system", "content": message.get("content")})
     if fields_of(message.get("provenance")).get("kind", "external_user") != "external_user":
         return not_typed(whole, "another agent")
     prompt = parted(hide_private("\n".join(part.text for part in whole)))
-    return [*aside("system", prompt.added, FORMAT.name), *said(conversation, "user", [prompt.typed], prompt.sender)]
+    role, speaker = people.author(message, prompt)
+    parts = [*aside("system", prompt.added, FORMAT.name), *said(conversation, "user", [prompt.typed], speaker)]
+    return [part._replace(role=role) if part.role == "user" else part for part in parts]

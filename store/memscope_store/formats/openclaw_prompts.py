@@ -1,6 +1,7 @@
 """Part what a person typed from what OpenClaw's gateway put around it."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from memscope_store.formats.records import fields_of, json_in
@@ -28,17 +29,26 @@ _ADDED = re.compile(
             r"^To send an image back, prefer .*",
             r"^---\nQueued #\d+.*",
             # The time, with the channel and sender before it in older versions.
-            rf"^\[[^\]\n]{{0,200}}\d{{4}}-\d\d-\d\d(?:T|{_SPACE})\d\d?:\d\d[^\]\n]{{0,30}}\](?<=[A-Z\d]\]){_SPACE}?",
+            rf"^{_SPACE}*\[(?P<stamp>[^\]\n]{{0,200}}\d{{4}}-\d\d-\d\d(?:T|,?{_SPACE}+)\d\d?:\d\d[^\]\n]{{0,30}})"
+            rf"(?:(?<=[A-Z\d])|(?<=[ap]\.m\.)|(?<=\s[ap]m)){_SPACE}*\]{_SPACE}?",
         )
     ),
     re.MULTILINE,
 )
+# Before there were blocks of metadata: a group's id in the stamp, its other messages above, or the sender below.
+_GROUP_IN_STAMP = re.compile(r"@g\.us\b|\bid:-\d|\s#\w")
+_GROUP_IN_TEXT = re.compile(
+    r"^\[Chat messages since your last reply|^\[from: (?P<sender>[^\]\n]{1,200})\]$", re.MULTILINE
+)
+_OWN_BLOCKS = ("Conversation info", "Sender")
+_GROUP_FIELDS = ("is_group_chat", "group_subject", "group_channel")
 
 
 class Prompt(NamedTuple):
     added: str
     typed: str
     sender: str | None
+    is_in_group: bool = False
 
 
 def parted(text: str) -> Prompt:
@@ -46,6 +56,22 @@ def parted(text: str) -> Prompt:
     typed = _ADDED.sub("", text).strip()
     if _AUTOMATIC.match(typed):
         return Prompt(text, "", None)
-    senders = (fields_of(json_in(block["json"])).get("sender") for block in blocks if block["json"])
-    sender = next((name for name in senders if isinstance(name, str)), None)
-    return Prompt("\n".join(block[0].strip() for block in blocks), typed, sender)
+    # Only these two blocks are about this message. Others name who was quoted or forwarded.
+    about = [
+        fields_of(json_in(block["json"])) for block in blocks if block["json"] and block[0].startswith(_OWN_BLOCKS)
+    ]
+    marks = list(_GROUP_IN_TEXT.finditer(text))
+    is_in_group = (
+        bool(marks)
+        or any(fields.get(name) for fields in about for name in _GROUP_FIELDS)
+        or any(_GROUP_IN_STAMP.search(block["stamp"] or "") for block in blocks)
+    )
+    senders = [*map(_sender_in, about), *(mark["sender"] for mark in marks)]
+    added = "\n".join(block[0].strip() for block in blocks)
+    return Prompt(added, typed, next(filter(None, senders), None), is_in_group)
+
+
+def _sender_in(fields: Mapping[str, object]) -> str | None:
+    fields = fields_of(fields.get("sender")) or fields
+    names = map(fields.get, ("sender", "name", "label", "username", "sender_id", "id"))
+    return next((name for name in names if name and isinstance(name, str)), None)

@@ -2,6 +2,7 @@
 
 from memscope_store.base.times import DAY, duration
 from memscope_store.model.credit import is_proposed
+from memscope_store.model.participants import PARTICIPANT, is_hearsay
 from memscope_store.model.phrases import named, who
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, SUSPECTED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
@@ -20,6 +21,9 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
         return _retraction(slot, claim, saying, policy)
     same = slot.holding(claim.value)
     rivals = _deciding_rivals(slot, claim, same, saying, policy) if policy.supersession.enabled else []
+    if same and (saying.role == PARTICIPANT or (is_hearsay(same) and saying.role == "assistant")):
+        reason = f"{named(same.value)} was repeated by {who(saying)}, which confirms nothing, so its age stands."
+        return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
     if same and same.vouched and saying.role == "assistant" and policy.trust.gate_echo:
         reason = f"The assistant repeated {named(same.value)}. Only a user confirms a user's word, so its age stands."
         return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
@@ -28,13 +32,19 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
     if policy.supersession.enabled and (late := _backfill(slot, rivals, claim, saying, policy)):
         return [late]
     if stronger := _stronger(rivals, saying, policy):
-        return [_outranked(stronger, claim, f"said {named(claim.value)}")]
+        return [_outranked(stronger, claim, saying, f"said {named(claim.value)}")]
     if protected := _protected(rivals, claim, saying, policy):
         return [protected]
     if not rivals:
         place = "A further value" if slot.held else "The first value" if not slot.closed_at else "A new value"
         reason = f"{place} for this slot: {who(saying)} said {named(claim.value)}."
         return [Decision(ACCEPTED, "new", reason, claim.value, saying.observation)]
+    if saying.role == PARTICIPANT:
+        # Any other participant may be the owner.
+        reason = (
+            f"A participant's word retires nothing, so {named(claim.value)} and {named(rivals[0].value)} both stay."
+        )
+        return [Decision(ACCEPTED, "same-snapshot", reason, claim.value, saying.observation, rivals[0].observation)]
     return _replacement(rivals, claim, saying, policy)
 
 
@@ -73,13 +83,22 @@ def _shares_snapshot(held: Held, saying: Saying, policy: Policy) -> bool:
     return policy.supersession.snapshot_guard and held.snapshot == saying.snapshot
 
 
+def _yields(held: Held, saying: Saying) -> bool:
+    """A participant's word gives way to the user's, whichever came first."""
+    return saying.role == "user" and is_hearsay(held)
+
+
 def _stronger(facts: list[Held], saying: Saying, policy: Policy) -> Held | None:
-    if saying.role != "assistant" or not policy.trust.gate_weaker_source:
+    if saying.role not in ("assistant", PARTICIPANT) or not policy.trust.gate_weaker_source:
         return None
-    return next((held for held in facts if held.vouched), None)
+    return next((held for held in facts if held.vouched and not is_hearsay(held)), None)
 
 
-def _outranked(held: Held, claim: Claim, deed: str) -> Decision:
+def _outranked(held: Held, claim: Claim, saying: Saying, deed: str) -> Decision:
+    if saying.role == PARTICIPANT:
+        # It names no fact: a contest would carry a stranger's words into every brief.
+        reason = f"A participant {deed}, but the user had said {named(held.value)}. The user's word stands."
+        return Decision(GATED, "weaker-source", reason, claim.value, None, held.observation)
     reason = f"The assistant {deed}, but the user had said {named(held.value)}. The user's word stands, as contested."
     return Decision(GATED, "weaker-source", reason, claim.value, held.fact, held.observation)
 
@@ -110,6 +129,7 @@ def _corroboration(same: Held, rivals: list[Held], claim: Claim, saying: Saying,
 
 def _backfill(slot: SlotState, rivals: list[Held], claim: Claim, saying: Saying, policy: Policy) -> Decision | None:
     newer = [r for r in rivals if (r.confirmed_at or 0) > saying.at and not _shares_snapshot(r, saying, policy)]
+    newer = [rival for rival in newer if not _yields(rival, saying)]
     closed_at = max(saying.withdrawn_at, 0 if "many" in (slot.kind, claim.kind) else slot.closed_at)
     if newer:
         settled_at, prior = newer[0].confirmed_at or 0, newer[0].observation
@@ -141,7 +161,7 @@ def _replacement(rivals: list[Held], claim: Claim, saying: Saying, policy: Polic
 
 def _retire(rival: Held, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
     old, new = named(rival.value), named(claim.value)
-    if not _shares_snapshot(rival, saying, policy):
+    if _yields(rival, saying) or not _shares_snapshot(rival, saying, policy):
         reason = f"{old} was replaced by {new}: {who(saying)} said so {_later(rival, saying)}."
         return [Decision(SUPERSEDED, "newer-statement", reason, rival.value, rival.fact, rival.observation)]
     if claim.correction and saying.at >= (rival.confirmed_at or 0):
@@ -152,7 +172,8 @@ def _retire(rival: Held, claim: Claim, saying: Saying, policy: Policy) -> list[D
 
 def _later(held: Held, saying: Saying) -> str:
     place = "the same" if held.snapshot == saying.snapshot else "another"
-    return f"{duration(saying.at - (held.confirmed_at or saying.at))} later, in {place} conversation"
+    gap = saying.at - (held.confirmed_at or saying.at)
+    return f"{duration(abs(gap))} {'earlier' if gap < 0 else 'later'}, in {place} conversation"
 
 
 def _retraction(slot: SlotState, claim: Claim, saying: Saying, policy: Policy) -> list[Decision]:
@@ -191,7 +212,10 @@ def _retract(target: Held, claim: Claim, saying: Saying, policy: Policy) -> Deci
         reason = f"This retraction arrived late: it was said {duration(gap)} before {value} was last confirmed."
         return Decision(SUPERSEDED, "backfill", reason, target.value, None, target.observation)
     if _stronger([target], saying, policy):
-        return _outranked(target, claim, "said that it no longer holds")
+        return _outranked(target, claim, saying, "said that it no longer holds")
+    if saying.role == PARTICIPANT:
+        reason = f"A participant's word retires nothing, so {value} stays."
+        return Decision(GATED, "weaker-source", reason, claim.value, None, target.observation)
     if newer := (claim.detail or {}).get("newer"):
         reason = f"{value} was replaced by a later statement: {who(saying)} said so {_later(target, saying)}."
         return Decision(

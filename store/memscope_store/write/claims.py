@@ -11,6 +11,7 @@ from memscope_store.capture.replies import Earlier
 from memscope_store.formats.turns import MOST_CLAIMS
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.model.credit import is_proposed
+from memscope_store.model.participants import PARTICIPANT, PARTICIPANT_CONFIDENCE
 from memscope_store.model.turns import Claim, Turn, fold
 from memscope_store.write.context import Recollection, ScopeMemory
 from memscope_store.write.laundering import Laundering
@@ -35,6 +36,8 @@ class ClaimFinder:
             spans = [_Offsets(text).of(span) for span in briefs[:MOST_CLAIMS]]
             claims = [_marked_if_echo(claim, turn.body, spans) for claim in turn.claims] if spans else turn.claims
             claims = claims or [Claim(None, None, 0, len(turn.body), gate="echo" if briefs else None)]
+        if turn.role == PARTICIPANT:
+            return (claim._replace(confidence=PARTICIPANT_CONFIDENCE) for claim in claims)
         if turn.role == "assistant":
             return (self._marked_if_laundered(heard, claim) for claim in claims)
         if turn.claims and is_proposed(turn.claims[0].detail):
