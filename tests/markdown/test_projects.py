@@ -80,12 +80,16 @@ def test_each_programs_folder(folder, kind, held, passed_over):
     [
         ["README.md", "docs/a.md", "docs/b.md"],
         ["package.json", "DESIGN.md", "NOTES.md"],
-        ["a.md", "b.md", "deep/s.jsonl"],
-        ["a.md", "b.md", ("history", "SQLite format 3\0")],
+        ["README.md", "CHANGELOG.md"],
+        ["README.md", "README-zh-Hant.md", "AUTHORS.md", "SECURITY.md"],
+        ["README.md", "a/README.md", "b/README.md"],
+        ["README.md", "DESIGN.md", "docs/a.md", "docs/b.md"],
+        ["README.md", "DESIGN.md", "LICENSE", "run.sh"],
+        ["book.toml", "src/a.md", "src/b.md"],
         ["s.jsonl", "memory/MEMORY.md", "memory/a.md"],
     ],
 )
-def test_code_transcripts_and_stores_are_not_notes(tmp_path, names):
+def test_code_its_documents_and_transcripts_are_not_notes(tmp_path, names):
     assert find_project(write(tmp_path, *names)) is None
 
 

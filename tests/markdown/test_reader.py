@@ -253,11 +253,11 @@ def test_only_markdown_read_in_place_has_an_opened_path(cli, shop, folder):
             assert marks_of(lens, next(list_facts(lens)).id) == {"headings": ["Stack"], "shape": "item", "last_line": 3}
 
 
-def test_what_opened_as_something_else_still_does(cli, shop):
+def test_a_store_in_a_project_opens_by_its_own_name(cli, shop):
     shop.write(POSTGRES)
     shutil.copy(ROOT / "fixtures/inputs/mem0_no_owners.db", shop.root / "history.db")
-    assert {fact["origin"]["format"] for fact in cli.json("facts", shop.root)} == {"mem0"}
-    assert values(cli.json("facts", shop.root / "CLAUDE.md")) == [POSTGRES]
+    assert {fact["origin"]["format"] for fact in cli.json("facts", shop.root / "history.db")} == {"mem0"}
+    assert values(cli.json("facts", shop.root)) == [POSTGRES]
     (shop.root / "turns.md").write_text(jsonl([turn(1, "deadline", "May")]))
     assert values(cli.json("facts", shop.root / "turns.md")) == ["May"]
 

@@ -1,11 +1,11 @@
 """The files of a folder that are worth reading."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memscope_store.base.errors import InputError
+from memscope_store.base.masking import mask
 from memscope_store.formats import (
     chatgpt,
     claude_ai,
@@ -21,6 +21,9 @@ from memscope_store.formats import (
     unknown,
 )
 from memscope_store.formats.detect import format_of
+from memscope_store.formats.markdown import layouts, passed_over
+from memscope_store.formats.markdown.passed_over import TRANSCRIPT_NAME
+from memscope_store.formats.records import text_of
 
 _TRANSCRIPTS = [reader.FORMAT.name for reader in (claude_code, codex, cline, gemini_cli, openclaw, qwen_code)]
 _EXPORTS = (chatgpt.FORMAT.name, claude_ai.FORMAT.name)
@@ -28,20 +31,20 @@ _EXPORTS = (chatgpt.FORMAT.name, claude_ai.FORMAT.name)
 _DEEPEST = 5
 _SKIPPED = ("node_modules", "__pycache__", "venv")
 _LISTED = 5
-# OpenClaw renames the session that /new ends. Cline and older Gemini CLIs write one JSON document.
-_TRANSCRIPT_NAME = re.compile(rf"\.jsonl(?:\.zst|\.reset\..+)?$|^session-.+\.json$|^{re.escape(cline.FILE_NAME)}$")
 
 
 class Folder:
     """Its transcripts at any depth; or else the one store in it; or else its exports, which come in parts;
-    or else its lists of messages."""
+    or else its lists of messages. In a code project, lists and deeper transcripts are only its data."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._formats: dict[Path, tuple[int, str | None]] = {}
 
     def files(self) -> list[Path]:
-        if found := [file for file in transcripts_under(self._path) if self._format(file) in _TRANSCRIPTS]:
+        is_code = layouts.is_code(layouts.names_in(self._path))
+        named = transcripts_under(self._path, 0 if is_code else _DEEPEST)
+        if found := [file for file in named if self._format(file) in _TRANSCRIPTS]:
             return found
         formats = {file: self._format(file) for file in sorted(self._path.iterdir()) if file.is_file()}
         lists = [file for file, name in formats.items() if name == message_list.FORMAT.name]
@@ -53,20 +56,22 @@ class Folder:
         if len(stores) > 1:
             names = ", ".join(f"{file.name} ({formats[file]})" for file in stores[:_LISTED])
             raise InputError(f"{self._path} holds several stores; name one of them: {names}")
-        if not (stores or exports or lists):
-            if synced := self._engram_manifest():
-                return [synced]
-            what = "a folder with no transcripts and no outside store or Markdown memory; name a file in it"
-            raise unknown.refusal(self._path, what)
-        return stores or exports or lists
+        if found := stores or exports or ([] if is_code else lists):
+            return found
+        if self._format(manifest := self._path / engram_sync.MANIFEST) == engram_sync.FORMAT.name:
+            return [manifest]
+        what = "a folder with no transcripts and no outside store or Markdown memory; name a file in it"
+        raise unknown.refusal(self._path, " ".join([f"{what}.", *self.notes([])]).removesuffix("."))
 
-    def _engram_manifest(self) -> Path | None:
-        """A project's Markdown memory comes first; its .engram folder can still be named."""
-        from memscope_store.formats.markdown.projects import find_project
-
-        manifest = self._path / engram_sync.MANIFEST
-        is_synced = self._format(manifest) == engram_sync.FORMAT.name
-        return manifest if is_synced and not find_project(self._path) else None
+    def notes(self, read: list[Path]) -> list[str]:
+        """What else the folder holds."""
+        names, unsearched = passed_over.names_under(self._path, [""])
+        taken = {file.relative_to(self._path).as_posix() for file in read}
+        # Gemini CLI's NAME.json lives on in NAME.jsonl.
+        rest = [name for name in names if name not in taken and f"{name}l" not in taken]
+        stores = {name: kind for name, kind in passed_over.stores_among(self._path, rest).items() if name not in taken}
+        markdown = [name for name in rest if layouts.looks_like_memory(name) or (read and layouts.is_top_note(name))]
+        return [mask(text_of(note)) for note in passed_over.notes(markdown, stores, unsearched)]
 
     def _format(self, file: Path) -> str | None:
         """A file that was not recognised gets another look once it has grown."""
@@ -82,7 +87,7 @@ def transcripts_under(folder: Path, depth: int = _DEEPEST) -> Iterator[Path]:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         return
-    files = {entry.name: entry for entry in entries if _TRANSCRIPT_NAME.search(entry.name) and entry.is_file()}
+    files = {entry.name: entry for entry in entries if TRANSCRIPT_NAME.search(entry.name) and entry.is_file()}
     # Gemini CLI resumes NAME.json by copying it into NAME.jsonl.
     yield from (Path(entry.path) for name, entry in files.items() if f"{name}l" not in files)
     for entry in entries if depth else ():

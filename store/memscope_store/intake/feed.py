@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from memscope_store.base.errors import InputError, MemscopeError, StoreError
+from memscope_store.base.errors import MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
 from memscope_store.base.watching import Fingerprint, fingerprint, last_written, wakeups
 from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
@@ -68,6 +68,7 @@ class Feed:
         self._taken: dict[Path, _Pass] = {}
         self._given: dict[Path, _Pass] = {}
         self._rest_until = 0.0
+        self._notes: list[str] = []
         # Set by the first `news`, if the path turns out to hold Markdown memory.
         self.markdown: MarkdownFeed | None = None
 
@@ -107,16 +108,15 @@ class Feed:
         """No file stays open between two passes."""
 
     def _files_unless_markdown(self) -> list[Path]:
-        """A folder is Markdown memory only if it opens as nothing else."""
+        """A folder is its Markdown memory first, whatever else it holds."""
         if self._table or self._taken:
             return self._files()
-        try:
-            files = self._files()
-        except InputError:
-            if not self._found_markdown():
-                raise
+        is_folder = self.path.is_dir()
+        if (is_folder or is_named_as_markdown(self.path)) and self._found_markdown():
             return []
-        return [] if is_named_as_markdown(self.path) and self._found_markdown() else files
+        files = self._files()
+        self._notes = self._folder.notes(files) if is_folder else []
+        return files
 
     def _found_markdown(self) -> bool:
         # Imported here so that other formats do not pay for the parser.
@@ -146,6 +146,9 @@ class Feed:
             if file in self._taken:
                 self._taken[file] = replace(last, seen=seen, again_at=now + _RETRY_SECONDS, trouble=error)
             raise
+        if contents.format and self._notes:
+            noted = replace(contents.format, limits=(*contents.format.limits, *self._notes))
+            contents = replace(contents, format=noted)
         self._given[file] = this_pass
         this_pass.format, this_pass.records = contents.format, tuple(contents.records)
         if not seen and last.format:

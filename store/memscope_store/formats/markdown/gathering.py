@@ -12,6 +12,7 @@ from memscope_store.formats.markdown.blocks import LARGEST, TOO_LARGE, parse
 from memscope_store.formats.markdown.layouts import Layout
 
 _URL = re.compile(r"[A-Za-z][\w+.-]+:|//")
+_SUBMODULE = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n\0]+)', re.MULTILINE)
 
 
 class Gathering:
@@ -28,6 +29,8 @@ class Gathering:
         self.refused = False
         # Every file that the walk passed, memory or not.
         self.seen: list[str] = []
+        # Other repositories inside this one, whose memory is their own.
+        self.checkouts: list[str] = []
 
     def walk(self, layout: Layout, is_ignored: Callable[[str], bool]) -> None:
         pending, linked = deque([""]), set()
@@ -40,7 +43,11 @@ class Gathering:
                 elif not layout.may_hold_under(name):
                     continue
                 elif not entry.is_symlink():
-                    if entry.name in layouts.AGENT_FOLDERS or not (is_ignored(name) or _is_checkout(entry.path)):
+                    if entry.name in layouts.AGENT_FOLDERS:
+                        pending.append(name)
+                    elif _is_checkout(entry.path):
+                        self.checkouts.append(name)
+                    elif not is_ignored(name):
                         pending.append(name)
                 elif entry.name in layouts.AGENT_FOLDERS or layout.holds(f"{name}/note.md"):
                     real = self._real_name(name)
@@ -56,6 +63,15 @@ class Gathering:
         elif self._read(real, name):
             self.real_names[name] = real
         self.refused |= name not in self.real_names
+
+    def submodules(self) -> list[str]:
+        """The walk does not come to those in a vendored or hidden folder."""
+        file = self.root / ".gitmodules"
+        try:
+            listed = os.fsdecode(file.read_bytes()) if file.is_file() else ""
+        except OSError:
+            return []
+        return [name for path in _SUBMODULE.findall(listed) if (name := self._real_name(path)) and name != "."]
 
     def follow_imports(self) -> None:
         for name, real in self.real_names.items():

@@ -34,6 +34,14 @@ _BOILERPLATE = re.compile(
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", *BARE_RULES)
 _RULES = (".claude/rules/**/*.md", ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md", ".clinerules/**/*.md")
 _MEMORIES = (".claude/memory", ".claude/agent-memory", ".claude/agent-memory-local", "memory-bank")
+_MANIFESTS = frozenset(
+    {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile"}
+    | {"composer.json", "CMakeLists.txt", "Makefile", "build.gradle.kts", "Package.swift", "mix.exs", "pubspec.yaml"}
+    | {"mkdocs.yml", "mkdocs.yaml", "book.toml", "conf.py", "docs.json", "mint.json", "docfx.json"}
+)
+_SESSIONS = re.compile(
+    r"/(?:\.claude/projects|\.gemini/tmp|\.qwen/projects)(?:/[^/]+)?$|/\.openclaw/agents(?:/[^/]+)?$"
+)
 _EVERY_NOTE = tuple(f"**/*{suffix}" for suffix in SUFFIXES)
 
 
@@ -44,7 +52,7 @@ class Layout:
     globs: tuple[str, ...]
 
     def holds(self, name: str) -> bool:
-        if not self._pattern.fullmatch(name):
+        if not self.pattern.fullmatch(name):
             return False
         folder, _, file = name.rpartition("/")
         if self.kind == NOTES and not folder and _BOILERPLATE.fullmatch(file):
@@ -56,9 +64,13 @@ class Layout:
         return is_own_folder(folder) and any(glob.startswith(("**/", f"{top}/")) for glob in self.globs)
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
+    def pattern(self) -> re.Pattern[str]:
         escaped = (re.escape(glob).replace(r"\*\*/", "(?:[^/]+/){0,}").replace(r"\*", "[^/]*") for glob in self.globs)
         return re.compile("|".join(escaped))
+
+
+_ANYWHERE = (*_INSTRUCTIONS, *_RULES, *(f"{folder}/**/*.md" for folder in _MEMORIES))
+_ANY_PROJECT = Layout(PROJECT, (INDEX, *(f"**/{glob}" for glob in _ANYWHERE)))
 
 
 def is_own_folder(folder: str) -> bool:
@@ -74,6 +86,29 @@ def is_markdown(name: str) -> bool:
     return name.lower().endswith(SUFFIXES) or name.rpartition("/")[2] in BARE_RULES
 
 
+def is_code(names: Iterable[str]) -> bool:
+    """Whether a folder with these names in it builds a program or a site."""
+    return not _MANIFESTS.isdisjoint(names)
+
+
+def looks_like_memory(name: str) -> bool:
+    """By its name alone, wherever its project's top may be."""
+    *folders, file = name.split("/")
+    if not is_markdown(file):
+        return False
+    is_in_memory = not {"memory", "memories"}.isdisjoint(folders[-1:]) and not _BOILERPLATE.fullmatch(file)
+    return is_in_memory or file in OPENCLAW_FILES or bool(_ANY_PROJECT.pattern.fullmatch(name))
+
+
+def is_top_note(name: str) -> bool:
+    return "/" not in name and is_markdown(name) and not _BOILERPLATE.fullmatch(name)
+
+
+def keeps_sessions(folder: Path) -> bool:
+    """An agent's own folder of transcripts. The memory in it has a folder of its own, and is no project's."""
+    return _is_home(folder, "OPENCLAW_STATE_DIR", ".openclaw") or bool(_SESSIONS.search(folder.as_posix()))
+
+
 def home_of(variable: str, folder: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / folder).expanduser()
 
@@ -83,8 +118,7 @@ def notes_layout(kind: str = NOTES) -> Layout:
 
 
 def project_layout(root: Path) -> Layout:
-    anywhere = (*_INSTRUCTIONS, *_RULES, *(f"{folder}/**/*.md" for folder in _MEMORIES))
-    globs = [INDEX, *(f"**/{glob}" for glob in anywhere)]
+    globs = list(_ANY_PROJECT.globs)
     # A folder called memory is as often source code, or sits beside transcripts, which open as themselves.
     if _is_memory(names_in(root / "memory")) and not names_in(root).isdisjoint((INDEX, *_INSTRUCTIONS, ".git")):
         globs.append("memory/**/*.md")

@@ -9,20 +9,21 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
-from memscope_store.formats.markdown import layouts, together
+from memscope_store.formats.markdown import layouts, passed_over, together
 from memscope_store.formats.markdown.gathering import Gathering
 from memscope_store.formats.markdown.git import Repository
 from memscope_store.formats.markdown.layouts import Layout
 
 _DIARIES = ("activecontext.md", "progress.md", "raw_memories.md", "changelog.md", "decisionlog.md")
 _IN_AN_AGENTS_FOLDER = re.compile(r"(.*)/(?:\.claude/CLAUDE\.md|\.(?:claude|cursor)/rules/.+|\.clinerules/.+)")
-_MANIFESTS = frozenset(
-    {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile"}
-    | {"composer.json", "CMakeLists.txt", "Makefile", "mkdocs.yml"}
+# What a repository says about itself. In lower case, the second kind are as likely someone's notes.
+_PAPERS = re.compile(
+    r"(?:^|/)(?:(?i:readme|changelog|licen[cs]e|contributing|code[_-]of[_-]conduct)|AUTHORS|CHANGES|CONTRIBUTORS|COPYING"
+    r"|GOVERNANCE|HISTORY|INSTALL|MAINTAINERS|NEWS|NOTICE|RELEAS(?:E|ES|ING)|SECURITY|SUPPORT|UPGRADING)(?:[._-][^/]*)?$"
 )
+_DOCS = ("docs", "doc", "documentation")
 _ATTACHMENTS = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".txt", ".canvas")
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-_STORE_STARTS = (b"SQLite format", b"{", b"[")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def find_project(path: Path) -> Project | None:
     real = Path(os.path.realpath(path))
     if os.path.isfile(real):
         return _one_file(path, real) if layouts.is_markdown(path.name) else None
-    if not os.path.isdir(real):
+    if not os.path.isdir(real) or (layouts.keeps_sessions(real) and not layouts.shows_memory(real)):
         return None
     is_ignored = _ignored_under(real)
     if layout := layouts.program_layout(real):
@@ -107,8 +108,28 @@ def _project(layout: Layout, found: Gathering) -> Project | None:
     for name in found.files:
         if posixpath.basename(name) == layouts.INDEX:
             found.list_links_out(name)
-    files, notes = dict(sorted(found.files.items())), tuple(dict.fromkeys(found.notes))
+    files, notes = dict(sorted(found.files.items())), tuple(dict.fromkeys([*_passed_over(layout, found), *found.notes]))
     return Project(found.root, layout.kind, files, notes, layout, found.real_names, found.imported)
+
+
+def _passed_over(layout: Layout, found: Gathering) -> list[str]:
+    if layout.kind == layouts.FILE:
+        return []
+    names = found.seen
+    # A program's folder is walked only where its memory lies.
+    is_walked = layout.may_hold_under("any folder")
+    folders = dict.fromkeys([*found.checkouts, *found.submodules()]) if is_walked else [""]
+    further, unsearched = passed_over.names_under(found.root, folders)
+    if layout.kind == layouts.PROJECT:
+        markdown = filter(layouts.looks_like_memory, further)
+    elif is_walked:
+        markdown = filter(layouts.is_markdown, [*names, *further])
+    else:
+        # Other people's packages, which Claude Code keeps beside the user's own files.
+        names = further = [name for name in further if not name.startswith("plugins/")]
+        markdown = filter(layouts.looks_like_memory, further)
+    unread = [name for name in markdown if name not in found.files and name not in found.real_names]
+    return passed_over.notes(unread, passed_over.stores_among(found.root, names), unsearched)
 
 
 def _ignored_under(root: Path) -> Callable[[str], bool]:
@@ -128,27 +149,24 @@ def _ignored_under(root: Path) -> Callable[[str], bool]:
 
 
 def _is_folder_of_notes(root: Path, names: Sequence[str]) -> bool:
-    """Mostly Markdown, and neither a code project's documents nor a folder of transcripts or of another store."""
-    notes = list(filter(layouts.notes_layout().holds, names))
-    others = [name for name in names if not (layouts.is_markdown(name) or _is_incidental(name))]
-    if len(notes) <= len(others) or not _MANIFESTS.isdisjoint(names):
-        return False
-    if all(name.startswith(("docs/", "doc/")) for name in notes):
+    """Mostly Markdown, and neither a code project's documents nor a copy of an agent's folder of transcripts."""
+    counted = [name for name in names if not _is_incidental(name)]
+    notes = [name for name in counted if layouts.is_markdown(name) and not _is_documentation(name)]
+    if 2 * len(notes) <= len(counted) or layouts.is_code(names):
         return False
     if layouts.INDEX in names:
         return True
-    return not any(name.endswith(".jsonl") or ("/" not in name and _may_be_store(root / name)) for name in others)
+    if root.name.lower() in _DOCS and (layouts.is_code(above := layouts.names_in(root.parent)) or ".git" in above):
+        return False
+    has_sessions = any(name.endswith(".jsonl") and "/" not in name for name in names)
+    return not (has_sessions and all(name.startswith("memory/") for name in notes))
+
+
+def _is_documentation(name: str) -> bool:
+    return name.partition("/")[0].lower() in _DOCS or bool(_PAPERS.search(name))
 
 
 def _is_incidental(name: str) -> bool:
-    return name.lower().endswith(_ATTACHMENTS) or posixpath.basename(name).startswith(".")
-
-
-def _may_be_store(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(_STORE_STARTS)
-    except OSError:
-        return False
+    """Notes and code both have these."""
+    file = posixpath.basename(name).lower()
+    return file.endswith(_ATTACHMENTS) or file.startswith(".") or file == "readme.md"
