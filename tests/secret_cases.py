@@ -4,6 +4,8 @@ In a text with a credential, ⟦ and ⟧ mark exactly what must be starred. Toke
 takes this file for a leak.
 """
 
+from base64 import b64encode, encodebytes
+
 RANDOM = "q8Zr41LmT0xWv7Kd" + "Pn3Bs9Hy2Fc6Ju5A"
 HEX = "9f3c1a7be0d24c58" + "a6b1e7f09d3c5a42"
 UUID = "123e4567-e89b-12d3-a456-426614174000"
@@ -187,6 +189,35 @@ keytool -destkeypass ⟦Vexmor9x⟧ -list
 p/w: ⟦Vexmor9x⟧
 {"field":"Password","text":"⟦Otter4Lantern⟧"}
 """),
+    "plainly named": _lines(r"""
+My password is ⟦Vexmor(9)⟧
+DB_PASSWORD=⟦Vexmor(9)⟧
+I changed my password to ⟦Tr0ub4dor[3]⟧.
+password: ⟦i love my cat 42⟧
+password: ⟦my dog has fleas⟧
+The wifi password is ⟦let me in 123⟧.
+My password is ⟦MyTestPassword⟧
+password: ⟦$ecret⟧
+{"password": "⟦ABC-1234⟧"}
+My password is ⟦butterfly⟧
+My password is ⟦darkness⟧.
+DB_PASSWORD=⟦morning⟧
+The wifi password is ⟦Blue.Otter⟧
+my password is ⟦1990-05-17⟧
+"""),
+    "encoded": [
+        f"cat .env | base64\n⟦{encode(b'#' * lead + b'A=1' * 40 + b' DB_PASSWORD=Vexmor9x').decode().strip()}⟧\nSo far"
+        for encode in (b64encode, encodebytes)
+        for lead in range(3)
+    ],
+    "a word": _lines(r"""
+POSTGRES_USER: shop↵POSTGRES_PASSWORD: ⟦shop⟧↵Use shop for orders.
+password: ⟦admin⟧↵Use admin pages with care.
+DB_PASSWORD=⟦kiln-works⟧↵Clone kiln-works first.
+My password is ⟦sunshine⟧. We had sunshine all week.
+My PIN is ⟦2024⟧. We moved in 2024.
+password: ⟦swordfish⟧↵Log in with ⟦swordfish⟧ each time.
+"""),
     "speech": _lines(r"""
 my password is ⟦swordfish⟧ thanks
 The password for the staging db at db.example.com is ⟦Vexmor9x⟧
@@ -352,6 +383,33 @@ The password goes through "Base64Decode" first.
 :type credentials: :py:class:`~shop.Login2Details`
 "LockToken": "UUID"
 See help/w: Vexmor9x wrote it.
+"""),
+    "stock logins, routes and patterns": _lines(r"""
+POSTGRES_PASSWORD: postgres
+MINIO_ROOT_PASSWORD=minioadmin
+Session Key: agent:main:telegram:direct:5550001234
+grep -oP 'SMTP_PASSWORD=\K.+' .env
+sed -i "s/API_KEY=.*/API_KEY=$NEW/" .env
+grep -E 'DB_PASSWORD=\S+' .env
+VGhlIHBhc3N3b3JkIGlzIG1hbmRhdG9yeS4=
+"""),
+    "named, and no value": _lines(r"""
+password: varchar(255)
+password: String(128)
+password = parts[1]
+password: $hash,
+password: SecretStr
+The password is stored on line 42
+The password is on page 3.
+Password: minimum length 8
+password: I forgot it
+My password is my birthday
+My password is embarrassing.
+The password is SHA-256.
+The password is gibberish.
+The password is NotSet
+Forgot password: AUTH-1234
+Hand the password to Hasher(12).
 """),
     "talk": _lines(r"""
 We moved credentials to 1Password.

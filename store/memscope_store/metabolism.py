@@ -49,7 +49,8 @@ def recall(
         at = moment(target := log.scope(name), as_of, "as_of")
         lens = Lens(log.connection, scope=name, now=at, kept=database.kept)
         found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP, passages=passages)
-        asked = mask(storable(query[:10_000]), secrets)[:2000]
+        asked = storable(query[:10_000])
+        asked = mask(asked, [*secrets, *writer.echoes.in_query(name, asked)])[:2000]
         facts = [fact for fact in found if fact.kind != PASSAGE]
         evidence = {"query": asked, **_given(facts, used=True), "outranked": outranked}
         # By place and not by text, so that erasing a turn leaves no copy here.

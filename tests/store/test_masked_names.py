@@ -84,10 +84,10 @@ def test_an_echo_is_masked_in_its_conversation_and_in_a_recorded_query(store, pa
 
 def test_a_plain_word_is_let_go_after_a_few_turns_and_never_leaves_its_conversation(store, path):
     store.observe("My password is otter.", session="a")
-    store.observe("An otter!", session="b")
+    store.observe("Try otter!", session="b")
     for _ in range(5):
-        store.observe("An otter!", session="a")
-    assert bodies(path)[1:] == ["An otter!", *["An *****!"] * 4, "An otter!"]
+        store.observe("Try otter!", session="a")
+    assert bodies(path)[1:] == ["Try otter!", *["Try *****!"] * 4, "Try otter!"]
 
 
 @pytest.mark.parametrize("key", ["text", "content"])
@@ -136,3 +136,59 @@ def test_a_dated_turn_that_another_release_masked_otherwise_is_a_duplicate(path,
     ingested(path, file("We moved credentials to *********."))
     report = ingested(path, file("We moved credentials to 1Password.", "We moved the database to Postgres."))
     assert (report.duplicates, report.turns) == (1, 1)
+
+
+def said(path, *turns, apart, session="a"):
+    """What is stored of the turns. `apart`, each comes by a Store of its own, as from another process."""
+    for some in [[turn] for turn in turns] if apart else [turns]:
+        with Store.open(path, durable=False) as store:
+            for role, text in some:
+                store.observe(text, role=role, session=session)
+    return bodies(path)
+
+
+@pytest.mark.parametrize("session", ["a", None])
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize("secret", ["Vexmor9x", "Vex&4m,or!x", "swordfish", "482177", ONE])
+def test_an_echo_is_masked_whichever_process_it_comes_by(path, secret, apart, session):
+    talk = ("user", f"My password is {secret}."), ("assistant", f"Got it, I will use {secret} from now on.")
+    stored = said(path, *talk, apart=apart, session=session)
+    assert stored == [text.replace(secret, "*" * len(secret)) for _, text in talk]
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_an_answer_to_a_question_for_a_credential_is_masked_and_so_is_its_echo(path, apart):
+    ask = "assistant", "Could you paste the API key?"
+    answer, echo = ("user", "here you go: q8Zr41LmT0xWv7Kd"), ("assistant", "q8Zr41LmT0xWv7Kd works.")
+    stored = said(path, ask, ("user", "Tomorrow."), ask, answer, echo, apart=apart)
+    assert stored[1] == "Tomorrow."
+    assert not on_disk(path.parent, "q8Zr41")
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize("told", ["POSTGRES_PASSWORD: postgres", "DB_PASSWORD=kilnwork", "My password is Vexmor9x."])
+def test_the_words_of_later_turns_are_left_alone(path, told, apart):
+    later = ["We moved kilnwork to postgres in 3f9a1c7e.", "It runs on v1.26.40 and Postgres."]
+    assert said(path, ("tool", told), *(("user", text) for text in later), apart=apart)[1:] == later
+
+
+def test_another_process_keeps_an_echo_out_of_a_query_and_from_an_extractor(path):
+    said(path, ("user", TOLD), apart=True)
+    seen = []
+    with Store.open(path, extractor=lambda text, role: seen.append(text) or []) as store:
+        store.recall("Does Vexmor9x open the queue?")
+        store.observe(ECHO, session="a")
+    assert seen == [ECHO.replace("Vexmor9x", "*" * 8)]
+    assert not on_disk(path.parent, "Vexmor9x")
+
+
+@pytest.mark.parametrize("when", [{}, {"at": "2026-01-01T10:00:00Z"}])
+def test_an_echo_in_a_later_file_leaves_no_hash_of_itself_and_is_stored_once(path, when):
+    def stored(secret, path):
+        told, echo = (lines({"text": text.replace("Vexmor9x", secret), **when}) for text in (TOLD, ECHO))
+        between = lines(*({"text": f"Step {n} is done.", **when} for n in range(12)))
+        assert [ingested(path, text).turns for text in (told, echo, echo, between, echo)] == [1, 1, 0, 12, 0]
+        with Database.open(path) as database, database.connected() as connection:
+            return connection.execute("SELECT identity, sha256 FROM sources").fetchall()
+
+    assert stored("Vexmor9x", path) == stored("Ternal7q", path.with_name("other.db"))

@@ -40,7 +40,7 @@ def test_offsets_hold_after_letters_that_change_length_and_bytes_that_are_no_tex
 
 def test_a_word_recurs_only_as_a_word():
     assert mask("password=word4\nIt is word4s") == "password=*****\nIt is *****s"
-    assert mask("password=otter\nOne otter, not a spotter") == "password=*****\nOne *****, not a spotter"
+    assert mask("password=otter\nUse otter, not a spotter") == "password=*****\nUse *****, not a spotter"
 
 
 def test_a_value_is_starred_to_its_end_however_long():

@@ -23,6 +23,13 @@ TEXT = "The offsite is in Korsvik. <private>My diagnosis is Quarlow syndrome.</p
         ("it`s <private>a and it`s b", f"it`s <private>{'*' * 12}"),
         ("```\n<private>a</private>\n```", "```\n<private>*</private>\n```"),
         ("a <private/> b <privateer> c", None),
+        ("Wrap it in <private> tags. We use Heroku.", None),
+        ("What does <private> do? Text between <private> and </private> is hidden.", None),
+        ('The "<private>" tag, and ssh -i <private key> host, and user=<private>, too', None),
+        ("Use <private> tags: <private>a</private> b", "Use <private> tags: <private>*</private> b"),
+        ("Use <private> tags, so: <private>a</private> b", "Use <private> tags, so: <private>*</private> b"),
+        ("<private> tags on Rex</private> b", f"<private>{'*' * 12}</private> b"),
+        ("I have a <private> rare thing", f"I have a <private>{'*' * 11}"),
     ],
 )
 def test_what_is_hidden(text, hidden):
@@ -76,3 +83,27 @@ def test_another_programs_records_and_messages_lose_it(cli, path, tmp_path_facto
     assert on_disk(path.parent, "Korsvik")
     assert not on_disk(path.parent, "quarl")
     assert cli.json("audit", path)["findings"] == []
+
+
+def test_the_audit_names_a_turn_that_an_open_tag_cut_short(cli, path):
+    cli.ingest(path, {"text": TEXT}, {"text": "My diagnosis is <private>Quarlow. We use Heroku."})
+    (note,) = (note for note in cli.json("audit", path)["not_checked"] if "private" in note)
+    assert "The rest of source 2:" in note
+
+
+@pytest.mark.parametrize(
+    ("notes", "place"),
+    [
+        ("- Ana has <private>Quarlow\n  - and Quarlow\n\n  More Quarlow.\n- We use Heroku.\n", "1-4"),
+        ("Ana has <private>Quarlow\nand Quarlow.\n\nWe use Heroku.\n", "1-2"),
+        ("## A\n<private>\nQuarlow\n\n```\n# a\n```\n### B\nQuarlow\n## C\nWe use Heroku.\n", "2-9"),
+        ("## A\n<private>\n\n## Quarlow\nQuarlow\n## C\nWe use Heroku.\n", "2-5"),
+        ("- Wrap it in <private> tags.\n- We use Heroku.\n- <private>Quarlow</private>\n", "3"),
+    ],
+)
+def test_markdown_hides_no_more_than_the_tags_own_part_and_says_which(cli, path, tmp_path_factory, notes, place):
+    (project := tmp_path_factory.mktemp("project")).joinpath("CLAUDE.md").write_text(notes)
+    cli("ingest", path, project)
+    assert "We use Heroku." in [fact["value"] for fact in cli.json("facts", path)]
+    assert not on_disk(path.parent, "quarl")
+    assert any(f"CLAUDE.md:{place}: hidden" in note for note in cli.json("audit", project)["not_checked"])

@@ -2,6 +2,8 @@
 
 import re
 
+from memscope_store.base.masking.vocabulary import SHARED_ACCOUNTS
+
 _CREDENTIALS = (
     (r"A[KS]IA", "AWS access key"),
     (r"gh[pousr]_|github_pat_", "GitHub token"),
@@ -26,6 +28,8 @@ _LONGEST_FOR_SHOW = 40
 
 def is_for_show(secret: str) -> bool:
     """Someone may really use it, so it is masked all the same, but it is no ground for telling them to rotate it."""
+    if secret in SHARED_ACCOUNTS:
+        return True
     is_issued = any(re.match(start, secret) for start, _ in _CREDENTIALS) and "EXAMPLE" not in secret
     return not is_issued and len(secret) <= _LONGEST_FOR_SHOW and bool(re.search(_FOR_SHOW, secret))
 

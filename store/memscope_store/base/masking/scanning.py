@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
-from memscope_store.base.masking import commands, layouts, names, nearby, settings, shapes, speech
+from memscope_store.base.masking import commands, encoded, layouts, names, nearby, plainly, settings, shapes, speech
 from memscope_store.base.masking.judging import has_mixed_run
 from memscope_store.base.masking.values import Finder, Span
 from memscope_store.base.patterns import lazy
@@ -21,7 +21,13 @@ class Scanner:
         finders: defaultdict[str, list[Finder]] = defaultdict(list)
         for keyword in names.KEYWORDS:
             finders[keyword].append(_beside_name)
-        for keyword, finder in (*shapes.FINDERS, *commands.FINDERS, *layouts.FINDERS, *speech.FINDERS):
+        for keyword, finder in (
+            *shapes.FINDERS,
+            *commands.FINDERS,
+            *layouts.FINDERS,
+            *speech.FINDERS,
+            *encoded.FINDERS,
+        ):
             finders[keyword].append(finder)
         self._finders = list(finders.values())
         self._keywords = AhoCorasick(list(finders), implementation=Implementation.DFA).find_matches_as_indexes
@@ -54,7 +60,7 @@ def _beside_name(text: str, at: int) -> list[Span]:
     if name.kind is names.Kind.HINT and not has_mixed_run(text, name.start - _REACH, name.end + _REACH):
         return []
     known_form = settings.assigned(text, name) or layouts.laid_out(text, name) or speech.spoken(text, name)
-    return known_form or nearby.near(text, name)
+    return known_form or plainly.called_so(text, name) or nearby.near(text, name)
 
 
 def _as_white_space(escape: re.Match[str]) -> str:

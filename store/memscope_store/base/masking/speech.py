@@ -25,7 +25,7 @@ _STATED = lazy(
 )
 _OF_A_SYSTEM = ("shared", "client", "app", "api", "jwt", "signing", "webhook", "session", "db", "wifi", "admin", "root")
 _BELOW = lazy(r"[ \r]{0,8}\n\s{0,20}(?:```\w{0,12}\s{1,8})?(?:[-*] |\d\d?\. )?")
-_CHANGING = lazy(r"(?i)\b(?:(?:re)?set|chang|updat|rotat)\w{0,4}(?: [\w'-]{1,30}){0,4} ?$")
+CHANGING = lazy(r"(?i)\b(?:(?:re)?set|chang|updat|rotat)\w{0,4}(?: [\w'-]{1,30}){0,4} ?$")
 _FROM_TO = lazy(rf"{_OF_WHAT}(?:\ from\ (?P<old>\S{{1,100}}))?\ (?:to|as)\ ", re.VERBOSE)
 _NEXT_TO = lazy(r"""(?:\*\*|`|\\{0,15}["'])?\??[ \t]{1,20}(?=\S{4})""")
 _QUOTED_WORD = lazy(r"""(["'])\w[^\s"']{3,200}\1(?!\w)""")
@@ -81,7 +81,7 @@ def _stated(text: str, name: Name) -> list[Span]:
 
 def _changed(text: str, name: Name) -> list[Span]:
     change = _FROM_TO().match(text, name.end)
-    if not change or not _CHANGING().search(text, max(0, name.start - 80), name.start):
+    if not change or not CHANGING().search(text, max(0, name.start - 80), name.start):
         return []
     old = secret_at(text, change.start("old"), name.kind, Place.NEAR) if change["old"] else []
     return old + secret_at(text, change.end(), name.kind, Place.STATED)

@@ -2,7 +2,7 @@
 
 import re
 
-from memscope_store.base.masking.vocabulary import NAMING, is_marking
+from memscope_store.base.masking.vocabulary import NAMING, STOCK, is_marking
 from memscope_store.base.patterns import lazy
 
 PARTS = lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
@@ -28,6 +28,9 @@ _REFERENCE = lazy(
     # A regular expression, or a validator's rules.
   | (?:required|nullable|sometimes)\|
   | .*(?:\[\^?(?:a-z|A-Z|0-9|\\[wWdS])|a-zA-Z|\(\?[:iP])
+  | \\K(?:$|[.\\\[(]) | \\?\(?(?:\.|\\[sSwWd])(?:[*+](?:$|[?$\\)(\[/|])|\{\d) | \[\^.{1,12}\][*+]
+    # A route, as in agent:main:telegram:direct:5550001234.
+  | (?:agent:[\w-]+|[a-z]+:[a-z]+:[a-z]+):[a-z]+(?::[\w@.+-]+)*$
     """,
     re.VERBOSE,
 )
@@ -57,7 +60,7 @@ _CODE = lazy(
     re.VERBOSE,
 )
 # These have digits, as a password does.
-_TERM = lazy(
+TERM = lazy(
     r"""
     (?: # Products, standards and ciphers.
         1password | auth0 | o?auth[12](?:\.\d)? | [2m]fa | fido2 | base\d\d(?:url)? | utf-?\d+\w* | latin-?1 | x\.?509
@@ -81,13 +84,13 @@ def is_stand_in(value: str, *, quoted: bool = True) -> bool:
     """Between quotes there is no code."""
     if is_placeholder(value) or _REFERENCE().match(value):
         return True
-    if _NAME_OF_SOMETHING().fullmatch(value) or _TERM().fullmatch(value):
+    if _NAME_OF_SOMETHING().fullmatch(value) or TERM().fullmatch(value):
         return True
     return not quoted and bool(_CODE().match(value))
 
 
 def is_placeholder(value: str) -> bool:
-    if _LEFT_OUT().search(value) or _ASKS().match(value):
+    if value.lower() in STOCK or _LEFT_OUT().search(value) or _ASKS().match(value):
         return True
     if not _WORDED().fullmatch(value):
         return False

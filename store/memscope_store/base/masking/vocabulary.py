@@ -45,9 +45,12 @@ _DESCRIBING = _set(
     similar familiar regular standard separate distinct equal exact explicit implicit arbitrary compulsory ordinary
     permanent persistent transient constant ephemeral literal logical official original initial final actual typical
     unclear unsure inactive idle stuck invisible opaque raw mutual central remote native custom backup primary history
-    continue break raise pass else elif finally none nobody whoever course indeed yet ever used aged tied"""
+    continue break raise pass else elif finally none nobody whoever course indeed yet ever used aged tied
+    gibberish unguessable guesswork boilerplate moot toast"""
 )
-_DESCRIBING_ENDING = lazy(r"\w{2,}(?:[^e]ed|(?<![pt]r)ing|ly|[ai]ble|less|[st]ive|ous|[st]ion|ment|ness|ity)")
+_DESCRIBING_ENDING = lazy(
+    r"\w{2,}(?:[^e]ed|(?<![pt]r)ing|(?<!f)(?<!mi)(?<![eio]l)(?<!li)ly|[ai]ble|less|[st]ive|ous|[st]ion|ment|ness|ity)"
+)
 # A value that is made of these alone only names what should be there.
 NAMING = _set(
     """pass password passwords passwd passphrase passcode pwd pw pin secret secrets token tokens key keys apikey api
@@ -61,6 +64,14 @@ MARKING = _set(
     dummy fake mock test testing todo tbd fixme redacted removed hidden masked filtered omitted
     foo bar baz xxx unused"""
 )
+# The password that a product's image or manual comes with, which is the product's name or its first account.
+STOCK = _set(
+    """postgres postgresql postgis mysql mariadb mongo mongodb redis valkey rabbitmq minio minioadmin elastic
+    elasticsearch opensearch kibana grafana keycloak airflow superset cassandra clickhouse couchdb influxdb kafka
+    wordpress drupal nextcloud jenkins sonar tomcat vagrant docker localstack supabase langfuse temporal pgadmin"""
+)
+# These may guard something, so they are masked where they are called a password, and nowhere else.
+SHARED_ACCOUNTS = _set("admin administrator root guest demo development production staging localhost ubuntu oracle")
 _RUN_TOGETHER = lazy(
     r"(?:your|my|test|dummy|fake|mock|example|sample|new|old)"
     r"(?:api|db)?(?:pass(?:word)?|pwd?|secret|token|key)"
@@ -77,6 +88,11 @@ def is_ordinary(word: str) -> bool:
     if "-" in word:
         parts = word.split("-")
         return sum(map(is_ordinary, parts)) * 2 >= len(parts)
-    if word in GLUE or word in _DESCRIBING or word.startswith(("password", "credential")):
-        return True
-    return word in ("key", "token") or bool(_DESCRIBING_ENDING().fullmatch(word))
+    return is_listed(word) or bool(_DESCRIBING_ENDING().fullmatch(word))
+
+
+def is_listed(word: str) -> bool:
+    word = word.lower()
+    return (
+        word in GLUE or word in _DESCRIBING or word in ("key", "token") or word.startswith(("password", "credential"))
+    )

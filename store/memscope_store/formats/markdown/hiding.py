@@ -6,9 +6,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from memscope_store.base.credentials import credential_kind, is_for_show
-from memscope_store.base.masking import find_secrets, mask
-from memscope_store.base.private import MASK, hide_private
+from memscope_store.base.masking import find_secrets, mask_credentials
+from memscope_store.base.private import MASK, starred
 from memscope_store.formats.markdown.blocks import decoded
+from memscope_store.formats.markdown.private_parts import bounded_parts
 
 # Stands for a credential while the file is parsed. Stars alone are a rule, and a line with no letter is no memory.
 _STAND_IN = re.compile("x\x1a+")
@@ -50,19 +51,19 @@ def _hide_wide(data: bytes, text: str, encoding: str) -> Hidden:
 
 
 def _hide_narrow(data: bytes, text: str) -> Hidden:
-    public = hide_private(text)
+    public = starred(text, [part[:2] for part in parts]) if (parts := bounded_parts(text)) else text
     shown = data if public is text else _laid_over(data, public.encode(errors="surrogateescape"), _stars)
     if not (secrets := dict.fromkeys(find_secrets(public))):
         return Hidden(shown, shown)
-    starred = mask(public).encode(errors="surrogateescape")
+    masked = mask_credentials(public).encode(errors="surrogateescape")
     places = (
         (found.start(), credential_kind(secret, public))
         for secret in secrets
         if not is_for_show(secret)
         for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown)
-        if starred.startswith(MASK.encode(), found.start())
+        if masked.startswith(MASK.encode(), found.start())
     )
-    return Hidden(_laid_over(shown, starred, _stars), _laid_over(shown, starred, _stand_in), tuple(sorted(places)))
+    return Hidden(_laid_over(shown, masked, _stars), _laid_over(shown, masked, _stand_in), tuple(sorted(places)))
 
 
 def as_stored(text: str) -> str:

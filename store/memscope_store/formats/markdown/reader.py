@@ -9,8 +9,8 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
-from memscope_store.formats.markdown import reasons
-from memscope_store.formats.markdown.blocks import parse
+from memscope_store.formats.markdown import private_parts, reasons
+from memscope_store.formats.markdown.blocks import decoded, parse
 from memscope_store.formats.markdown.hiding import Hidden, as_stored, hide
 from memscope_store.formats.markdown.layouts import FILE
 from memscope_store.formats.markdown.loading import cut_offs
@@ -44,6 +44,8 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
     notes = [mask(text_of(note)) for note in dict.fromkeys([*project.notes, *_problems(project)])]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
+    for name, data in project.files.items():
+        notes += (mask(text_of(note)) for note in private_parts.notes(name, decoded(data)[0]))
     return Contents(
         str(opened or project.root),
         Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memscope_store.base import times
 from memscope_store.base.masking import find_secrets
+from memscope_store.base.private import private_parts
 from memscope_store.base.quoting import shell_word
 from memscope_store.log.rows import unpack
 from memscope_store.views.audit.memories import Flaw, Survey
@@ -22,6 +23,7 @@ _WHOLE_TOKEN = re.compile(r"""\w["']?(?: ?[=:] ?| is )["'`]?\*{20,}""")
 _ORNAMENT = re.compile(r"(?m)^(?<![:?]\n)[^\w\n*]*+\*{6,}+(?:.{0,200}\*)?[^\w\n]{0,200}+$|\] \*{6,}+\r?$")
 # Release 0.1 also starred `apiKey: config.key,` in code, which only names where the credential is kept.
 _IN_CODE = re.compile(r"\w(?:: | = )\*{6,}[,;]\r?\n")
+_MOST_NAMED = 5
 _LIVE, _IN_HISTORY, _MASKED = 3, 2, 1
 _BEGUN_BY_FIRST_RELEASE = "SELECT json_extract(evidence, '$.rules') = 1 FROM events WHERE seq = 1"
 
@@ -51,7 +53,7 @@ def secrets(survey: Survey) -> Iterator[Flaw]:
         fix = ROTATE if detail.get("secret_in") else None
         about = () if fact else (text,)
         yield Flaw("secret", scope, reason, (fact,) if fact else (), _LIVE if live else _IN_HISTORY, about, fix)
-    yield from _masked(survey.lens)
+    yield from _masked(survey)
     yield from _left_unmasked(survey.lens)
 
 
@@ -75,8 +77,9 @@ def _left_unmasked(lens: Lens) -> Iterator[Flaw]:
             yield Flaw("secret", scope, reason, (), _LIVE, ("unmasked", source), f"{ROTATE}\n{step}")
 
 
-def _masked(lens: Lens) -> Iterator[Flaw]:
+def _masked(survey: Survey) -> Iterator[Flaw]:
     """Our own store never held these, but the conversation did."""
+    lens, cut_short = survey.lens, []
     sql = f"""
     SELECT id, scope, role, session, at, known_at, body FROM sources s
     WHERE {lens.in_scope("s")} AND known_at <= :until AND instr(body, CAST('****' AS BLOB))
@@ -88,13 +91,21 @@ def _masked(lens: Lens) -> Iterator[Flaw]:
     for source, scope, role, session, at, known_at, body in lens.rows(sql).fetchall():
         made = lens.rows(decisions, id=source, its_scope=scope).fetchall()
         gated = any(rule == "secret" for rule, _, _ in made)
-        if not any(variant for _, _, variant in made) and (gated or _held_a_credential(body)):
+        if any(variant for _, _, variant in made):
+            continue
+        if not all(part.is_closed for part in private_parts(body.decode(errors="replace"))):
+            cut_short.append(source)
+        if gated or _held_a_credential(body):
             reason = (
                 f"A credential in a {role} turn of {dated(at or known_at)} (source {source})"
                 " was masked before it was stored. The conversation itself still held it: rotate it."
             )
             facts = tuple({fact: None for _, fact, _ in made if fact})
             yield Flaw("secret", scope, reason, facts, _MASKED, (session, at, body), ROTATE)
+    if cut_short:
+        named = ", ".join(f"source {source}" for source in cut_short[:_MOST_NAMED])
+        more = f" and {len(cut_short) - _MOST_NAMED:,} more" if len(cut_short) > _MOST_NAMED else ""
+        survey.not_checked.append(f"The rest of {named}{more}: hidden, because a private tag is never closed.")
 
 
 def _held_a_credential(body: bytes) -> bool:
