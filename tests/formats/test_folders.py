@@ -52,9 +52,11 @@ def opened(folder):
     ids=range(6),
 )
 def test_nothing_hides_a_projects_markdown(cli, tmp_path, name, content):
-    filled(tmp_path, {"CLAUDE.md": "- DB_PASSWORD=Xq7vLm29RtzP\n", "tsconfig.json": "{}", name: content})
+    filled(
+        tmp_path, {"CLAUDE.md": "- DB_PASSWORD=Xq7vLm29RtzP\n", "tsconfig.json": "{}", "VERSION": "1", name: content}
+    )
     not_checked = " ".join(cli.json("audit", tmp_path, "--fail-on", "secret", status=1)["not_checked"])
-    assert f"{name} (" in not_checked and "tsconfig" not in not_checked
+    assert f"{name} (" in not_checked and "tsconfig" not in not_checked and "VERSION" not in not_checked
 
 
 def test_nothing_hides_a_folder_of_notes(tmp_path):

@@ -79,7 +79,8 @@ def _may_be_store(name: str) -> bool:
 def _format(file: Path) -> str | None:
     try:
         stat = file.stat()
-        if not file.is_file() or not stat.st_size:
+        # SQLite takes a file of one byte for an empty database.
+        if not file.is_file() or stat.st_size <= 1:
             return None
         if stat.st_size > _MOST_PROBED_BYTES and ".jsonl" not in file.name:
             return UNOPENED
