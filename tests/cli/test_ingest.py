@@ -36,9 +36,10 @@ def test_a_bad_line_is_named_and_nothing_is_written(cli, path, line, cause):
     assert (report["turns"], report["skipped"]) == (1, 1)
 
 
-def test_turns_are_ordered_by_time_and_count_once(cli, path):
+def test_turns_are_ordered_by_time_and_count_once(cli, path, tmp_path):
     turns = [turn(9, "queue", "Pika"), turn(1, "queue", "Kafka"), {"text": "ok"}, {"text": "ok"}]
-    first, second = cli.ingest(path, *turns), cli.ingest(path, *turns)
+    (file := tmp_path / "t.jsonl").write_text(jsonl(turns))
+    first, second = cli.json("ingest", path, file), cli.json("ingest", path, file)
     assert (first["turns"], first["superseded"], second["turns"], second["duplicates"]) == (4, 1, 0, 4)
     assert values(cli.json("facts", path, "--as-of", "2026-01-02")) == ["Kafka"]
 

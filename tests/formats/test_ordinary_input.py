@@ -36,11 +36,13 @@ def test_content_does_what_text_does(cli, tmp_path, keys, current, piped):
     assert found == outcome("text") and [value for value, *_ in found] == current
 
 
-def test_an_apis_array_is_one_conversation_and_is_not_stored_again_as_lines(cli, path):
+def test_an_apis_array_is_one_conversation_and_is_not_stored_again_as_lines(cli, path, tmp_path):
     messages = [{"role": "user", "content": said} for said in SAID]
-    cli("ingest", path, "-", stdin=json.dumps(messages))
+    (file := tmp_path / "chat.json").write_text(json.dumps(messages))
+    cli("ingest", path, file)
     assert sorted(values(cli.json("facts", path))) == ["March", "May"]
-    assert cli.json("ingest", path, "-", stdin=jsonl(messages))["duplicates"] == 2
+    file.write_text(jsonl(messages))
+    assert cli.json("ingest", path, file)["duplicates"] == 2
 
 
 def test_an_unknown_key_beside_content_is_named(cli, path):

@@ -56,8 +56,10 @@ def said(path):
 
 def current(database):
     with database.connected() as connection:
-        rows = connection.execute("SELECT decision, value FROM events WHERE decision != 'gated'").fetchall()
-    return {value for _, value in rows} - {value for decision, value in rows if decision != "accepted"}
+        return {
+            value
+            for (value,) in connection.execute("SELECT value FROM versions WHERE ending IS NULL AND to_seq > 1e18")
+        }
 
 
 TALK = [line(1, None, FIRST), line(2, 1, "Noted.", "assistant"), line(3, 2, MOVED), line(4, 3, "Done.", "assistant")]
@@ -151,6 +153,7 @@ def test_a_message_that_is_now_split_otherwise_is_not_stored_again(tmp_path, mon
     with closing(Database.scratch("test")) as database:
         with monkeypatch.context() as earlier:
             earlier.setattr(messages, "split", split_as_first_released)
+            earlier.setattr("memscope_store.intake.ingest.name_turns", lambda *_, **__: None)
             assert ingest(database, [read(path)]).turns == 1
         assert ingest(database, [read(path)]).turns == 0
 

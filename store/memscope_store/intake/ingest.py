@@ -12,9 +12,12 @@ from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
+from memscope_store.formats import message_list
 from memscope_store.formats.records import TURN_FILE, Contents
 from memscope_store.intake.outside import Importer
-from memscope_store.intake.staging import Staging, identified
+from memscope_store.intake.rewinding import Rewinding
+from memscope_store.intake.staging import Appended, Staging, identified
+from memscope_store.intake.undated import is_piped, name_turns
 from memscope_store.intake.versions import VersionImporter
 from memscope_store.log.connection import explained
 from memscope_store.model.state import DECISIONS, Decision
@@ -48,6 +51,8 @@ class Report:
     gated: int = 0
     superseded: int = 0
     pruned: int = 0
+    # Turns that had been stored, and that their own program has taken back since.
+    undone: int = 0
     # What an extractor used, and the turns that it left to the rules.
     tokens: int = 0
     fell_back: int = 0
@@ -60,12 +65,15 @@ class Report:
             self.duplicates += 1
             return
         self.turns += 1
+        self.count_decisions(decisions)
+
+    def count_decisions(self, decisions: list[Decision]) -> None:
         for decision in decisions:
             self.__dict__[decision.decision] += 1
 
     def add(self, later: "Report") -> None:
         """Reading a file again meets its old turns again, so those are not counted."""
-        for name in ("turns", "skipped", "tokens", "fell_back", *DECISIONS):
+        for name in ("turns", "skipped", "undone", "tokens", "fell_back", *DECISIONS):
             self.__dict__[name] += later.__dict__[name]
 
 
@@ -85,6 +93,10 @@ class Ingest:
         self._skip_bad, self._lenient = skip_bad, lenient
         self._progress = progress
         self._staging = Staging()
+        self._rewinding = Rewinding(self._staging)
+        self._files = 0
+        # By number, the files that have undated turns: the path, and whether only its end was read.
+        self._undated: dict[int, tuple[str, bool]] = {}
         # Each outside file, with the first of its problems.
         self._passed_over: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._outside: list[tuple[Contents, str | None]] = []
@@ -135,11 +147,26 @@ class Ingest:
             with database.writing() as writer:
                 for decisions in importer.finish(writer, whole=problem is None):
                     self.report.count(decisions)
+        self._compare_with(database)
         if self._extractor is None:
             self._in_batches(database, self._staging, Writer.take, self._staging.count)
         else:
             self._one_by_one(database, self._extractor)
         return self.report
+
+    def _compare_with(self, database: Database) -> None:
+        """Settle which staged turns are new to the store, and which stored ones no longer count."""
+        if not (self._undated or self._rewinding):
+            return
+        with database.writing() as writer:
+            for file, (path, continues) in self._undated.items():
+                name_turns(self._staging, file, path, writer.log.connection, continues=continues)
+            undone, decisions = self._rewinding.settle(writer.log)
+            # What it remembers of recent talk may be among them.
+            writer.spent |= bool(undone)
+        self.report.undone += undone
+        self.report.count_decisions(decisions)
+        self.report.duplicates += self._staging.passed_over
 
     def _one_by_one(self, database: Database, extractor: "ContextExtractor") -> None:
         """Each turn is committed before the next is read: it is that one's context, and a rerun need not pay for it."""
@@ -177,17 +204,32 @@ class Ingest:
     def _stage(self, contents: Contents) -> str | None:
         """Returns the first problem that was skipped."""
         first, before = None, self._staging.count
+        self._files += 1
+        piped = is_piped(contents)
         for place, given in identified(contents.turns):
             if isinstance(turn := _completed(given), Turn):
-                self._staging.add(turn, place)
+                self._add(contents, turn, place, piped=piped)
                 if self._staging.count % 2000 == 0:
                     self._progress("Checking", self._staging.count, None)
             else:
                 self._refuse(place, str(turn), self._skip_bad or (self._lenient and bool(contents.format)))
+                self._rewinding.note_damage(self._files)
                 first = first or f"{place}: {mask(str(turn))}"
         if first and not (self._skip_bad or contents.records or self._staging.count > before or self._outside):
             raise InputError(first)
         return first
+
+    def _add(self, contents: Contents, turn: Turn, place: str, *, piped: bool) -> None:
+        if contents.format and contents.format.name != message_list.FORMAT.name:
+            self._staging.add(turn, place)
+            self._rewinding.note(self._files, contents.format, turn)
+        elif turn.named or turn.at is not None:
+            self._staging.add(turn, place)
+        elif piped:
+            self._staging.add(turn._replace(identity=None, formerly=(), former_id=None), place)
+        else:
+            self._staging.add(turn, place, self._files)
+            self._undated[self._files] = contents.path, isinstance(contents.turns, Appended)
 
     def _refuse(self, place: str, cause: str, skip: bool) -> None:
         # The cause may quote the line.

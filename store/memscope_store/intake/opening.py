@@ -16,7 +16,6 @@ from memscope_store.log.connection import is_store
 
 if TYPE_CHECKING:
     from memscope_store.intake.feeds import AnyFeed
-    from memscope_store.intake.second_thoughts import SecondThoughts
 
 __all__ = ["Opened", "is_store"]
 
@@ -31,7 +30,6 @@ class Opened:
     database: Database
     is_native: bool
     _feed: "AnyFeed"
-    _thoughts: "SecondThoughts"
     _seen: Fingerprint
 
     def __init__(
@@ -69,7 +67,7 @@ class Opened:
     def refresh(self, progress: Progress = unwatched) -> bool:
         """Catch up with the file. Returns whether there may be something new to show."""
         if not self.path:
-            return _catch_up(self.database, self._feed, self._thoughts, progress)
+            return _catch_up(self.database, self._feed, progress)
         if not self.path.exists():
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
@@ -78,15 +76,13 @@ class Opened:
                 return self._read_again()
             # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
-                has_news = _catch_up(self.database, self._feed, self._thoughts, progress)
-                if not self._thoughts.found:
-                    return has_news
+                return _catch_up(self.database, self._feed, progress)
             old = self.database
             self._feed.release()
             self._load(progress)
             old.close()
             return True
-        if replaced or (self._frozen and self._seen != fingerprint(self.path)):
+        if replaced or (self._frozen and self._seen != fingerprint(self.path)) or self._was_created():
             # Closed first: the new file must not share the old one's WAL index.
             self.database.close()
             try:
@@ -97,6 +93,16 @@ class Opened:
             return True
         before, self._version = self._version, self._data_version()
         return before != self._version
+
+    def _was_created(self) -> bool:
+        """A file with no schema yet is shown as an empty store in memory. Its first commit may come at any time."""
+        assert self.path
+        if not _is_in_memory(self.database) or not fingerprint(self.path):
+            return False
+        if not is_store(self.path):
+            return True
+        with Database.open(self.path, readonly=True) as database:
+            return not _is_in_memory(database)
 
     @property
     def settled_at(self) -> int | None:
@@ -136,28 +142,32 @@ class Opened:
     def _read_whole(self, progress: Progress) -> None:
         # Imported here so that opening a memscope store does not pay for the readers.
         from memscope_store.intake.feeds import feed_for
-        from memscope_store.intake.second_thoughts import SecondThoughts
 
         feed = feed_for(self.source, self.vectors, self._scope)
         database = self._empty(str(self.source))
-        _catch_up(database, feed, thoughts := SecondThoughts(), progress)
+        _catch_up(database, feed, progress)
         feed.live = True
-        self.database, self._feed, self._thoughts = database, feed, thoughts
+        self.database, self._feed = database, feed
 
     def _data_version(self) -> int:
         with self.database.connected() as connection:
             return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
-def _catch_up(database: Database, feed: "AnyFeed", thoughts: "SecondThoughts", progress: Progress = unwatched) -> bool:
+def _catch_up(database: Database, feed: "AnyFeed", progress: Progress = unwatched) -> bool:
     from memscope_store.intake.ingest import Ingest
 
     # Another program's file is read as far as it can be, and the screen says so. Our own format is held to its rules.
     with closing(Ingest(skip_bad=feed.live, lenient=True, progress=progress)) as job:
-        job.check(thoughts.watching(feed.news()), database)
+        job.check(feed.news(), database)
         report = job.write(database)
     feed.taken()
-    return bool(report.turns or report.skipped)
+    return bool(report.turns or report.undone or report.skipped)
+
+
+def _is_in_memory(database: Database) -> bool:
+    with database.connected() as connection:
+        return not connection.execute("SELECT CAST(file AS BLOB) FROM pragma_database_list").fetchone()[0]
 
 
 def _file_id(path: Path) -> tuple[int, int]:

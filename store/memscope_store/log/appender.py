@@ -12,6 +12,7 @@ from memscope_store.log.connection import insert_rows
 from memscope_store.log.drafts import UNSEALED, is_draft
 from memscope_store.log.policies import policy_at
 from memscope_store.log.projector import Projector
+from memscope_store.log.rewinds import rewound_sources
 from memscope_store.log.rows import (
     ALL_SCOPES,
     DIGEST_SIZE,
@@ -71,6 +72,7 @@ class Appender:
         self._scopes: dict[str, Scope] = {}
         self._pending: dict[str, list[tuple[Any, ...]]] = {table: [] for table in _TABLES}
         self._identities: set[bytes] = set()
+        self._rewound: dict[int, set[int]] = {}
         self._salts: list[bytes] = []
         self.before_flush: list[Callable[[], None]] = []
         self.is_draft = is_draft(connection)
@@ -98,6 +100,12 @@ class Appender:
     def has_seen(self, identity: bytes) -> bool:
         sql = "SELECT 1 FROM sources WHERE identity = ?"
         return identity in self._identities or bool(self.connection.execute(sql, (identity,)).fetchone())
+
+    def rewound(self, scope: int) -> set[int]:
+        """The scope's sources that no longer count. Whoever logs a rewind adds to it."""
+        if scope not in self._rewound:
+            self._rewound[scope] = rewound_sources(self.connection, scope)
+        return self._rewound[scope]
 
     def set_policy(self, policy: Policy) -> None:
         """Record a policy for the store. Each scope takes it up at its own clock, so its past keeps the old one."""

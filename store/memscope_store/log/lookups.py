@@ -1,6 +1,8 @@
 """Searches that a writer makes on behalf of capture. Each flushes first, so that it sees the batch so far."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from itertools import islice
 from typing import NamedTuple
 
 from memscope_store.base.times import FOREVER, HOUR
@@ -100,10 +102,12 @@ def turns_before(log: Appender, source: SourceRow, most: int) -> list[Said]:
         among = f"session IS ?2 AND id IN ({latest})"
     sql = f"""
     SELECT id, role, {words}, at FROM sources WHERE {among} AND at BETWEEN ?3 - {LONGEST_PAUSE} AND ?3 AND +id < ?4
-    AND role NOT IN ('system', '{UNDONE}') ORDER BY at DESC, id DESC LIMIT ?5
+    AND role NOT IN ('system', '{UNDONE}') ORDER BY at DESC, id DESC
     """
-    rows = log.connection.execute(sql, (source.scope, source.session, source.at, source.id, most))
-    return list(map(Said._make, rows))
+    rows = log.connection.execute(sql, (source.scope, source.session, source.at, source.id))
+    rewound = log.rewound(source.scope)
+    with closing(rows):
+        return list(islice((Said._make(row) for row in rows if row[0] not in rewound), most))
 
 
 def as_said(source: SourceRow, body: bytes | None) -> Said | None:
@@ -131,7 +135,7 @@ def users_turns(log: Appender, scope: int, term: str, most: int) -> list[int]:
     ORDER BY s.id DESC
     """
     arguments = matching(scope, [role_word("user")], [term]), matching(scope, [term]), most
-    return [source for (source,) in log.connection.execute(sql, arguments)]
+    return [source for (source,) in log.connection.execute(sql, arguments) if source not in log.rewound(scope)]
 
 
 def body_of(log: Appender, source: int) -> bytes:

@@ -7,7 +7,7 @@ from functools import cache
 from memscope_store.base.words import STEMMER_VERSION, index_text
 
 # Raise this when the same log would be projected differently. tests/store/test_released_formats.py notices.
-_REVISION = 3
+_REVISION = 4
 # Where projections are kept: in the file or, for a reader of outdated ones, beside it in the connection.
 IN_FILE, PRIVATE = "main", "temp"
 

@@ -57,6 +57,10 @@ class Projector:
     def input(self, event: EventRow, policy: Policy) -> None:
         evidence = unpack(event.evidence)
         self._uses += [(slot, fact, event.known_at, event.seq) for slot, fact in evidence.get("used", ())]
+        for slot_id, closed_at in evidence.get("reopens", ()):
+            slot = self.slots.get(slot_id)
+            slot.closed_at = closed_at
+            self.slots.touch(slot)
         if evidence.get("restates_staleness"):
             for slot in map(self.slots.get, self.slots.ids_in(event.scope)):
                 for held in list(slot.held.values()):

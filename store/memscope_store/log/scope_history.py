@@ -61,11 +61,13 @@ def withdrawn_at(log: Appender, slot: int, value: Value | None, after: int) -> i
     """When this value, or the whole slot, was last withdrawn, if that was after `after`."""
     log.flush()
     sql = f"""
-    SELECT at, value FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2
+    SELECT at, value, source FROM events WHERE slot = ?1 AND known_at > ?2 AND at > ?2
     AND (rule IN ({_WITHDRAWALS}) OR (decision = 'superseded' AND json_extract(evidence, '$.newer')))
     """
     rows = log.connection.execute(sql, (slot, after))
-    return max((at for at, gone in rows if gone is None or fold(str(gone)) == fold(str(value))), default=0)
+    rewound = log.rewound(log.slots.get(slot).scope) if slot <= log.slots.last_id else set()
+    standing = ((at, gone) for at, gone, source in rows if source not in rewound)
+    return max((at for at, gone in standing if gone is None or fold(str(gone)) == fold(str(value))), default=0)
 
 
 def last_state(log: Appender, slot: int, fact: int) -> tuple[dict[str, Any] | None, int]:
@@ -93,18 +95,23 @@ def stored_body(connection: sqlite3.Connection, identity: bytes | None) -> bytes
 
 
 def is_stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn: Turn) -> bool:
-    """A turn's identity covers its masked text, and releases differ in what they mask."""
+    return stored_masked_otherwise(connection, scope, turn) is not None
+
+
+def stored_masked_otherwise(connection: sqlite3.Connection, scope: int, turn: Turn) -> bytes | None:
+    """Its identity there. That covers a turn's masked text, and releases differ in what they mask."""
     # Without a session, only the index of identities leads to the turns of one time.
     of_its_time = (
         "identity > ?4 AND identity < ?5" if turn.session is None else "scope = ?1 AND session = ?2 AND at = ?3"
     )
     sql = f"""
-    SELECT CAST(body AS BLOB) FROM (SELECT body, scope, session FROM sources WHERE {of_its_time} LIMIT 20)
+    SELECT coalesce(identity, x''), CAST(body AS BLOB)
+    FROM (SELECT identity, body, scope, session FROM sources WHERE {of_its_time} LIMIT 20)
     WHERE scope = ?1 AND session IS ?2 AND length(CAST(body AS BLOB)) = ?6
     """
     at = turn.at or 0
     rows = connection.execute(sql, (scope, turn.session, at, time_prefix(at), time_prefix(at + 1), len(turn.body)))
-    return any(body != turn.body and differ_only_in_stars(body, turn.body) for (body,) in rows)
+    return next((found for found, body in rows if body != turn.body and differ_only_in_stars(body, turn.body)), None)
 
 
 def has_input(connection: sqlite3.Connection, rule: str, evidence: Mapping[str, Any]) -> bool:

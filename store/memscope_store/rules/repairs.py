@@ -24,6 +24,33 @@ _STANDING = (
 TAKEN_BACK = ("forgotten", "reverted", "corrected")
 
 
+class Cause(NamedTuple):
+    """Why some turns stop counting: the rule by which their facts go, and the words for each effect."""
+
+    rule: str
+    gone: str
+    as_before: str
+    back: str
+
+
+FORGOTTEN_SESSION = Cause(
+    "forgotten",
+    "was forgotten by a repair, with the session that it came from",
+    "stands as it did before the forgotten session",
+    "the session that displaced it was forgotten",
+)
+
+
+def rewound(why: str) -> Cause:
+    """Like a correction, and unlike a repair, it does not hold off words that were said before it."""
+    return Cause(
+        "corrected",
+        f"no longer counts: the turn that stated it was {why}",
+        f"stands as it did before a turn that was {why}",
+        f"the turn that displaced it was {why}",
+    )
+
+
 class Past(NamedTuple):
     """One recorded decision on a slot. `role` is None where no turn caused it."""
 
@@ -113,8 +140,8 @@ def many(slot: SlotState) -> list[Decision]:
     return [Decision(ACCEPTED, "many-valued", reason, None)] if slot.kind == "one" else []
 
 
-def forget(facts: Iterable[Held], cause: str = "") -> list[Decision]:
-    return [_taken(PRUNED, "forgotten", held, f"was forgotten by a repair{cause}") for held in facts]
+def forget(facts: Iterable[Held]) -> list[Decision]:
+    return [_taken(PRUNED, "forgotten", held, "was forgotten by a repair") for held in facts]
 
 
 def tainted(history: Sequence[Past], session: set[int]) -> set[int]:
@@ -140,19 +167,16 @@ def displaced(slot: SlotState, history: Sequence[Past], session: set[int], unsou
     return list(reversed(found))
 
 
-def forget_session(
-    slot: SlotState, unsound: set[int], returning: Sequence[Held], rewound: Sequence[Held]
+def take_back(
+    slot: SlotState, unsound: set[int], returning: Sequence[Held], earlier_states: Sequence[Held], cause: Cause
 ) -> list[Decision]:
-    """`rewound` are current facts as they stood before the session confirmed, disputed or doubted them."""
-    leaving = forget(
-        (held for held in slot.held.values() if held.fact in unsound), ", with the session that it came from"
-    )
+    """`earlier_states` are current facts as they stood before the turns confirmed, disputed or doubted them."""
+    leaving = [_taken(PRUNED, cause.rule, held, cause.gone) for held in slot.held.values() if held.fact in unsound]
     returning = [held for held in returning if not _is_held(slot, held, unsound)]
-    rewinds = [_stands("restored", held, "stands as it did before the forgotten session") for held in rewound]
     return [
-        *rewinds,
+        *(_stands("restored", held, cause.as_before) for held in earlier_states),
         *leaving,
-        *_restored(slot, returning, len(leaving), "the session that displaced it was forgotten"),
+        *_restored(slot, returning, len(leaving), cause.back),
     ]
 
 

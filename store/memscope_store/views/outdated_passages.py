@@ -47,8 +47,8 @@ def checked(lens: Lens, passage: Fact) -> Fact | None:
             if ended.rule == "forgotten":
                 return None
             newer = successor(lens, old)
-            # The value has come back since.
-            if newer and newer.value == old.value:
+            # The value has come back since, or only a turn that was rewound stated it.
+            if (newer and newer.value == old.value) or (ended.rule == "corrected" and ended.source is None):
                 continue
         if POSSIBLY_OUTDATED not in passage.flags:
             passage = replace(passage, flags=(*passage.flags, POSSIBLY_OUTDATED))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from memscope_store.base.words import matching, role_word, stem, terms, words
 from memscope_store.capture.sentences import own_sentences
+from memscope_store.log.rewinds import rewound_sources
 from memscope_store.views.lens import Lens
 from memscope_store.views.query import Scorer, Stems
 from memscope_store.views.search import Search
@@ -52,7 +53,8 @@ class TurnSearch:
     def __init__(self, search: Search) -> None:
         self._lens, self._query = search.lens, search.query
         self.last = _last_source(search.lens)
-        self._turns: dict[int, Turn | None] = {}
+        rewound = rewound_sources(self._lens.connection, self._lens.scope, self._lens.until)
+        self._turns: dict[int, Turn | None] = dict.fromkeys(rewound)
         self.named_speakers: set[str] = set()
         self._sides: dict[tuple[int, bool], int | None] = {}
         senses = [sense for senses in search.query.senses.values() for sense in senses]

@@ -6,6 +6,7 @@ from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
 from memscope_store.log.appender import CLAIM_MARKS, Appender, Heard
 from memscope_store.log.entries import Entry, entries
+from memscope_store.log.rewinds import REWIND
 from memscope_store.log.rows import ALL_SCOPES, ObservationRow, unpack
 from memscope_store.log.slot_history import observation_row
 from memscope_store.metabolism import sleep_scope
@@ -17,6 +18,7 @@ from memscope_store.repair.planning import Repair, record
 from memscope_store.rules.rejections import unfiled
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import head
+from memscope_store.write.taking_back import rewind
 from memscope_store.write.writer import Writer
 
 # Takes each policy that the store recorded, and gives the one to run in its place.
@@ -88,6 +90,9 @@ class Rerun:
             sleep_scope(log, scope, event.known_at)
         elif event.rule == "repair":
             record(log, scope, Repair(**unpack(event.evidence)), event.known_at)
+        elif event.rule == REWIND:
+            evidence = unpack(event.evidence)
+            rewind(log, scope, set(evidence["sources"]), evidence["why"])
         elif event.rule == "recall" or (event.rule == "brief" and scope.policy.brief.strengthens):
             used = [found for fact in unpack(event.evidence).get("facts", ()) if (found := _counterpart(log, fact))]
             log.input(scope, event.rule, event.known_at, "", {"used": used})
