@@ -36,10 +36,12 @@ def test_content_does_what_text_does(cli, tmp_path, keys, current, piped):
     assert found == outcome("text") and [value for value, *_ in found] == current
 
 
-def test_an_apis_array_is_one_conversation_and_is_not_stored_again_as_lines(cli, path, tmp_path):
+def test_an_apis_array_is_one_conversation_and_is_not_stored_again_as_lines(cli, path, tmp_path, monkeypatch):
     messages = [{"role": "user", "content": said} for said in SAID]
     (file := tmp_path / "chat.json").write_text(json.dumps(messages))
-    cli("ingest", path, file)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("memscope_store.intake.ingest.name_turns", lambda *_, **__: None)
+        cli("ingest", path, file)
     assert sorted(values(cli.json("facts", path))) == ["March", "May"]
     file.write_text(jsonl(messages))
     assert cli.json("ingest", path, file)["duplicates"] == 2

@@ -150,8 +150,8 @@ def test_a_turn_counts_again_each_time_that_its_branch_is_taken_up(take):
     lines = talk()
     take(lines)
     for n in (5, 7, 9):
-        assert take(lines := [*lines, line(n, n - 2 if n > 5 else 2, OTHER)]) == ["Postgres"]
-        assert take(lines := [*lines, line(n + 1, n - 1, "Carry on.")]) == ["MySQL"]
+        lines += [line(n, n - 2 if n > 5 else 2, OTHER), line(n + 1, n - 1, "Carry on.")]
+        assert (take(lines[:-1]), take(lines)) == (["Postgres"], ["MySQL"])
 
 
 def test_a_turn_that_came_undone_can_become_live(take):
