@@ -69,6 +69,12 @@ def test_a_file_that_grows_is_edited_or_is_copied_adds_only_what_is_new(added):
     assert added("April", "June", "July", "May", "May", "August", "March", name="moved") == 1
 
 
+def test_an_erased_turn_stays_so_when_its_file_is_rewritten_around_it(added, cli, path, held):
+    added("May", "June", "July")
+    cli("forget", path, "--slot", "deadline", "--erase", "--yes")
+    assert (added("July"), added("May"), held()) == (0, 0, [])
+
+
 def test_a_file_that_an_earlier_release_stored_is_not_stored_again(added, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(ingest, "name_turns", lambda *_, **__: None)

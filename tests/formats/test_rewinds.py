@@ -184,6 +184,13 @@ def test_what_another_session_said_too_stays(take, path):
     assert take([*talk(), REWIND]) == ["MySQL"]
 
 
+def test_what_was_history_only_because_of_the_rewound_turn_becomes_current(take):
+    take(talk())
+    between = {**line(9, None, "The orders database is SQLite.", session="other"), "timestamp": at(2)}
+    assert take([between], "other.jsonl") == ["MySQL"]
+    assert take([*talk(), REWIND]) == ["SQLite"]
+
+
 def test_an_older_copy_of_the_transcript_revives_nothing(take):
     take(talk(), "old.jsonl")
     take([*talk(), REWIND])

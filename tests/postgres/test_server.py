@@ -79,6 +79,15 @@ def test_mem0_owners_are_the_same_in_the_query_as_on_screen(cli, mem0):
         assert values(cli.json("facts", mem0.url, "--scope", scope)) == wanted != []
 
 
+def test_copying_the_scope_with_no_owner_copies_nobody_elses(cli, mem0, path):
+    mem0.add(1, "Likes tea", user_id="ana")
+    mem0.add(2, "The office shuts at six")
+    cli("ingest", path, mem0.url, "--scope", "default")
+    assert values(cli.json("facts", path)) == ["The office shuts at six"]
+    cli("ingest", path, mem0.url)
+    assert cli.json("ingest", path, mem0.url, "--scope", "default")["pruned"] == 0
+
+
 def test_the_documented_index_serves_a_scope(mem0):
     from memscope_store.formats.postgres.selection import MEM0_OWNER
 

@@ -153,6 +153,19 @@ def test_a_doubtful_time_is_refused(text, message):
 
 
 @pytest.mark.parametrize(
+    "text", ["2026-07-01 10:00 CET,212", "Time (PST),value\n2026-07-01 10:00,212", "2026-01-05 10:00 BST,212"]
+)
+def test_an_abbreviation_out_of_its_season_is_a_bad_row(text):
+    ((_, error),) = rows(text)
+    assert "whose clocks differed" in str(error)
+
+
+def test_abbreviations_tell_apart_the_hour_that_comes_twice():
+    (first, _), (second, _) = readings("2025-10-26 02:30 CEST,1\n2025-10-26 02:30 CET,2")
+    assert (first, second) == ("2025-10-26T00:30:00Z", "2025-10-26T01:30:00Z")
+
+
+@pytest.mark.parametrize(
     ("when", "cause"), [("09:00 XYZ", "'XYZ' is not a known time zone"), ("02:30 Europe/Berlin", "twice or never")]
 )
 def test_a_time_that_its_zone_does_not_settle_is_a_bad_row(when, cause):
@@ -212,7 +225,9 @@ def test_remarks_other_numbers_and_witnesses_leave_one_series(cli, path):
     assert len(rows(long_table("time,speaker,value", values=PLAIN))) == 4
     assert len(rows(f"time,errors,value\n{FIRST},0,5\n2026-03-02,1,6\n{SECOND},0,7")) == 3
     one_liar = f"time,sensor,value\n{FIRST},a,21.0\n{FIRST},b,21.2\n{FIRST},c,90"
-    result = cli("ingest", path, "-", "--slot", "heat", stdin=one_liar)
+    assert "lie far apart" in cli("ingest", path, "-", "--slot", "heat", stdin=one_liar, status=2).err
+    assert cli.json("ingest", path, "-", "--slot", "heat", stdin=one_liar.replace("sensor", "speaker"))["turns"] == 3
+    result = cli("ingest", path, "-", "--slot", "warmth", stdin=one_liar.replace(",90", ",21.1"))
     assert "Added 3 turns" in result.out and "'sensor' names several speakers" in result.err
 
 

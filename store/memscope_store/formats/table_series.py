@@ -65,7 +65,7 @@ def _check_speakers(groups: _Groups, column: int, layout: Layout, slot: str, tel
         return
     named = f"{layout.shown[column]} names several speakers ({_listed(groups)})"
     ways_out = _ways_out(slot, column, layout)
-    if 2 * _agreeing(groups) <= len(groups):
+    if _agreeing(groups) < len(groups):
         raise InputError(
             f'{named} whose readings lie far apart; {ways_out}. If they measure one thing, head it "speaker"'
         )

@@ -15,6 +15,14 @@ _NAMES_BY_HOURS = {
 }  # fmt: skip
 _HOURS = {name: hours for hours, names in _NAMES_BY_HOURS.items() for name in names.split()}
 _REGIONS = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
+# People write these all year round for the place's clock, and programs only for the fixed offset.
+_PLACES = {
+    "America/Anchorage": "AKST AKDT", "America/Los_Angeles": "PST PDT", "America/Denver": "MST MDT",
+    "America/New_York": "EST EDT", "America/St_Johns": "NST NDT", "Europe/Lisbon": "WET WEST", "Europe/London": "BST",
+    "Europe/Berlin": "CET CEST MEZ MESZ", "Europe/Athens": "EET EEST", "Australia/Adelaide": "ACST ACDT",
+    "Australia/Sydney": "AEST AEDT", "Pacific/Auckland": "NZST NZDT",
+}  # fmt: skip
+_PLACE_OF = {name: place for place, names in _PLACES.items() for name in names.split()}
 _AMBIGUOUS = {
     "CST": "the central US (-06:00), China (+08:00) or Cuba (-05:00)",
     "CDT": "the central US (-05:00) or Cuba (-04:00)",
@@ -65,6 +73,15 @@ def in_zone(wall_clock: datetime, name: str) -> datetime:
         raise InputError(
             f"{moment:%Y-%m-%d %H:%M} came twice or never in {name}, as the clocks changed; give it an offset", "at"
         )
+    if (place := _PLACE_OF.get(name.upper())) and (local := _zone(place)):
+        # Both folds, since in the hour that comes twice the abbreviation tells which is meant.
+        offsets = {wall_clock.replace(tzinfo=local, fold=fold).utcoffset() for fold in (0, 1)}
+        if moment.utcoffset() not in offsets:
+            raise InputError(
+                f"{moment:%Y-%m-%d %H:%M} {name} could be {moment:%z} or the time in {place}, whose clocks differed "
+                f"from {name} on that day; {_FIX}",
+                "at",
+            )
     return moment.astimezone(UTC)
 
 

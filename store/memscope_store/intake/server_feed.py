@@ -3,12 +3,16 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
+from memscope_store.base.masking.labels import stored_label
 from memscope_store.base.sources import Server, Source
 from memscope_store.formats.postgres.reader import Reader
-from memscope_store.formats.records import Contents, Format
+from memscope_store.formats.records import Contents, Format, text_of
+from memscope_store.formats.turns import MOST_NAME_CHARACTERS
+from memscope_store.model.turns import DEFAULT_SCOPE
 
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
@@ -28,6 +32,7 @@ class ServerFeed:
         self.live = live
         self.formats: set[Format | None] = set()
         self._reader = Reader(server, history, scope)
+        self._scope = scope
         self._lock = threading.Lock()
         self._seen: object = None
         self._due_at = 0.0
@@ -57,6 +62,14 @@ class ServerFeed:
             self._due_at = 0.0
             self._lock.release()
 
+    def _narrowed(self, contents: Contents) -> Contents:
+        """The server cannot select a scope whose name is ours, such as that of the memories with no owner."""
+        if self._scope is None or contents.path.endswith(part := f" (scope {self._scope})"):
+            return contents
+        owners = {record.key: label for record in contents.records if (label := _label(record.scope))}
+        records = [record for record in contents.records if owners.get(record.key, DEFAULT_SCOPE) == self._scope]
+        return replace(contents, path=contents.path + part, records=records)
+
     def _poll(self) -> None:
         with self._lock:
             if (began := time.monotonic()) < self._due_at:
@@ -65,7 +78,7 @@ class ServerFeed:
                 # Before the rows, so that a write between two of their pages shows as a change next time.
                 seen = self._reader.fingerprint()
                 if seen != self._seen:
-                    self._untaken, self._seen = self._reader.read(), seen
+                    self._untaken, self._seen = [self._narrowed(each) for each in self._reader.read()], seen
                 self._trouble = None
             except MemscopeError as error:
                 self._trouble = error
@@ -74,3 +87,7 @@ class ServerFeed:
             self._due_at = ended + min(rest, _LONGEST_REST_SECONDS) if self.live else 0.0
             if not self.live:
                 self._reader.close()
+
+
+def _label(owner: str | None) -> str:
+    return stored_label(text_of(owner).strip()[:MOST_NAME_CHARACTERS])

@@ -20,6 +20,7 @@ _EDITION_BYTES = _PATH_BYTES + _NUMBER_BYTES
 # The edition of what earlier releases stored.
 _UNNAMED = b""
 _STARTING_WITH = "SELECT identity FROM sources WHERE identity BETWEEN ?1 AND ?2"
+_ERASED = f"{_STARTING_WITH} AND NOT length(salt)"
 
 
 def is_piped(contents: Contents) -> bool:
@@ -64,14 +65,26 @@ def _identities(
 ) -> Iterator[tuple[bytes, int]]:
     openings = {key: edition for edition in (*originals, own) for key in _opening(store, edition)} if store else {}
     room = _OPENING_TURNS - list(openings.values()).count(own)
+    erased = _erased_openings(store, own[:_PATH_BYTES]) if store else {}
     for n, key in staging.undated(file):
         if key in openings:
             yield openings[key] + key, n
+        elif store and (tombstone := erased.get(key) or _erased_with(store, key)):
+            # What a person erased stays so, however its file has changed around it.
+            yield tombstone, n
         elif store and (editions := _editions_with(store, key) & {own, *originals}):
             yield key + min(editions), n
         else:
             yield (own + key if room > 0 else key + own), n
             room -= 1
+
+
+def _erased_openings(store: sqlite3.Connection, name: bytes) -> dict[bytes, bytes]:
+    return {identity[_EDITION_BYTES:]: identity for (identity,) in store.execute(_ERASED, _span(name))}
+
+
+def _erased_with(store: sqlite3.Connection, key: bytes) -> bytes | None:
+    return next((identity for (identity,) in store.execute(_ERASED, _span(key)).fetchall()), None)
 
 
 def _editions_with(store: sqlite3.Connection, key: bytes) -> set[bytes]:

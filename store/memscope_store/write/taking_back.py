@@ -2,6 +2,7 @@
 
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rewinds import REWIND, closed_without, observations_from, slots_touched
+from memscope_store.log.scope_history import withdrawn_at
 from memscope_store.log.slot_history import last_standing, slot_history
 from memscope_store.model.state import Decision, Held, SlotState
 from memscope_store.rules import repairs as rules
@@ -41,9 +42,23 @@ def without(
         return doubted or bool({held.observation, held.disputed_by} & void)
 
     returning = [held for fact in rules.displaced(slot, history, void, unsound) if (held := before(fact))]
+    if slot.kind == "one" and slot.held and unsound.issuperset(slot.held):
+        # What arrived late may have been history only because of the facts that now go.
+        sound = filter(None, map(before, {past.fact for past in history if past.fact} - unsound - void))
+        latest = max(sound, key=lambda held: (held.confirmed_at or 0, held.fact), default=None)
+        if latest and _only_came_late(log, slot, history, latest):
+            returning = [latest]
     earlier_states = [
         earlier._replace(rivalled=held.rivalled)
         for held in slot.held.values()
         if held.fact not in unsound and is_touched(held) and (earlier := before(held.fact))
     ]
     return rules.take_back(slot, unsound, returning, earlier_states, cause)
+
+
+def _only_came_late(log: Appender, slot: SlotState, history: list[rules.Past], held: Held) -> bool:
+    at = held.confirmed_at or 0
+    fates = [past.rule for past in history if past.fact == held.fact]
+    return (
+        fates == ["backfill"] and held.vouched and max(slot.closed_at, withdrawn_at(log, slot.id, held.value, at)) < at
+    )
