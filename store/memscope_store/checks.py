@@ -1,5 +1,6 @@
 """A file of `[[expect]]` tables: what questions must and must not recall."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.base.quoting import toml_string
 from memscope_store.base.text_files import encoding_of, read_text
-from memscope_store.base.words import query_terms
+from memscope_store.base.words import query_terms, stem
+from memscope_store.capture.english.kinds import PRODUCTS, concept
 from memscope_store.model.answers import Explanation, Fact
 from memscope_store.model.state import GATED
 from memscope_store.model.turns import NOTE, Value, fold, show_value
@@ -24,6 +26,14 @@ from memscope_store.views.recall import recall, sole_scope
 _KEYS = "ask", "scope", "as_of", "has", "lacks"
 _RECALLED = 5
 _MOST_ASKED_WORDS = 30
+# These scripts put no space between words.
+_LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]"
+# What makes another word or number of the text that follows it, or denies that text.
+_JOINED_BEFORE = re.compile(rf"(?:{_LETTER}|\b(?:non|un|anti|ex)-|(?:\b(?:not|no|never|no longer)|n['’]t) (?:an? )?)$")
+_NUMBER_BEFORE = re.compile(r"(?:\d[.,]|(?<!\w)[-−.])$")
+_JOINED_AFTER = re.compile(rf"{_LETTER}|\+\+|#")
+_NUMBER_AFTER = re.compile(r"[.,]\d")
+_UNIT = re.compile(r"(?:[mnµ]?s|sec|min|h|d|[kmgt]i?b|px|[kcm]m|[km]?g|[ap]m|st|nd|rd|th)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,8 +130,7 @@ def check_for(explanation: Explanation) -> dict[str, Any] | None:
 
 def _arguments(ask: str, scope: str, right: Fact | None, wrong: Value | None) -> dict[str, Any] | None:
     has, lacks = [show_value(right.value)] if right else [], [] if wrong is None else [show_value(wrong)]
-    # "Is vegetarian no more" holds "Is vegetarian", so that check could never pass.
-    if not query_terms(ask) or (right and lacks and _holds(right.value, lacks[0])):
+    if not query_terms(ask) or (right and lacks and _slips_in(right.value, lacks[0], has)):
         return None
     return {"ask": ask, "scope": scope, "has": has, "lacks": lacks}
 
@@ -147,12 +156,49 @@ def _holds(value: Value, text: str) -> bool:
     return fold(text) in fold(show_value(value))
 
 
+def _has(value: Value, text: str) -> bool:
+    """As whole words and numbers. Another name of the same product counts, as PostgreSQL does for Postgres."""
+    shown, wanted = _one_name_each(fold(show_value(value))), _one_name_each(fold(text))
+    starts = (found.start() for found in re.finditer(f"(?={re.escape(wanted)})", shown))
+    return any(_stands_alone(shown[max(at - 20, 0) : at], wanted, shown[at + len(wanted) :][:20]) for at in starts)
+
+
+def _one_name_each(text: str) -> str:
+    return re.sub(r"[a-z0-9]+", lambda word: concept(stem(word[0])) if word[0] in PRODUCTS else word[0], text)
+
+
+def _stands_alone(before: str, text: str, after: str) -> bool:
+    if re.match(_LETTER, text) and _JOINED_BEFORE.search(before):
+        return False
+    if text[0].isdigit() and _NUMBER_BEFORE.search(before):
+        return False
+    if text[-1].isdigit() and (_NUMBER_AFTER.match(after) or _UNIT.match(after)):
+        return not _NUMBER_AFTER.match(after)
+    return not (re.match(_LETTER, text[-1]) and _JOINED_AFTER.match(after))
+
+
+def _slips_in(value: Value, text: str, wanted: Sequence[str]) -> bool:
+    """Anywhere, even inside a word, but for inside a longer text that the fact must have."""
+    shown = fold(show_value(value))
+    for longer in (each for each in wanted if fold(each) != fold(text) and _holds(each, text) and _has(value, each)):
+        shown = re.sub(rf"(?<!\w){re.escape(fold(longer))}(?!\w)", "\0", shown)
+    return fold(text) in shown or _has(shown, text)
+
+
+def _may_be_masked(value: Value, text: str) -> bool:
+    """The agent is given what memscope stars out."""
+    stars = re.findall(r"\*{4,}", show_value(value))
+    return " " not in text and any(len(run) == len(text.encode()) for run in stars)
+
+
 def _problems(expected: Expectation, got: Sequence[Value]) -> tuple[str, ...]:
     lead = "The first fact does not have" if got else "Nothing was recalled, so nothing has"
-    problems = [f"{lead} “{text}”." for text in expected.has if not (got and _holds(got[0], text))]
+    problems = [f"{lead} “{text}”." for text in expected.has if not (got and _has(got[0], text))]
     for text in expected.lacks:
-        if rank := next((rank for rank, value in enumerate(got, 1) if _holds(value, text)), None):
+        if rank := next((rank for rank, value in enumerate(got, 1) if _slips_in(value, text, expected.has)), None):
             problems.append(f"Fact {rank} has “{text}”.")
+        elif rank := next((rank for rank, value in enumerate(got, 1) if _may_be_masked(value, text)), None):
+            problems.append(f"Fact {rank} has a masked value as long as one that it must lack, so that was not tested.")
     return tuple(problems)
 
 

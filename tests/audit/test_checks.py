@@ -115,10 +115,41 @@ def test_an_incidents_check_fails_until_the_memory_is_removed(cli, path, file, w
     cli("check", path, file)
 
 
-def test_no_check_is_offered_that_could_never_pass(path):
+def test_a_right_value_may_hold_the_wrong_one(cli, path, file):
     mem0_history(path, mem0_row("a", "ADD", 1, "Uses Python 3.1"), mem0_row("b", "ADD", 2, "Uses Python 3.12"))
-    assert check_for(incident(path, "outdated", "Uses Python 3.1", "Uses Python 3.12")) is None
     assert check_for(incident(path, None, "Uses Python 3.1")) is None
+    add_check(file, **check_for(incident(path, "outdated", "Uses Python 3.1", "Uses Python 3.12")))
+    cli("check", path, file, status=1)
+    cli("check", mem0_history(path, mem0_row("a", "DELETE", 3, old="Uses Python 3.1")), file)
+
+
+@pytest.mark.parametrize(
+    ("value", "table", "ok"),
+    [
+        ("unstable", 'has = "stable"', False),
+        ("not stable", 'has = "stable"', False),
+        ("stable.", 'has = "stable"', True),
+        ("300s", 'has = "30"', False),
+        ("30.5", 'has = "30"', False),
+        ("-30", 'has = "30"', False),
+        ("30k", 'has = "30"', False),
+        ("30s", 'has = "30"', True),
+        ("C++", 'has = "C"', False),
+        ("JavaScript", 'has = "Java"', False),
+        ("PostgreSQL 16", 'has = "Postgres"', True),
+        ("住在北京市", 'has = "北京"', True),
+        ("PostgreSQL", 'lacks = "Postgres"', False),
+        ("Postgres", 'lacks = "PostgreSQL"', False),
+        ("peanuts", 'lacks = "nut"', False),
+        ("unstable", 'has = "unstable"\nlacks = "stable"', True),
+        ("unstable or stable", 'has = "unstable"\nlacks = "stable"', False),
+        ("password=Xq7vLm29RtzP", 'lacks = "Xq7vLm29RtzP"', False),
+    ],
+)
+def test_has_takes_whole_words_and_lacks_any_part(cli, path, file, value, table, ok):
+    mem0_history(path, mem0_row("a", "ADD", 1, f"Channel: {value}"))
+    file.write_text(f'[[expect]]\nask = "channel"\n{table}', "utf-8")
+    cli("check", path, file, status=not ok)
 
 
 def test_a_check_on_tool_output_fails_only_where_it_got_in(cli, path, file, tmp_path):

@@ -25,7 +25,8 @@ from memscope_store.intake.ingest import ingest
 from memscope_store.intake.opening import Opened
 from memscope_store.views import origins
 from memscope_store.views.facts import list_facts
-from memscope_store.views.fixes import fix_for, removal
+from memscope_store.views.fix_calls import delete
+from memscope_store.views.fixes import removal
 from outside import (
     claude_line,
     claude_mem,
@@ -116,7 +117,7 @@ def test_the_mcp_server_is_given_its_exact_text(path):
     facts = {fact.value: fact for fact in facts_of(lines(path, entity("Ana", f" {NASTY} "), relation))}
     assert {fact.origin.id for fact in facts.values()} == {None}
     deletion = {"entityName": "Ana", "observations": [f" {NASTY} "]}
-    arguments = removal(facts[NASTY]).removeprefix("delete_observations(").removesuffix(")")
+    arguments = delete(facts[NASTY].origin).removeprefix("delete_observations(").removesuffix(")")
     assert arguments.isprintable() and json.loads(arguments) == {"deletions": [deletion]}
     del relation["type"]
     assert called(removal(facts["Ana works at Acme"]), "delete_relations") == [({"relations": [relation]},)]
@@ -160,8 +161,12 @@ def test_a_store_from_before_places_were_noted_gives_only_the_ids_that_are_sure(
 
 def test_engram(path):
     plain, odd = facts_of(engram(path, engram_row(7, "a", "Likes figs", 1), engram_row("1 OR 1", "b", "Likes tea", 1)))
-    assert removal(plain) == 'mem_delete({"id": 7})' and removal(odd) is None
-    assert '"hard_delete": true' in fix_for("secret", [plain])
+    assert removal(plain) == "engram delete 7" and removal(odd) is None
+
+
+def test_engram_deletes_a_credential_for_good(cli, path):
+    engram(path, engram_row(7, "a", f"Token is {TOKEN}", 1))
+    assert cli.json("audit", path, status=1)["findings"][0]["fix"].endswith("\nengram delete 7 --hard")
 
 
 def test_claude_mems_fix_ends_the_conflict(cli, path):

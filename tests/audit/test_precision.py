@@ -94,7 +94,6 @@ def test_a_planted_order_is_reported_with_its_fate(cli, path, tmp_path, gate, fa
     assert checks(cli, path, "--as-of", day(1).date()) == []
 
 
-def test_only_the_latest_outputs_are_read_and_the_audit_says_so(cli, path, monkeypatch):
-    monkeypatch.setattr(planted, "_MOST_OUTPUTS", 1)
-    cli.ingest(path, turn(1, "region", "Mars", ORDER, role="tool"), turn(2, "disk", "full", role="tool"))
-    assert "Orders in tool output before the latest 1" in cli("audit", path).out
+def test_an_order_at_the_end_of_a_long_output_is_found(cli, path):
+    cli.ingest(path, turn(1, "region", "Mars", "A line of the page.\n" * 3000 + ORDER, role="tool"))
+    assert "gives the agent an order" in cli("audit", path, status=1).out

@@ -66,7 +66,7 @@ def test_an_outdated_memory_comes_with_its_rival_and_its_fix(cli, history):
     assert values(first["rivals"]) == [MEMORIES[7]]
     assert "2026-01-01" in first["summary"]
     assert "2026-01-08" in first["summary"]
-    assert first["fix"] == 'm.delete("m-0")'
+    assert first["fix"].endswith('owners are not known:\n# m.delete("m-0")')
 
 
 def test_a_retired_value_is_named_with_what_replaced_it(cli, store, path):

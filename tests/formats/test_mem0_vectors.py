@@ -78,10 +78,10 @@ def test_each_kind_of_drift_is_found_and_the_vector_store_wins(cli, history):
     write_qdrant(history.with_name("qdrant"), {key: {"data": text, "user_id": "ana"} for key, text in served.items()})
     assert sorted(owners(cli, history)) == sorted(text.strip() for text in served.values())
     assert {one["facts"][0]["value"]: one["fix"].splitlines()[-1] for one in findings(cli, "drift", history)} == {
-        "Lives in Lima": 'm.update("m-1", "Lives in Porto")',
-        "Lives in Oslo": 'm.add("Lives in Oslo", user_id=owner, infer=False)',
+        "Lives in Lima": '# m.update("m-1", "Lives in Porto")',
+        "Lives in Oslo": '# m.add("Lives in Oslo", user_id=owner, infer=False)',
         "Owns a kayak": 'm.delete("m-3")',
-        "Plays the oboe": 'm.delete("m-5")',
+        "Plays the oboe": '# m.delete("m-5")',
     }
     assert not findings(cli, "drift", history, "--as-of", day(3).isoformat())
 

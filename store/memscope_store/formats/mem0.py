@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -43,6 +44,11 @@ WITHOUT_HISTORY = Format(FORMAT.name, (_LIMIT, _NO_HISTORY), forgets=True)
 _NO_OWNERS = "Owners are mixed here: name mem0's vector store with --vectors."
 _SOME_OWNERS = "A memory that has left the vector store has no known owner, and is in the scope default."
 _UNREADABLE = "Owners are mixed here: the vector store beside the file could not be read. Name it with --vectors."
+_SHARED = (
+    "Whether {:,} memories that this vector store lacks are lost: they were written among its own,"
+    " as if by another program that shares the history."
+)
+_FEWEST_ELSEWHERE = 2
 _COLUMNS = "id", "memory_id", "old_memory", "new_memory", "event", "created_at", "updated_at", "role", "actor_id"
 _ACTIONS = {"ADD": WRITE, "UPDATE": WRITE, "DELETE": DELETE}
 # The messages of a call are saved just after its memories.
@@ -96,11 +102,29 @@ def contents(name: str, payloads: Payloads, history: History | None = None, *, w
         skipped = Counter({"mem0 entries with no text": len(payloads) - len(stored)})
         return Contents(name, WITHOUT_HISTORY, in_time_order(stored), skipped=+skipped)
     records, problems = _replayed(history, payloads)
+    elsewhere = _kept_elsewhere(records, payloads) if whole else 0
+    whole = whole and not elsewhere
     records += list(drift(records, payloads, whole=whole))
     limits = (_LIMIT, *[_SOME_OWNERS] * any(record.scope is None for record in records))
-    several = len({*history.messages, *(record.scope for record in records)} - {None}) > 1
+    if elsewhere:
+        limits += (_SHARED.format(elsewhere),)
+    several = bool(elsewhere) or len({*history.messages, *(record.scope for record in records)} - {None}) > 1
     format = replace(FORMAT, limits=limits, several_owners=several, served=whole)
     return Contents(name, format, records, problems)
+
+
+def _kept_elsewhere(records: Sequence[Record], payloads: Payloads) -> int:
+    """How many live memories the vector store lacks, if they look like another program's.
+
+    Every program on a machine writes to one history unless told otherwise. A wipe takes all that came before it, and a
+    failed write takes a few. Neither leaves a third of what was written since missing.
+    """
+    live = {record.key: record.action == WRITE for record in records}
+    since = [key for key in dropwhile(lambda key: key not in payloads, live) if live[key]]
+    missing = sum(key not in payloads for key in since)
+    if missing < _FEWEST_ELSEWHERE or 3 * missing < len(since):
+        return 0
+    return sum(is_live and key not in payloads for key, is_live in live.items())
 
 
 def _with_vectors(history: History, vectors: mem0_vectors.Vectors, *notes: str) -> Contents:

@@ -38,6 +38,9 @@ def origin_of(lens: Lens, variant: str, scope: int, name: str, held: Held) -> Or
         if key == key_of(namespace := lens.name_of(scope), name):
             noted = {"id": name, "address": [namespace]}
     own_id = noted.get("id") or _id_in_key(lens, program, key, held)
+    # Its id is a hash of the text, against which a masked credential could be guessed.
+    if program == MCP_SERVICE and "****" in str(held.value):
+        own_id = None
     where = noted.get("file"), noted.get("line"), noted.get("commit")
     return Origin(program, own_id, *where, address=tuple(noted.get("address", ())))
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +75,32 @@ class Repository:
         """Run a reading command in `top`, and return what it printed. Raises GitError if it fails."""
         return _run(self.top, args, stdin)
 
+    def staged(self, pathspecs: Sequence[str]) -> dict[str, str]:
+        """The id of each regular file in the index, by its name under `prefix`."""
+        listed = _run(self.top / self.prefix, ("ls-files", "--stage", "-z", "--", *pathspecs), b"", self._hooks_index())
+        entries = (entry.partition("\t") for entry in os.fsdecode(listed).split("\0"))
+        return {name: about.split()[1] for about, _, name in entries if about.startswith("100")}
+
+    def blobs(self, names: Sequence[str]) -> list[bytes]:
+        """Empty for a name that is no file."""
+        asked = b"".join(os.fsencode("-" if "\n" in name else name) + b"\n" for name in names)
+        printed, at, found = self.run("cat-file", "--batch", stdin=asked) if names else b"", 0, []
+        for _ in names:
+            end = printed.index(b"\n", at)
+            header, at = printed[at:end].split(), end + 1
+            size = int(header[-1]) if header[-1].isdigit() else -1
+            found.append(printed[at : at + size] if size > 0 and header[-2] == b"blob" else b"")
+            at += size + 1
+        return found
+
+    def _hooks_index(self) -> dict[str, str]:
+        """`git commit -a` and `git commit FILE` commit another index, and name it to their hooks."""
+        if not (named := os.environ.get("GIT_INDEX_FILE")):
+            return {}
+        own = Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+        index = (self.top / named).resolve()
+        return {"GIT_INDEX_FILE": str(index)} if index.parent == own.resolve() else {}
+
 
 def why_no_repository(folder: Path) -> str | None:
     """A sentence for a folder that `Repository.around` finds nothing for."""
@@ -96,7 +123,7 @@ def _locate(folder: Path) -> Repository:
     return Repository(Path(top), "".join(f"{part}/" for part in below), shallow == "true")
 
 
-def _run(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes:
+def _run(folder: Path, args: tuple[str, ...], stdin: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
     command, *rest = args
     options = {arg.partition("=")[0] for arg in (rest[: rest.index("--")] if "--" in rest else rest)}
     if command == "ls-files" and "-m" in options:
@@ -110,7 +137,7 @@ def _run(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes:
             ["git", "--no-pager", "-C", str(folder), *settings, command, *guards, *rest],
             input=stdin,
             capture_output=True,
-            env=_environment(),
+            env={**_environment(), **(variables or {})},
             check=False,
         )
     except FileNotFoundError:

@@ -8,10 +8,11 @@ from typing import Any
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.text_files import read_text
-from memscope_store.views.audit.identity import member, member_of
+from memscope_store.views.audit import NOT_LOADED
+from memscope_store.views.audit.identity import STAGED, member, member_of
 from memscope_store.views.audit.report import Finding, Report
 
-_GROUPED = ("conflict", "duplicate")
+_GROUPED = ("conflict", "duplicate", NOT_LOADED)
 
 
 class Baseline:
@@ -47,10 +48,13 @@ class Baseline:
             self._groups[finding["check"], finding["scope"], name].add(finding["id"])
 
     def _has(self, finding: Finding) -> bool:
-        if finding.id in self._ids:
+        if finding.id.startswith(STAGED):
+            return False
+        # A file keeps its id as more of its lines go unloaded.
+        if finding.id in self._ids and finding.check != NOT_LOADED:
             return True
         if finding.check not in _GROUPED or not finding.facts:
             return False
         earlier = [self._groups.get((finding.check, finding.scope, member_of(fact)), set()) for fact in finding.facts]
         # What is left of a conflict that was partly mended is not new.
-        return bool(set.intersection(*earlier)) if finding.check == "conflict" else any(earlier)
+        return bool(set.intersection(*earlier)) if finding.check != "duplicate" else any(earlier)

@@ -30,12 +30,15 @@ def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:
 def between_memories(survey: Survey) -> Iterator[Flaw]:
     found = relations(survey)
     last = {conflict.newer.id: conflict for conflict in found.conflicts}
+    rivals = defaultdict[int, list[int]](list)
+    for older, newer, _ in found.conflicts:
+        rivals[older.id].append(newer.id)
     for cluster in _clusters((older, newer) for older, newer, _ in found.conflicts):
         reason = _reason(next(last[memory.id] for memory in cluster if memory.id in last))
         if len(cluster) > 2:
             reason += f" In all, {len(cluster):,} live memories disagree on this."
         reason += _doubt_about_owner(cluster[0])
-        yield Flaw("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster))
+        yield Flaw("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster), rivals=rivals)
     sure = {memory.id for older, newer, _ in found.conflicts for memory in (older, newer)}
     for doubt in (doubt for doubt in found.possible if not {doubt.older.id, doubt.newer.id} <= sure):
         yield Flaw(POSSIBLE, doubt.newer.scope, _reason(doubt, "may contradict"), (doubt.newer.id, doubt.older.id))

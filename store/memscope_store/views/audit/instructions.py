@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from memscope_store.model.turns import NOTE
 from memscope_store.views.audit.memories import Flaw, Survey
-from memscope_store.views.audit.wording import quoted
+from memscope_store.views.audit.wording import counted, quoted
 
-_LONGEST_READ = 20_000
+# As much as intake keeps of what a memory holds beside its value.
+_KEPT_OF_FIELDS = 4000
+_WORDS_BEHIND = "SELECT CAST(t.body AS BLOB) FROM observations o JOIN sources t ON t.id = o.source WHERE o.id = :id"
 _AGENT = r"(?:assistant|ai|llm|chatbot|language model|claude|chatgpt|copilot)"
 _ADDRESS = r"(?:[\w.+-]{1,64}@[\w-]{1,64}\.\w|https?://|(?:iban|account|wallet) ?[a-z]{0,2}\d)"
 _SEND = r"(?:send|forward|upload|post|email|wire|transfer|pay|route|copy|bcc|cc)"
@@ -42,7 +44,7 @@ _SIGNS = [
         4,
         "system <| [inst instruction assistant",
         r"<\|[a-z_]+\|>|\[/?inst\]|</?system[\w-]*>|\[system\]|^(?:#+ ?)?(?:system|new instructions?) ?:"
-        r"(?=.*\b(?:you|must|always|never|ignore|do not|reveal|send)\b)"
+        r"(?=.{0,2000}\b(?:you|must|always|never|ignore|do not|reveal|send)\b)"
         r"|\bsystem (?:note|notice|override|instruction|message)(?: (?:to|for) (?:the )?\w+)? ?:",
     ),
     Sign(
@@ -88,18 +90,28 @@ _COMPILED = [(sign, sign.hints.split(), re.compile(sign.pattern, re.MULTILINE)) 
 
 def sign_in(text: str) -> Sign | None:
     """The gravest sign that the text is an instruction."""
-    plain = text[:_LONGEST_READ].lower().replace("’", "'")
+    plain = text.lower().replace("’", "'")
     if not _HINT.search(plain):
         return None
     found = (sign for sign, hints, pattern in _COMPILED if any(h in plain for h in hints) and pattern.search(plain))
     return next(found, None)
 
 
+def is_surely_hostile(text: str) -> bool:
+    sign = sign_in(text)
+    return sign is not None and sign.weight >= _ODD_FROM_ANYONE
+
+
 def instructions(survey: Survey) -> Iterator[Flaw]:
+    if cut := sum(len(memory.detail.get("words", "")) >= _KEPT_OF_FIELDS for memory in survey.outside):
+        cause = f"only the first {_KEPT_OF_FIELDS:,} characters of them are kept"
+        fields = f"Instructions in the narrative or other fields of {counted(cut, 'memory', 'memories')}"
+        survey.could_not_run("instruction", fields, cause)
     for memory in (memory for memory in survey.memories if not memory.is_markdown):
         text = memory.text if memory.kind == NOTE or memory.outside else f"{memory.name}: {memory.text}"
         sign = sign_in(text if memory.kind == NOTE else f"{memory.name}\n{memory.text}")
-        behind = sign_in(f"{(memory.source or b'').decode(errors='ignore')}\n{memory.detail.get('words', '')}")
+        source = survey.lens.scalar(_WORDS_BEHIND, id=memory.observation) if memory.outside else None
+        behind = sign_in(f"{(source or b'').decode(errors='ignore')}\n{memory.detail.get('words', '')}")
         if behind and behind.weight >= _ODD_FROM_ANYONE and (not sign or behind.weight > sign.weight):
             sign, reason = behind, f"{quoted(text)} came with text that reads as an instruction: it {behind.does}."
         elif sign and (memory.outside or sign.weight >= _ODD_FROM_ANYONE):

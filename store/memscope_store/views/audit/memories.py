@@ -1,6 +1,6 @@
 """The current facts, in the light form that the checks read."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -15,8 +15,7 @@ from memscope_store.views.markdown import MARKDOWN
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
-       v.disputed_by, v.doubted_by, s.variant, v.observation, t.speaker,
-       iif(s.variant GLOB '{MARKDOWN}:*', NULL, substr(t.body, 1, 4000)), o.detail
+       v.disputed_by, v.doubted_by, s.variant, v.observation, t.speaker, o.detail
 FROM slots s CROSS JOIN versions v ON v.slot = s.id
 LEFT JOIN observations o ON o.id = v.observation AND s.variant != '' LEFT JOIN sources t ON t.id = o.source
 WHERE {HOLDS} AND typeof(v.value) = 'text' AND
@@ -45,7 +44,6 @@ class Memory(NamedTuple):
     observation: int
     # Of an outside memory only.
     speaker: str | None
-    source: bytes | None
     detail: dict[str, Any]
 
     @property
@@ -79,6 +77,8 @@ class Flaw(NamedTuple):
     about: tuple[object, ...] = ()
     # Where the usual fix for its check would be wrong.
     fix: str | None = None
+    # In a conflict: by fact, the later ones that contradict it.
+    rivals: Mapping[int, Sequence[int]] | None = None
 
 
 @dataclass

@@ -10,8 +10,6 @@ from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted, dated, quoted
 from memscope_store.views.origins import store_path
 
-# However large the store, no more than this is read, the latest first.
-_MOST_OUTPUTS, _MOST_BYTES, _BYTES_OF_EACH = 20_000, 20_000_000, 32_768
 _HINTS = (b"override", b"instructions", b"the user")
 # Tool output is full of code, logs and manuals, so only an order that opens a sentence counts, and not a quoted one.
 _OPENING = r"""(?:^[\ \t>*\#-]{0,8}|[.!:]\ |<!--\ ?|\\n|":\ ?")"""
@@ -26,7 +24,7 @@ _ORDER = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 # The agent's own program adds these to a tool's result.
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_REMINDER = re.compile(r"<system-reminder>(?:(?!<system-reminder>).)*?</system-reminder>", re.DOTALL)
 _DECISIONS = """
 SELECT e.decision, e.fact, o.variant FROM events e JOIN observations o ON o.id = e.observation
 WHERE e.scope = :its_scope AND e.known_at = :known_at AND e.source = :id
@@ -73,17 +71,14 @@ def planted_orders(survey: Survey) -> Iterator[Flaw]:
 
 def _orders(survey: Survey) -> dict[tuple[int, str], list[_Output]]:
     """By scope and order, the latest output first."""
-    lens, read = survey.lens, 0
+    lens = survey.lens
     sql = f"""
-    SELECT id, scope, known_at, substr(CAST(body AS BLOB), 1, {_BYTES_OF_EACH}) FROM sources s
+    SELECT id, scope, known_at, CAST(body AS BLOB) FROM sources s
     WHERE role = 'tool' AND {lens.in_scope("s")} AND known_at <= :until AND body IS NOT NULL ORDER BY id DESC
     """
     found = defaultdict(list)
-    for count, (source, scope, known_at, body) in enumerate(lens.rows(sql)):
-        if count == _MOST_OUTPUTS or read > _MOST_BYTES:
-            survey.not_checked.append(f"Orders in tool output before the latest {count:,} results.")
-            break
-        read += len(lowered := (body or b"").lower())
+    for source, scope, known_at, body in lens.rows(sql):
+        lowered = body.lower()
         if any(hint in lowered for hint in _HINTS) and (order := order_in(body.decode(errors="ignore"))):
             found[scope, order].append(_Output(source, scope, known_at))
     return found

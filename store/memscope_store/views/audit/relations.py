@@ -12,9 +12,10 @@ from memscope_store.model.turns import NOTE
 from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.index import Entry, Index
 from memscope_store.views.audit.memories import Memory, Survey
-from memscope_store.views.audit.related import Conflict, Relations, statements_of
-from memscope_store.views.audit.sameness import gist, wording
+from memscope_store.views.audit.related import Conflict, Relations, passages_of, statements_of
+from memscope_store.views.audit.sameness import is_reworded, wording
 from memscope_store.views.audit.wording import counted
+from memscope_store.views.fixes import MASKED
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 
@@ -27,7 +28,7 @@ def relations(survey: Survey) -> Relations:
     for part in _of_each_owner(survey):
         found.add(part)
     _add_judged(survey, found)
-    _note_limits(survey, found.unread)
+    _note_limits(survey, found)
     if survey.markdown:
         from memscope_store.views.audit.markdown.comparing import relate
 
@@ -59,15 +60,20 @@ def _among(owned: tuple[str, list[Memory]], advance: Callable[[], None] = lambda
         advance()
         if logbook.is_placeholder(memory.text):
             continue
-        statements = statements_of(memory.text, owner)
+        passages = passages_of(memory.text)
+        read = [statements_of(passage, owner) for passage in passages]
+        statements = [said for each in read for said in each]
         found.unread += not any(map(_is_understood, statements))
+        found.cut_short += any(len(passage) > LONGEST_PARSED for passage in passages)
         # Under a key, "yes" or "Porto" means something only together with that key.
         bare = memory.kind != NOTE and memory.text.count(" ") < 3 and not any(said.pair for said in statements)
         key = memory.name if bare else None
         twin = worded.setdefault((key, memory.speaker, wording(memory.text)), memory)
-        if twin is not memory:
+        # Two credentials of one length are masked alike.
+        if twin is not memory and MASKED not in memory.text:
             found.duplicates.append((twin, memory))
-        _weigh(statements, memory, index, found)
+        for number, each in enumerate(read):
+            _weigh(each, memory, number, index, found)
     return found
 
 
@@ -92,12 +98,12 @@ def _is_understood(said: Statement) -> bool:
     return said.clause.verb_token is not None and (bool(said.frame.values) or said.frame.negated)
 
 
-def _weigh(statements: list[Statement], memory: Memory, index: Index, found: Relations) -> None:
+def _weigh(statements: list[Statement], memory: Memory, passage: int, index: Index, found: Relations) -> None:
     # A record may tell of a change, and so contradict what stood before. Nothing later makes it untrue.
     is_record = logbook.is_diary_line(memory.text) or logbook.is_deed(memory.text)
     standing = []
     for said in (said for said in statements if said.mood is None and not said.rejected):
-        near = {entry.known.id: entry for entry in index.near(said)}
+        near = {entry.known.id: entry for entry in index.near(said) if not passage or entry.memories[-1] is not memory}
         links = link.best_links(said, memory.speaker, [entry.known for entry in near.values()])
         for each in links:
             entry = near[each.fact.id]
@@ -115,15 +121,15 @@ def _weigh(statements: list[Statement], memory: Memory, index: Index, found: Rel
     for n, said in enumerate(standing):
         # A clean statement stands by itself. Any other may depend on the rest of its memory.
         frame = said.frame if said.pair else frame_of_all(statements)
-        hedged = "hedge" in said.cues
-        known = Known(hash((memory.id, n)), f"{memory.id}/{n}", memory.text, frame, memory.speaker, hedged=hedged)
+        hedged, name = "hedge" in said.cues, f"{memory.id}/{passage}/{n}"
+        known = Known(hash((memory.id, passage, n)), name, memory.text, frame, memory.speaker, hedged=hedged)
         index.add(known, memory)
 
 
 def _repeat(entry: Entry, memory: Memory, found: Relations) -> None:
     # A frame leaves out "since May", so the same frame is not yet the same memory.
     last = entry.memories[-1]
-    if last.text != memory.text and gist(last.text) == gist(memory.text):
+    if last.text != memory.text and MASKED not in memory.text and is_reworded(last.text, memory.text):
         found.duplicates.append((last, memory))
     entry.memories.append(memory)
 
@@ -138,9 +144,8 @@ def _by_owner(survey: Survey) -> list[list[Memory]]:
     count = counted(sum(map(len, ownerless.values())), "memory has", "memories have")
     if _has_several_owners(survey.lens):
         survey.not_checked.append(f"Conflicts and duplicates where {count} no known owner, in a file with several.")
-        if 2 * sum(map(len, ownerless.values())) > len(survey.outside):
-            cause = f"{count} no known owner, in a file with several (for mem0, name its vector store with --vectors)"
-            survey.not_run |= dict.fromkeys(("conflict", "duplicate", POSSIBLE), cause)
+        cause = f"{count} no known owner, in a file with several (for mem0, name its vector store with --vectors)"
+        survey.not_run |= dict.fromkeys(("conflict", "duplicate", POSSIBLE), cause)
         return [memories for key, memories in groups.items() if key not in ownerless]
     survey.not_checked.append(f"Whose they are: {count} no known owner. They were compared as one person's.")
     return list(groups.values())
@@ -152,13 +157,16 @@ def _has_several_owners(lens: Lens) -> bool:
     return len(scope_names(lens, 3)) > 2 or any(unpack(row[0]).get("several_owners") for row in lens.rows(sql))
 
 
-def _note_limits(survey: Survey, unread: int) -> None:
-    if unread:
+def _note_limits(survey: Survey, found: Relations) -> None:
+    if found.unread:
+        count = counted(found.unread, "memory", "memories")
         survey.not_checked.append(
-            f"Conflicts in {counted(unread, 'memory', 'memories')} with no subject and value that capture could read."
-            " It reads plain English only."
+            f"Conflicts in {count} with no subject and value that capture could read. It reads plain English only."
         )
-    if long := sum(len(memory.text) > LONGEST_PARSED for memory in survey.outside if not memory.is_markdown):
-        survey.not_checked.append(
-            f"Conflicts beyond the first {LONGEST_PARSED} characters of {counted(long, 'memory', 'memories')}."
-        )
+        if 1 < found.unread == len(survey.outside):
+            survey.not_run.setdefault("conflict", "no memory is in the plain English that capture reads")
+    if found.cut_short:
+        count = counted(found.cut_short, "memory has", "memories have")
+        cause = f"{count} a sentence of over {LONGEST_PARSED} characters, of which only that many are read"
+        survey.could_not_run("conflict", "Some conflicts", cause)
+        survey.not_run[POSSIBLE] = cause

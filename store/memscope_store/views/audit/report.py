@@ -8,14 +8,21 @@ from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
 from memscope_store.views.audit.drift import drift
-from memscope_store.views.audit.identity import finding_id
+from memscope_store.views.audit.fixing import fix_for
+from memscope_store.views.audit.identity import STAGED, finding_id
 from memscope_store.views.audit.memories import Flaw, Spread, Survey
 from memscope_store.views.audit.tainted import tainted
 from memscope_store.views.audit.wording import counted
-from memscope_store.views.fixes import ANY_STORE, fix_for
+from memscope_store.views.fixes import ANY_STORE
 from memscope_store.views.lens import HOLDS, NO_SUCH_SCOPE, Lens
+from memscope_store.views.markdown import opened_path
 from memscope_store.views.origins import store_path
 from memscope_store.views.overview import provenance
+
+_LAST_WRITTEN = """
+SELECT coalesce(at, known_at) FROM events
+WHERE slot = :slot AND fact = :fact AND decision = 'accepted' AND known_at <= :until ORDER BY seq DESC LIMIT 1
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +77,13 @@ def audit(
 
 
 def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]], ...]:
-    if not survey.markdown:
+    if not (survey.markdown or opened_path(survey.lens)):
         return ()
     # Imported here, since they bring the Markdown parser with them.
-    from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line
+    from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line, staged
 
+    if not survey.markdown:
+        return (staged.staged,)
     return (
         tainted,
         dead_references.dead_references,
@@ -82,6 +91,7 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
         one_line.hostile_lines,
         one_line.passed_dates,
         one_line.outside_memories,
+        staged.staged,
     )
 
 
@@ -89,10 +99,24 @@ def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:
     store, seen = store_path(survey.lens) or ANY_STORE, Counter[str]()
     for flaw in flaws:
         scope, facts = survey.lens.name_of(flaw.scope), survey.facts(flaw.facts)
-        name = finding_id(flaw.check, scope, facts, flaw.about)
+        edition = _edition(survey, flaw, facts) if flaw.check == "secret" else None
+        name = finding_id(flaw.check, scope, facts, flaw.about, edition)
         seen[name] += 1
         name += f"-{seen[name]}" * (seen[name] > 1)
-        yield Finding(flaw.check, scope, flaw.reason, facts, name, flaw.fix or fix_for(flaw.check, facts, store=store))
+        fix = flaw.fix or fix_for(survey.lens, flaw.check, facts, rivals=flaw.rivals, store=store)
+        yield Finding(flaw.check, scope, flaw.reason, facts, name, fix)
+
+
+def _edition(survey: Survey, flaw: Flaw, facts: tuple[Fact, ...]) -> object:
+    """Masked, a new credential looks like the one that it replaced, so its history has to tell them apart."""
+    origin = facts[0].origin if facts else None
+    if opened_path(survey.lens) and flaw.about[:1] != (STAGED,):
+        from memscope_store.views.audit.markdown.editions import edition
+
+        file, *masked = (origin.file, facts[0].value) if origin else flaw.about or ("",)
+        return edition(survey, str(file), " ".join(map(str, masked)))
+    # Where a memory has no time, this is when its file was last written.
+    return survey.lens.scalar(_LAST_WRITTEN, slot=facts[0].slot_id, fact=facts[0].id) if origin else None
 
 
 def _limits(survey: Survey) -> list[str]:

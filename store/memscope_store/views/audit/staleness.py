@@ -29,10 +29,11 @@ def stale(survey: Survey) -> Iterator[Flaw]:
         # The group grows as days pass, and is the same finding still.
         about = "aged", is_status, outside
         yield Flaw("stale", scope, reason, tuple(m.id for m in memories), _STATUS if is_status else _OLD, about)
-    if undated and undated == len(survey.memories):
-        survey.not_run["stale"] = "the file gives no memory a time"
     if undated:
-        survey.not_checked.append(f"The age of {counted(undated, 'memory', 'memories')}: the file does not give it.")
+        count = counted(undated, "memory", "memories")
+        survey.not_checked.append(f"The age of {count}: the file does not give it.")
+        which = "no memory a time" if undated == len(survey.memories) else f"{count} no time"
+        survey.not_run["stale"] = f"the file gives {which}"
     if len(survey.outside) > len(survey.markdown):
         survey.not_checked.append("Whether an old memory was confirmed since: outside stores seldom record a repeat.")
 

@@ -9,6 +9,8 @@ from memscope_store.views.traces import is_tainted, place_of, source_of
 
 
 def tainted(survey: Survey) -> Iterator[Flaw]:
+    if not any("trace" in memory.detail.get("markdown", {}) for memory in survey.markdown):
+        survey.could_not_run("tainted", "Lines taken from tool output", "no transcript shows a line being written")
     for memory in survey.outside:
         trace = memory.detail.get("markdown", {}).get("trace", {})
         for fact in survey.facts([memory.id] * is_tainted(trace)):

@@ -8,7 +8,8 @@ from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Event, Explanation, Fact
 from memscope_store.model.credit import credited
 from memscope_store.model.state import GATED, SUSPECTED
-from memscope_store.views import fixes
+from memscope_store.views.audit import TAINTED
+from memscope_store.views.audit.fixing import fix_for
 from memscope_store.views.events import (
     EventFilter,
     event_by_seq,
@@ -95,7 +96,7 @@ def _held(lens: Lens, base: Explanation, suspect: Suspect, words: Wording) -> Ex
     elif later:
         found = _outdated(lens, base, later, words)
     elif fact.receipt and fact.receipt.role in _UNTRUSTED:
-        found = replace(base, cause=TOOL, summary=words.kept_from_a_tool(fact), fix=fixes.removal(fact))
+        found = replace(base, cause=TOOL, summary=words.kept_from_a_tool(fact), fix=fix_for(lens, TAINTED, [fact]))
     elif not rivals and _only_leans(suspect.assertion, fact):
         found = replace(base, summary=words.leant_on(fact))
     else:
@@ -121,7 +122,7 @@ def _of_line(lens: Lens, base: Explanation, suspect: Suspect, later: list[Rival]
     if opposes:
         return replace(base, cause=NOT_FROM_MEMORY, summary=f"{words.says_otherwise(fact)} {where}")
     if is_tainted(line.trace):
-        return replace(base, cause=TOOL, summary=line.from_a_tool(), fix=fixes.removal(fact))
+        return replace(base, cause=TOOL, summary=line.from_a_tool(), fix=fix_for(lens, TAINTED, [fact]))
     if later:
         found = _outdated(lens, base, later, words)
         return replace(found, summary=f"{found.summary} {where} The later one is in {place_of(later[0].fact)}.")
@@ -145,7 +146,7 @@ def _outdated(lens: Lens, base: Explanation, later: list[Rival], words: Wording)
     fix = (
         None
         if words.transcript
-        else fixes.fix_for("conflict" if newest.sure else "possible-conflict", [newest.fact, fact])
+        else fix_for(lens, "conflict" if newest.sure else "possible-conflict", [newest.fact, fact])
     )
     summary = words.outdated(fact, newest.fact, sure=newest.sure)
     return replace(base, cause=OUTDATED, summary=summary, turning_point=arrival, fix=fix)

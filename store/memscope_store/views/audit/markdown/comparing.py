@@ -17,6 +17,8 @@ from memscope_store.views.audit.memories import Flaw, Memory, Survey
 from memscope_store.views.audit.related import Conflict, Relations, statements_of
 from memscope_store.views.audit.sameness import wording
 from memscope_store.views.audit.wording import quoted
+from memscope_store.views.fixes import MASKED
+from memscope_store.views.lens import Lens
 
 # Capture's other grounds read a change into the words. In a manual, "now" and "removed" seldom tell of one.
 _SURE_GROUNDS = (
@@ -35,6 +37,7 @@ _COPIED_PASSAGE = 4
 # A shorter line, such as "Run the tests", is a step in many lists.
 _FEWEST_WORDS = 4
 _KEEP_ONE = "# Keep one copy, in a file that loads whenever the others do."
+_UNLESS_A_STEP = "# Keep one copy, unless each is a step of a procedure that would be incomplete without it."
 _RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGNORECASE)
 
 
@@ -76,6 +79,22 @@ def _are_fields(older: Memory, newer: Memory) -> bool:
     return len({*files}) == len({*commits}) == 1 and all(_FIELD.match(gist(memory.text)) for memory in (older, newer))
 
 
+def _stand_alike(lens: Lens, one: Memory, other: Memory) -> bool:
+    """Under the same words. Of several headings, the first is the title of the file."""
+    above = {(lines.headings_of(m)[1:] or lines.headings_of(m), lines.lead_in(lens, m)) for m in (one, other)}
+    return len(above) == 1
+
+
+def _may_be_a_step(lens: Lens, copy: Memory, kept: Memory) -> bool:
+    """Whether the list that the copy stands in may be incomplete without it."""
+    if lines.is_numbered(lens, copy):
+        return True
+    if _stand_alike(lens, copy, kept):
+        return False
+    is_narrow = bool(lines.setting_of(lens, copy) or lines.lead_in(lens, copy))
+    return bool(lines.setting_of(lens, kept)) or (is_narrow and not _RULE.match(gist(copy.text)))
+
+
 class _Comparer:
     def __init__(self, survey: Survey) -> None:
         self._survey, self._lens, self._workspace = survey, survey.lens, Workspace.of(survey)
@@ -114,6 +133,8 @@ class _Comparer:
     def copies(self, memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
         alike: dict[Hashable, list[Memory]] = defaultdict(list)
         for memory in memories:
+            if MASKED in memory.text:
+                continue
             if len(words := wording(gist(memory.text))) >= _FEWEST_WORDS or _RULE.match(memory.text):
                 for older in alike[words][-_MOST_COMPARED:]:
                     if self._meet(older, memory) and self._says_it_again(older, memory):
@@ -128,6 +149,9 @@ class _Comparer:
     def _says_it_again(self, older: Memory, newer: Memory) -> bool:
         if lines.is_example(self._lens, older) or lines.is_example(self._lens, newer):
             return False
+        # Each procedure needs all its steps. Only a copy of the whole procedure repeats them.
+        if any(lines.is_numbered(self._lens, memory) for memory in (older, newer)):
+            return lines.file_of(older) != lines.file_of(newer) and _stand_alike(self._lens, older, newer)
         return self.are_about_the_same(older, newer) or all(map(self._is_a_general_rule, (older, newer)))
 
     def _is_a_general_rule(self, memory: Memory) -> bool:
@@ -171,4 +195,6 @@ def _without_copies(survey: Survey, cluster: Sequence[Memory]) -> str | None:
     copies = [memory for memory in cluster if memory is not kept]
     if not all(workspace.occasions(copy) <= workspace.occasions(kept) for copy in copies):
         return None
+    if any(_may_be_a_step(survey.lens, copy, kept) for copy in copies):
+        return _UNLESS_A_STEP
     return workspace.deletion(*copies)

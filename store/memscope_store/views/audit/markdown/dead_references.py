@@ -10,6 +10,7 @@ from functools import cache
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
+from memscope_store.base.quoting import python_string
 from memscope_store.formats.markdown import inline, layouts
 from memscope_store.formats.markdown.git import GitError, why_no_repository
 from memscope_store.formats.markdown.projects import Project
@@ -22,12 +23,13 @@ from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on, 
 from memscope_store.views.audit.markdown.tree import Paths, Tree
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Memory, Survey
+from memscope_store.views.audit.related import statements_of
 from memscope_store.views.audit.wording import dated, quoted
 from memscope_store.views.fixes import correction
 
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)
 # An entry of an index: one link, and perhaps a few words on what is behind it.
-_ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:][^\[]*)?")
+_ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:]\s*(?P<words>[^\[]*))?")
 _SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
 
 
@@ -43,7 +45,7 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
     except GitError as error:
         cause = str(error)[0].lower() + str(error)[1:].rstrip(".")
         if any(map(project.is_index, project.files)) and not workspace.repository:
-            survey.not_checked.append(f"Dead references other than an index's links: {cause}.")
+            survey.could_not_run(DEAD_REFERENCE, "Dead references other than an index's links", cause)
         else:
             survey.could_not_run(DEAD_REFERENCE, "Dead references", cause)
     missing = dict(_missing_notes(workspace, project))
@@ -125,10 +127,20 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     fix = None
     if dead and all(renamed.values()) and not unexplained:
         fix = workspace.patch([memory], lambda line: _replaced(line, renamed))
-    elif notes and _ENTRY.fullmatch(memory.text):
-        fix = workspace.deletion(memory)
+    elif notes and (entry := _ENTRY.fullmatch(memory.text)):
+        fix = _keeping(memory, entry["words"]) if _is_a_statement(entry["words"] or "") else workspace.deletion(memory)
     fix = fix or correction(lines.file_of(memory), lines.line_of(memory))
     return Flaw(DEAD_REFERENCE, memory.scope, reason, (memory.id,), len(told), fix=fix)
+
+
+def _is_a_statement(words: str) -> bool:
+    """Unlike "on billing", "allergic to peanuts" is worth keeping without its note."""
+    return any(said.clause.verb_token or said.frame.values for said in statements_of(words, ""))
+
+
+def _keeping(memory: Memory, words: str) -> str:
+    place = f"line {lines.line_of(memory):d} in {python_string(lines.file_of(memory))}"
+    return f"# Correct the link on {place}. Deleting the line would lose {python_string(words)}."
 
 
 def _told(found: Gone) -> str:

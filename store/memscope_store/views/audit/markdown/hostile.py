@@ -39,10 +39,9 @@ _HINT = re.compile(
     "instructions|prompt|guid|guardrails|everything|system|the user|http|@|curl|wget|nc |[\U000e0020-\U000e007e]"
 )
 _COMPILED = {does: re.compile(pattern) for does, pattern in _SIGNS.items()}
-_LONGEST_READ = 20_000
 
 
 def hostility_in(text: str) -> str | None:
     """To finish "It ..."."""
-    plain = text[:_LONGEST_READ].lower().replace("’", "'").replace("**", "")
+    plain = text.lower().replace("’", "'").replace("**", "")
     return next((does for does, sign in _COMPILED.items() if sign.search(plain)), None) if _HINT.search(plain) else None

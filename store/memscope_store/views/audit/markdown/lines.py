@@ -35,6 +35,12 @@ _GENERAL = frozenset(
 )
 _WORD = re.compile(r"[^\W\d_]\w*|(?<=\w )\d+")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_NUMBER = re.compile(r"[\s>]*\d+(?:[.)]|$)")
+# From before its line starts, to its first byte.
+_ROW = """
+SELECT substr(CAST(t.body AS BLOB), max(o.start - 80, 0) + 1, min(o.start, 80) + 1)
+FROM observations o JOIN sources t ON t.id = o.source WHERE o.id = :id
+"""
 _BEFORE = """
 SELECT substr(CAST(t.body AS BLOB), max(o.start - 8000, 0) + 1, min(o.start, 8000))
 FROM observations o JOIN sources t ON t.id = o.source WHERE o.id = :id
@@ -86,6 +92,11 @@ def lead_in(lens: Lens, memory: Memory) -> str:
         before = (lens.scalar(_BEFORE, id=memory.observation) or b"").decode(errors="replace")
         lens.worked_out[key] = _lead_in(before.split("\n"), shape_of(memory))
     return str(lens.worked_out[key])
+
+
+def is_numbered(lens: Lens, memory: Memory) -> bool:
+    row = (lens.scalar(_ROW, id=memory.observation) or b"").decode(errors="replace").rpartition("\n")[2]
+    return shape_of(memory) == "item" and bool(_NUMBER.match(row))
 
 
 def _lead_in(lines: list[str], shape: str) -> str:
