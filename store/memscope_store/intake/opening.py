@@ -97,12 +97,12 @@ class Opened:
     def _was_created(self) -> bool:
         """A file with no schema yet is shown as an empty store in memory. Its first commit may come at any time."""
         assert self.path
-        if not _is_in_memory(self.database) or not fingerprint(self.path):
+        if not _is_stand_in(self.database) or not fingerprint(self.path):
             return False
         if not is_store(self.path):
             return True
         with Database.open(self.path, readonly=True) as database:
-            return not _is_in_memory(database)
+            return not _is_stand_in(database)
 
     @property
     def settled_at(self) -> int | None:
@@ -165,9 +165,11 @@ def _catch_up(database: Database, feed: "AnyFeed", progress: Progress = unwatche
     return bool(report.turns or report.undone or report.skipped)
 
 
-def _is_in_memory(database: Database) -> bool:
+def _is_stand_in(database: Database) -> bool:
+    """Empty, and of no file. On a full disk a whole store may be read into memory too."""
+    sql = "SELECT file = '' AND NOT EXISTS (SELECT 1 FROM events) FROM pragma_database_list WHERE name = 'main'"
     with database.connected() as connection:
-        return not connection.execute("SELECT CAST(file AS BLOB) FROM pragma_database_list").fetchone()[0]
+        return bool(connection.execute(sql).fetchone()[0])
 
 
 def _file_id(path: Path) -> tuple[int, int]:
