@@ -38,6 +38,7 @@ from outside import (
     lines,
     mem0_history,
     mem0_row,
+    table,
 )
 
 NASTY = "a'b\"); evil() # \\ $(touch x) `touch y`\n\x1b[2J\u202e\U000e0041 é🏮"
@@ -223,3 +224,12 @@ def test_old_age_alone_deletes_nothing(cli, path):
     mem0_history(path, mem0_row("a", "ADD", 1, "CI runs on Drone"), mem0_row("b", "ADD", 2, "Docs live in Notion"))
     (finding,) = cli.json("audit", path, status=1)["findings"]
     assert 'm.delete("a")' in finding["fix"] and called(finding["fix"], "m") == []
+
+
+def test_mcp_memory_service_is_given_a_hash_unless_a_credential_could_be_guessed_from_it(cli, path):
+    texts = {"aaa111": "Likes figs", "bbb222": f"Token is {TOKEN}"}
+    dated = {"created_at": day(1).timestamp(), "updated_at": day(1).timestamp(), "tags": "", "metadata": "{}"}
+    table(path, "memories", [{"content_hash": key, "content": text} | dated for key, text in texts.items()])
+    plain = next(fact for fact in facts_of(path) if fact.value == "Likes figs")
+    assert called(removal(plain), "memory_delete") == [({"content_hash": "aaa111"},)]
+    assert "bbb222" not in cli("audit", path, "--json", status=1).out
