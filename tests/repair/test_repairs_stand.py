@@ -194,3 +194,21 @@ def test_a_key_that_two_sentences_share_forgets_neither(cli, path, theirs):
     assert "2 sentences have this key" in cli("forget", path, "--slot", key, status=2).err
     cli("forget", path, "--slot", key, "--value", tests)
     assert held(cli, path) == [docs]
+
+
+def test_a_transcript_that_goes_on_does_not_bring_an_erased_value_back(cli, path, theirs):
+    def said(number, role, text):
+        ids = {"uuid": f"u{number}", "parentUuid": f"u{number - 1}" if number > 1 else None, "sessionId": "s"}
+        line = {"type": role, "cwd": "/shop", "timestamp": day(1, number).isoformat(), **ids}
+        return lines(theirs / "s.jsonl", line | {"message": {"role": role, "content": text}})
+
+    said(1, "user", CLINIC)
+    cli("ingest", path, said(2, "user", "Book me in at Harrowgate, please?"))
+    cli("forget", path, "--slot", "clinic", "--erase", "--yes")
+    assert cli.json("ingest", path, file := said(3, "assistant", "I have booked HARROWGATE for you."))["turns"] == 1
+    assert cli.json("ingest", path, file)["turns"] == 0
+    assert not on_disk(path.parent, "arrowg") and not on_disk(path.parent, "ARROWG")
+    assert on_disk(path.parent, "I have booked ********** for you.")
+    cli("ingest", path, said(4, "user", CLINIC))
+    assert held(cli, path) == ["Harrowgate"]
+    assert cli.json("verify", path)["ok"]

@@ -14,6 +14,7 @@ from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
 from memscope_store.formats import message_list
 from memscope_store.formats.records import TURN_FILE, Contents
+from memscope_store.intake.erased_turns import without_erased
 from memscope_store.intake.outside import Importer
 from memscope_store.intake.rewinding import Rewinding
 from memscope_store.intake.staging import Appended, Staging, identified
@@ -149,7 +150,7 @@ class Ingest:
                     self.report.count(decisions)
         self._compare_with(database)
         if self._extractor is None:
-            self._in_batches(database, self._staging, Writer.take, self._staging.count)
+            self._in_batches(database, without_erased(database, self._staging), Writer.take, self._staging.count)
         else:
             self._one_by_one(database, self._extractor)
         return self.report
@@ -172,7 +173,7 @@ class Ingest:
         """Each turn is committed before the next is read: it is that one's context, and a rerun need not pay for it."""
         from memscope_store.intake.extracting import extract
 
-        for done, turn in enumerate(self._staging):
+        for done, turn in enumerate(without_erased(database, self._staging)):
             self._progress(READING, done, self._staging.count)
             read = extract(database, extractor, turn)
             self.report.tokens += read.tokens

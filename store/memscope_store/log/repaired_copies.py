@@ -1,5 +1,6 @@
 """What people have done to the copies of outside memories, and where those copies are filed."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ from memscope_store.model.turns import ERASED
 
 # In the evidence of an erasure: the fingerprints of the outside memories that it took.
 PRINTS = "prints"
+# And the turn and byte span of each value that it took.
+PLACES = "places"
 _INPUTS = "FROM events INDEXED BY inputs_by_rule WHERE decision IS NULL AND rule = ?"
 
 
@@ -21,6 +24,18 @@ def erased_prints(connection: sqlite3.Connection) -> dict[str, dict[int, set[str
         for count, digest in unpack(evidence).get(PRINTS, ()):
             prints[count].add(digest)
     return found
+
+
+def erased_places(connection: sqlite3.Connection) -> dict[bytes, list[tuple[int, int]]]:
+    """By the identity of each turn that an erasure rewrote, where it stated an erased value."""
+    spans: dict[int, list[tuple[int, int]]] = {}
+    for (packed,) in connection.execute(f"SELECT evidence {_INPUTS}", ("erase",)):
+        evidence = unpack(packed)
+        spans |= {row: spans.get(row, []) for table, row, _ in evidence["digests"] if table == "source"}
+        for source, start, end in evidence.get(PLACES, ()):
+            spans.setdefault(source, []).append((start, end))
+    sql = "SELECT identity, id FROM sources WHERE identity IS NOT NULL AND id IN (SELECT value FROM json_each(?))"
+    return {identity: spans[source] for identity, source in connection.execute(sql, (json.dumps(list(spans)),))}
 
 
 def erased_copies(connection: sqlite3.Connection) -> dict[str, str]:

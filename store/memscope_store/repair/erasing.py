@@ -11,7 +11,7 @@ from memscope_store.database import Database
 from memscope_store.log import rewriting
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rebuild import rebuild
-from memscope_store.log.repaired_copies import PRINTS
+from memscope_store.log.repaired_copies import PLACES, PRINTS
 from memscope_store.log.rows import EventRow, ObservationRow, Row, pack, unpack
 from memscope_store.model.credit import MODEL
 from memscope_store.model.state import ACCEPTED, GATED
@@ -74,7 +74,8 @@ class Erasure:
             rewriter.put(row)
         for source, body in self.turns.bodies.items():
             rewriter.put_body(source, body)
-        evidence = {"digests": rewriter.digests, **({PRINTS: sorted(self.words.prints)} if self.words.prints else {})}
+        traces = {PRINTS: sorted(self.words.prints), PLACES: self.turns.places}
+        evidence = {"digests": rewriter.digests, **{name: trace for name, trace in traces.items() if trace}}
         log.input(scope, "erase", scope.clock, "The bytes of what was forgotten were erased.", evidence)
         log.flush()
         rebuild(connection, connection, progress)

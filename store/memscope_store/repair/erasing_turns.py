@@ -27,6 +27,8 @@ class Turns:
         self.marred: dict[str, None] = {}
         # Turns in which a part that stays may be what said an erased value.
         self.unsure: list[SourceRow] = []
+        # The turn and the span of each erased value, where it was stated.
+        self.places: list[tuple[int, int, int]] = []
         self._rewrite_bodies(words, briefs)
         self.replies = list(self._replies(words)) if words.rewordings else []
         # The new names of sessions and of speakers.
@@ -36,6 +38,8 @@ class Turns:
     def _rewrite_bodies(self, words: Words, briefs: Briefs) -> None:
         marks, changing = self._marks, {}
         for source, body in rewriting.sources_in(marks.connection, marks.scope):
+            if source.id in marks.said or source.id in marks.proposed:
+                self.places += sorted({(source.id, *span) for span in words.anywhere.spans(body)})
             if body and source.id in marks.emptied:
                 self._put(source, body, ERASED.encode())
             elif body:
