@@ -228,7 +228,7 @@ def test_old_age_alone_deletes_nothing(cli, path):
 
 def test_mcp_memory_service_is_given_a_hash_unless_a_credential_could_be_guessed_from_it(cli, path):
     texts = {"aaa111": "Likes figs", "bbb222": f"Token is {TOKEN}"}
-    dated = {"created_at": day(1).timestamp(), "updated_at": day(1).timestamp(), "tags": "", "metadata": "{}"}
+    dated = {"created_at": day(1).timestamp(), "created_at_iso": day(1).isoformat(), "metadata": None}
     table(path, "memories", [{"content_hash": key, "content": text} | dated for key, text in texts.items()])
     plain = next(fact for fact in facts_of(path) if fact.value == "Likes figs")
     assert called(removal(plain), "memory_delete") == [({"content_hash": "aaa111"},)]
