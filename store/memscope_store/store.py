@@ -86,11 +86,10 @@ class Store:
         turn = self._echoes.masked(parse_turn({"text": text, "claims": claims, **fields}))
         # Before the write begins, because an extractor may take seconds.
         failure = None
-        if self._extractor:
-            with self._database.writing() as writer:
-                turn = turn if writer.has(turn) else writer.echoes.masked(turn)
         if callable(self._extractor):
             if turn.claims is None:
+                with self._database.writing() as writer:
+                    turn = turn if writer.has(turn) else writer.echoes.masked(turn)
                 turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
         elif self._extractor:
             from memscope_store.intake.extracting import extract

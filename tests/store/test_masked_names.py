@@ -192,3 +192,28 @@ def test_an_echo_in_a_later_file_leaves_no_hash_of_itself_and_is_stored_once(pat
             return connection.execute("SELECT identity, sha256 FROM sources").fetchall()
 
     assert stored("Vexmor9x", path) == stored("Ternal7q", path.with_name("other.db"))
+
+
+def test_an_echo_in_the_next_file_of_one_command_is_masked(cli, path, tmp_path_factory):
+    files = [tmp_path_factory.mktemp("talk") / "turns.jsonl" for _ in range(2)]
+    for file, text in zip(files, (TOLD, ECHO), strict=True):
+        file.write_text(lines({"text": text}))
+    cli("ingest", path, *files)
+    assert bodies(path)[1] == ECHO.replace("Vexmor9x", "*" * 8)
+
+
+def test_ingest_shows_a_model_no_echo_of_an_earlier_command(path, tmp_path_factory):
+    shown = []
+
+    class Model:
+        name = "model"
+
+        def extract(self, context):
+            shown.append(repr(context))
+
+    ingested(path, lines({"text": TOLD}))
+    (file := tmp_path_factory.mktemp("talk") / "turns.jsonl").write_text(lines({"text": ECHO}))
+    with Database.open(path) as database:
+        ingest(database, [read(file)], extractor=Model())
+    assert ECHO.replace("Vexmor9x", "*" * 8) in shown[0]
+    assert "Vexmor9x" not in shown[0]

@@ -54,7 +54,7 @@ def log(
     ] = None,
     rule: Annotated[str | None, typer.Option(metavar="NAME", help="Only decisions of this rule.")] = None,
     role: Annotated[
-        Literal["user", "assistant", "tool", "system", "sensor"] | None,
+        Literal["user", "assistant", "tool", "system", "sensor", "participant"] | None,
         typer.Option(case_sensitive=False, help="Only decisions on this role's words."),
     ] = None,
     scope: Scope = None,

@@ -152,8 +152,10 @@ class Contents:
     skipped: Counter[str] = field(default_factory=Counter)
     # In place of records, where memories are parts of files.
     history: History | None = None
-    # In place of `turns`, for a pipe that may never end. These do not wait to learn whether they were undone.
-    as_they_come: Turns | None = None
+    # Whether a later line may undo an earlier one.
+    is_transcript: bool = False
+    # What else is there and was not read, in sentences.
+    notes: tuple[str, ...] = ()
 
 
 def instant(when: object) -> int | None:

@@ -38,7 +38,7 @@ def contents_of(
             settle()
         yield from every
 
-    return Contents(name, format, turns=_turns(settled()), skipped=skipped, as_they_come=_turns(messages))
+    return Contents(name, format, turns=_turns(settled()), skipped=skipped, is_transcript=True)
 
 
 def _turns(messages: Messages) -> Turns:

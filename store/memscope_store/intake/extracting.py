@@ -26,6 +26,8 @@ def extract(database: Database, extractor: ContextExtractor, turn: Turn) -> Extr
     """The turn with the extractor's claims, or as it came if it is not one to show or the rules must read it."""
     if turn.claims is not None or turn.role not in ("user", "assistant"):
         return Extraction(turn)
+    with database.writing() as writer:
+        turn = turn if writer.has(turn) else writer.echoes.masked(turn)
     text = turn.body.decode()
     if not (own := own_spans(text)):
         return Extraction(turn)

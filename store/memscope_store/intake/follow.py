@@ -72,7 +72,7 @@ def follow_pipe(
     """Until the pipe ends. A later line of a transcript may undo any other, so that is read again as it grows."""
     heard = _Heard(pipe)
     contents = read_stream(heard, name)  # type: ignore[arg-type]
-    if not contents.as_they_come:
+    if not contents.is_transcript:
         heard.pieces = None
         follow_stream(database, contents, added, extractor=extractor)
         return

@@ -13,6 +13,7 @@ from memscope_store.base.masking import mask
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
 from memscope_store.formats import message_list
+from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.records import TURN_FILE, Contents
 from memscope_store.intake.erased_turns import without_erased
 from memscope_store.intake.outside import Importer
@@ -96,8 +97,10 @@ class Ingest:
         self._staging = Staging()
         self._rewinding = Rewinding(self._staging)
         self._files = 0
+        self._notes: list[str] = []
         # By number, the files that have undated turns: the path, and whether only its end was read.
         self._undated: dict[int, tuple[str, bool]] = {}
+        self._echoes = Echoes()
         # Each outside file, with the first of its problems.
         self._passed_over: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._outside: list[tuple[Contents, str | None]] = []
@@ -109,12 +112,14 @@ class Ingest:
         with explained("the temporary folder"):
             for contents in inputs:
                 problem = self._stage(contents)
+                self._notes += contents.notes
                 self._passed_over[(contents.format or TURN_FILE).name].update(contents.skipped)
                 if contents.format:
                     self._outside.append((contents, problem))
                 elif self._lenient and contents.skipped:
                     self._outside.append((replace(contents, format=TURN_FILE), None))
             self.report.passed_over = [_sentence(counts) for counts in self._passed_over.values() if counts]
+            self.report.passed_over += self._notes
             if not self._staging.count:
                 self._refuse_if_nothing_was_read()
                 return
@@ -207,7 +212,7 @@ class Ingest:
         first, before = None, self._staging.count
         self._files += 1
         piped = is_piped(contents)
-        for place, given in identified(contents.turns):
+        for place, given in identified(contents.turns, echoes=self._echoes):
             if isinstance(turn := _completed(given), Turn):
                 self._add(contents, turn, place, piped=piped)
                 if self._staging.count % 2000 == 0:

@@ -6,6 +6,7 @@ from memscope_store.log import tallies
 from memscope_store.log.rows import EventRow, ObservationRow, SourceRow, unpack
 from memscope_store.log.slots import Slots
 from memscope_store.log.word_index import INDEXED_QUOTE_BYTES, WordIndex, searched_text
+from memscope_store.model.participants import UNVOUCHED
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUSPECTED, Held, SlotState
 from memscope_store.model.turns import CONSOLIDATED, NOTE
 from memscope_store.policy.values import Policy
@@ -153,7 +154,7 @@ class Projector:
         fresh = Held(
             said.id, event.seq, event.known_at, said.id, "" if said.value is None else said.value, slot.kind, lane,
             said.confidence, since, event.at, policy.stale_at(lane, since), source.snapshot,
-            source.role != "assistant", rivalled, None,
+            source.role not in UNVOUCHED, rivalled, None,
         )  # fmt: skip
         if rivalled:
             self._begin_rivalry(event, slot)
@@ -214,7 +215,7 @@ def fact_text(slot: SlotState, said: ObservationRow, body: bytes | None) -> str:
 
 
 def _confirmed(held: Held, event: EventRow, said: ObservationRow, source: SourceRow, policy: Policy) -> Held:
-    by_user = source.role != "assistant"
+    by_user = source.role not in UNVOUCHED
     confidence = max(held.confidence, said.confidence) if by_user or not held.vouched else held.confidence
     if event.at is None or event.at < (held.confirmed_at or 0):
         return held._replace(

@@ -3,6 +3,8 @@
 from memscope_store.model.state import Held
 
 PARTICIPANT = "participant"
+# Their word supports no fact by itself.
+UNVOUCHED = ("assistant", PARTICIPANT)
 # The most that their word is given. It is below any hedge of the user's, so it shows as unconfirmed.
 PARTICIPANT_CONFIDENCE = 0.125
 

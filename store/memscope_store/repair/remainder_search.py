@@ -26,7 +26,7 @@ _PROJECTED = ("slots", "versions")
 _OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected")
 _OWN_COLUMNS = ("role", "basis", "decision", "rule", "kind", "lane", "ending")
 # So do the reasons of these inputs, but for what they quote. A quote may be cut off inside a word.
-_STOCK_REASONS = ("brief", "recall", "sleep", "repair", "erase", "scrub")
+_STOCK_REASONS = ("brief", "recall", "sleep", "repair", "erase", "scrub", "rewind")
 _UNCOMMON_LENGTH = 9
 _WORDED = ("body", "name", "value", "reason", "detail", "evidence")
 _QUOTED = re.compile(r"“(.*?)(?:\w*…)?”, ")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memscope_store.model.participants import UNVOUCHED
 from memscope_store.model.phrases import named
 from memscope_store.model.state import ACCEPTED, PRUNED, RETIRING, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import CONSOLIDATED, Value
@@ -148,7 +149,7 @@ def tainted(history: Sequence[Past], session: set[int]) -> set[int]:
     """Facts that rest on a session's observations alone. The assistant repeating one later is no support."""
     stated = {past.fact for past in history if past.fact in session}
     accepted = (past for past in history if past.decision == ACCEPTED and past.rule not in ("restored", "dismissed"))
-    supported = {past.fact for past in accepted if past.observation not in session and past.role != "assistant"}
+    supported = {past.fact for past in accepted if past.observation not in session and past.role not in UNVOUCHED}
     return {fact for fact in stated - supported if fact}
 
 

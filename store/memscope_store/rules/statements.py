@@ -2,7 +2,7 @@
 
 from memscope_store.base.times import DAY, duration
 from memscope_store.model.credit import is_proposed
-from memscope_store.model.participants import PARTICIPANT, is_hearsay
+from memscope_store.model.participants import PARTICIPANT, UNVOUCHED, is_hearsay
 from memscope_store.model.phrases import named, who
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, SUSPECTED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
@@ -89,7 +89,7 @@ def _yields(held: Held, saying: Saying) -> bool:
 
 
 def _stronger(facts: list[Held], saying: Saying, policy: Policy) -> Held | None:
-    if saying.role not in ("assistant", PARTICIPANT) or not policy.trust.gate_weaker_source:
+    if saying.role not in UNVOUCHED or not policy.trust.gate_weaker_source:
         return None
     return next((held for held in facts if held.vouched and not is_hearsay(held)), None)
 

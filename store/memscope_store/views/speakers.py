@@ -9,13 +9,15 @@ SELECT first.id, s.speaker FROM json_each(:facts) f CROSS JOIN observations firs
 CROSS JOIN observations latest ON latest.id = (
     SELECT observation FROM versions WHERE slot = first.slot AND fact = first.id AND known_from <= :until
     ORDER BY from_seq DESC LIMIT 1)
-CROSS JOIN sources s ON s.id = latest.source WHERE s.role = 'user' AND s.speaker IS NOT NULL
+CROSS JOIN sources s ON s.id = latest.source WHERE s.role IN ('user', 'participant')
+AND s.speaker IS NOT NULL
 """
 _RECENT = f"""
 SELECT DISTINCT s.speaker FROM (
     SELECT source FROM events WHERE scope = :scope AND known_at <= :until
     ORDER BY known_at DESC, seq DESC LIMIT {_RECENT_EVENTS}
-) e CROSS JOIN sources s ON s.id = e.source WHERE s.role = 'user' AND s.speaker IS NOT NULL
+) e CROSS JOIN sources s ON s.id = e.source WHERE s.role IN ('user', 'participant')
+AND s.speaker IS NOT NULL
 """
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from memscope_store.log.appender import Appender
 from memscope_store.log.slot_history import observation_row, slot_history
+from memscope_store.model.participants import UNVOUCHED
 from memscope_store.model.state import ACCEPTED, SUSPECTED, Held
 from memscope_store.rules.repairs import TAKEN_BACK, Past
 
@@ -16,7 +17,7 @@ def with_standing_doubt(log: Appender, history: Sequence[Past], held: Held, with
             continue
         if past.rule == SUSPECTED and past.newer and not _was_taken_back(log, past.newer):
             return held._replace(doubted_by=past.newer)
-        if past.decision == ACCEPTED and past.rule != "restored" and past.role != "assistant":
+        if past.decision == ACCEPTED and past.rule != "restored" and past.role not in UNVOUCHED:
             break
     return held._replace(doubted_by=None)
 

@@ -49,6 +49,7 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
     return Contents(
         str(opened or project.root),
         Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),
+        notes=tuple(notes),
         modified_at=max(saved_at(project.root, name) for name in project.files or [""]),
         history=History(_scope_of(project.root), versions, settled_at),
     )
