@@ -9,6 +9,7 @@ from helpers import day, sql, values
 from memscope_store.formats import mem0
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.mem0_vectors import PLACES_VARIABLE
+from memscope_store.intake import feed
 from outside import mem0_history, mem0_row, table
 from rotbench.outside_stores import write_qdrant
 
@@ -174,3 +175,17 @@ def test_get_all_is_read_as_a_page_or_a_list(cli, tmp_path, wrap):
 def test_an_id_and_a_memory_alone_are_not_mem0s(tmp_path):
     (file := tmp_path / "machines.json").write_text(json.dumps({"results": [{"id": "web-1", "memory": "16 GB"}]}))
     assert format_of(file) is None
+
+
+def test_a_change_to_the_vector_store_alone_is_news(history, tmp_path, monkeypatch):
+    monkeypatch.setattr(feed, "_SETTLING_SECONDS", 0)
+    file = write_chroma(tmp_path / "chroma", mem0=OWNED) / "chroma.sqlite3"
+    for each in (history, file):
+        os.utime(each, (1, 1))
+    following = feed.Feed(history)
+    assert list(following.news())
+    following.taken()
+    assert not list(following.news())
+    sql(file, "UPDATE embedding_metadata SET string_value = 'Lives in Lima' WHERE string_value = 'Lives in Porto'")
+    [contents] = following.news()
+    assert contents.records[-1].text == "Lives in Lima"

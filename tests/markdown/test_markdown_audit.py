@@ -402,3 +402,8 @@ def test_one_more_unloaded_line_is_not_in_the_baseline(cli, tmp_path):
     cli("audit", folder, "--baseline", baseline, status=1)
     for check in ("dead-reference", "tainted"):
         assert "could not run" in cli("audit", folder, "--fail-on", check, status=2).err
+
+
+def test_a_file_with_no_memory_is_still_searched_for_credentials(project):
+    project.commit({"CLAUDE.md": f"# Notes\n<!-- {OLD_SECRET} -->\n"})
+    assert project.found("secret")

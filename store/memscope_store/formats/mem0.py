@@ -131,9 +131,8 @@ def _with_vectors(history: History, vectors: mem0_vectors.Vectors, *notes: str) 
     found = contents(str(history.path), vectors.payloads, history, whole=vectors.whole)
     assert found.format
     format = replace(found.format, limits=found.format.limits + notes)
-    return replace(
-        found, format=format, records=_without_writes_under_way(found.records, history), skipped=vectors.skipped
-    )
+    records, files = _without_writes_under_way(found.records, history), mem0_vectors.files_in(vectors.place)
+    return replace(found, format=format, records=records, skipped=vectors.skipped, companions=files)
 
 
 def _without_writes_under_way(records: Sequence[Record], history: History) -> Sequence[Record]:

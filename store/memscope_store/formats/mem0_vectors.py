@@ -84,8 +84,12 @@ def _joined(place: Path, ours: list[Collection], collections: list[Collection]) 
     return Vectors(place, payloads, not unreadable, +skipped)
 
 
+def files_in(place: Path) -> tuple[Path, ...]:
+    return (place,) if place.is_file() else tuple(sorted(file for pattern in _FILES for file in place.glob(pattern)))
+
+
 def _collections(place: Path) -> list[Collection]:
-    files = [place] if place.is_file() else sorted(file for pattern in _FILES for file in place.glob(pattern))
+    files = files_in(place)
     return [each for file in files if not file.parent.name.endswith(_BOOKKEEPING) for each in _collections_in(file)]
 
 

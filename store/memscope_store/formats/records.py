@@ -156,6 +156,8 @@ class Contents:
     is_transcript: bool = False
     # What else is there and was not read, in sentences.
     notes: tuple[str, ...] = ()
+    # Other files that were read with it, and may change by themselves.
+    companions: tuple[Path, ...] = ()
 
 
 def instant(when: object) -> int | None:

@@ -54,6 +54,16 @@ class _Pass:
     records: tuple[Record, ...] = ()
     place: _Place = field(default_factory=_Place)
     trouble: MemscopeError | None = None
+    companions: tuple[Path, ...] = ()
+    began: float = 0.0
+
+    def is_due(self) -> bool:
+        """A companion must rest first: mem0 writes its vector store, and only then its history."""
+        written = max(map(last_written, self.companions), default=0) / 1e6
+        now = time.time()
+        return now >= self.again_at or (
+            not self.trouble and self.began - _TICK_SECONDS < written < now - _SETTLING_SECONDS
+        )
 
 
 class Feed:
@@ -91,7 +101,7 @@ class Feed:
             yield from self.markdown.news()
         for file in files:
             last, seen = self._taken.get(file), fingerprint(file)
-            if not last or (file.is_file() and (last.seen != seen or time.time() >= last.again_at)):
+            if not last or (file.is_file() and (last.seen != seen or last.is_due())):
                 yield self._read(file, last or _Pass(seen), seen)
             elif last.trouble:
                 raise last.trouble.with_traceback(None)
@@ -150,6 +160,7 @@ class Feed:
             noted = replace(contents.format, limits=(*contents.format.limits, *self._notes))
             contents = replace(contents, format=noted)
         self._given[file] = this_pass
+        this_pass.companions, this_pass.began = contents.companions, now
         this_pass.format, this_pass.records = contents.format, tuple(contents.records)
         if not seen and last.format:
             this_pass.format = last.format

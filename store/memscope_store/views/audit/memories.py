@@ -114,6 +114,11 @@ class Survey:
         """Whether any memory, live or not, came from another program."""
         return bool(self.lens.scalar("SELECT 1 FROM slots WHERE variant != '' LIMIT 1"))
 
+    @cached_property
+    def markdown_scope(self) -> int:
+        """Files with only headings and comments have no memory to tell it by."""
+        return self.markdown[0].scope if self.markdown else self.lens.scalar("SELECT min(id) FROM scopes") or 0
+
     def could_not_run(self, check: str, what: str, cause: str) -> None:
         self.not_run[check] = cause
         self.not_checked.append(f"{what}: {cause}.")

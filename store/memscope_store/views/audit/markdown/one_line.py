@@ -62,7 +62,7 @@ def outside_memories(survey: Survey) -> Iterator[Flaw]:
     """Headings, comments and front matter are no memories, but they are in the file, and most agents are shown them."""
     if not (project := Workspace.of(survey).project):
         return
-    scope = survey.markdown[0].scope
+    scope = survey.markdown_scope
     for name, data in project.files.items():
         hidden = hide(data)
         taken = {line for block in parse(hidden.parsed).blocks for line in range(block.line, block.last_line + 1)}

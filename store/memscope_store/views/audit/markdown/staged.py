@@ -28,7 +28,7 @@ def staged(survey: Survey) -> Iterator[Flaw]:
         for check, what in (("secret", "Staged credentials"), ("instruction", "Staged instructions")):
             survey.could_not_run(check, what, str(error).rstrip("."))
         return
-    scope = survey.markdown[0].scope if survey.markdown else survey.lens.scalar("SELECT min(id) FROM scopes") or 0
+    scope = survey.markdown_scope
     for name, data, committed in zip(ids, versions, versions[len(ids) :], strict=False):
         if data not in (committed, current := project.files.get(name, b"")):
             # The other checks have read these lines.
