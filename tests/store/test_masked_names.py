@@ -183,11 +183,14 @@ def test_another_process_keeps_an_echo_out_of_a_query_and_from_an_extractor(path
 
 
 @pytest.mark.parametrize("when", [{}, {"at": "2026-01-01T10:00:00Z"}])
-def test_an_echo_in_a_later_file_leaves_no_hash_of_itself_and_is_stored_once(path, when):
+def test_an_echo_in_a_later_file_leaves_no_hash_of_itself_and_is_stored_once(cli, path, tmp_path_factory, when):
+    folder = tmp_path_factory.mktemp("turns")
+
     def stored(secret, path):
-        told, echo = (lines({"text": text.replace("Vexmor9x", secret), **when}) for text in (TOLD, ECHO))
-        between = lines(*({"text": f"Step {n} is done.", **when} for n in range(12)))
-        assert [ingested(path, text).turns for text in (told, echo, echo, between, echo)] == [1, 1, 0, 12, 0]
+        (told := folder / "told.jsonl").write_text(lines({"text": TOLD.replace("Vexmor9x", secret), **when}))
+        (echo := folder / "echo.jsonl").write_text(lines({"text": ECHO.replace("Vexmor9x", secret), **when}))
+        (rest := folder / "rest.jsonl").write_text(lines(*({"text": f"Step {n} is done.", **when} for n in range(12))))
+        assert [cli.json("ingest", path, file)["turns"] for file in (told, echo, echo, rest, echo)] == [1, 1, 0, 12, 0]
         with Database.open(path) as database, database.connected() as connection:
             return connection.execute("SELECT identity, sha256 FROM sources").fetchall()
 

@@ -12,7 +12,7 @@ from memscope_store.model.turns import Turn
 
 # Fewer than for a credential that is known, because another value may be as long.
 _TURNS = 10
-_MOST_CONVERSATIONS, _MOST_REPEATS = 10_000, 50
+_MOST_CONVERSATIONS = 10_000
 
 
 @dataclass
@@ -124,7 +124,5 @@ def _blind_identity(turn: Turn) -> bytes | None:
     text = _said(turn)
     if not (words := [*chosen_words(text), *words_taken_up(text)]):
         return None
-    content = content_identity(turn).hex()
-    count = next((n for n in range(_MOST_REPEATS) if identity_of(content, n) == turn.identity), None)
     blind = turn._replace(body=hide_known(text, words).encode(), claims=None)
-    return None if count is None else identity_of("echo", content_identity(blind).hex(), count)
+    return identity_of("echo", content_identity(blind).hex())
