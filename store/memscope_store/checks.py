@@ -21,7 +21,7 @@ from memscope_store.model.turns import NOTE, Value, fold, show_value
 from memscope_store.views.facts import CURRENT
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens, storable
 from memscope_store.views.overview import log_span
-from memscope_store.views.recall import recall, sole_scope
+from memscope_store.views.search.recall import recall, sole_scope
 
 _KEYS = "ask", "scope", "as_of", "has", "lacks"
 _RECALLED = 5

@@ -12,11 +12,11 @@ from memscope_store.log.scope_names import held_scope
 from memscope_store.model.answers import Brief, Event, Fact, Recalled
 from memscope_store.model.phrases import short
 from memscope_store.rules.fading import fade, shortest_fade
-from memscope_store.views import recall as recalls
 from memscope_store.views.brief import compose
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens, storable
-from memscope_store.views.passages import PASSAGE
+from memscope_store.views.search import recall as recalls
+from memscope_store.views.search.passages import PASSAGE
 
 # A recorded recall also notes the next few, so that `why` can tell what was outranked.
 _RUNNERS_UP = 5
@@ -50,7 +50,7 @@ def recall(
         lens = Lens(log.connection, scope=name, now=at, kept=database.kept)
         found, outranked = recalls.recall_with_runners_up(lens, query, k, _RUNNERS_UP, passages=passages)
         asked = storable(query[:10_000])
-        asked = mask(asked, [*secrets, *writer.echoes.in_query(name, asked)])[:2000]
+        asked = mask(asked, [*secrets, *writer.secrets.in_query(name, asked)])[:2000]
         facts = [fact for fact in found if fact.kind != PASSAGE]
         evidence = {"query": asked, **_given(facts, used=True), "outranked": outranked}
         # By place and not by text, so that erasing a turn leaves no copy here.

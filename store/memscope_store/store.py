@@ -10,11 +10,11 @@ from memscope_store.base import times
 from memscope_store.base.arguments import checked_text, rounded_down, whole_number
 from memscope_store.base.times import When
 from memscope_store.database import Database
-from memscope_store.formats.echoes import Echoes
-from memscope_store.formats.turns import extracted, parse_turn, scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
 from memscope_store.policy.loading import PolicyLike, load_policy
 from memscope_store.policy.values import AMPLE_BUDGET
+from memscope_store.turns.parsing import extracted, parse_turn, scope_name
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
 from memscope_store.write.topics import with_vectors
@@ -32,7 +32,7 @@ class Store:
     def __init__(self, database: Database, extractor: "Extractor | ContextExtractor | None" = None) -> None:
         self._database = database
         self._extractor = extractor
-        self._echoes = Echoes()
+        self._secrets = RepeatedSecrets()
 
     @classmethod
     def open(
@@ -83,13 +83,13 @@ class Store:
     ) -> list[Event]:
         """Store a turn and return its decisions, or none if the store already has the turn."""
         fields = {"role": role, "session": session, "scope": scope, "at": at, "speaker": speaker, "id": id}
-        turn = self._echoes.masked(parse_turn({"text": text, "claims": claims, **fields}))
+        turn = self._secrets.masked(parse_turn({"text": text, "claims": claims, **fields}))
         # Before the write begins, because an extractor may take seconds.
         failure = None
         if callable(self._extractor):
             if turn.claims is None:
                 with self._database.writing() as writer:
-                    turn = turn if writer.has(turn) else writer.echoes.masked(turn)
+                    turn = turn if writer.has(turn) else writer.secrets.masked(turn)
                 turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
         elif self._extractor:
             from memscope_store.intake.extracting import extract
@@ -118,7 +118,7 @@ class Store:
         """
         query, k = checked_text(query, "query"), whole_number(k, "k")
         record = record and not self._database.readonly
-        known = self._echoes.in_scope(scope := scope_name(scope))
+        known = self._secrets.in_scope(scope := scope_name(scope))
         return metabolism.recall(
             self._database, query, scope, k, _cursor(as_of), record=record, passages=passages, secrets=known
         )

@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from helpers import day, turn, values
 from memscope_store.base.quoting import json_literal, python_string, shell_word, toml_string
 from memscope_store.database import Database
-from memscope_store.formats import claude_mem as claude_mem_reader
-from memscope_store.formats import engram as engram_reader
-from memscope_store.formats import graphiti, langgraph, mcp_memory, mem0
 from memscope_store.formats.detect import read
 from memscope_store.formats.records import WRITE, Contents, Format, Place, Record
+from memscope_store.formats.stores import claude_mem as claude_mem_reader
+from memscope_store.formats.stores import engram as engram_reader
+from memscope_store.formats.stores import graphiti, langgraph, mcp_memory, mem0
 from memscope_store.intake.ingest import ingest
 from memscope_store.intake.opening import Opened
 from memscope_store.views import origins

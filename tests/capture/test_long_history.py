@@ -11,10 +11,10 @@ from helpers import day, outcomes
 from memscope_store import Store
 from memscope_store.capture import link
 from memscope_store.database import Database
-from memscope_store.formats.turns import parse_turn
 from memscope_store.model.state import SlotState
 from memscope_store.repair.applying import apply
 from memscope_store.repair.requests import Request
+from memscope_store.turns.parsing import parse_turn
 from memscope_store.write.writer import Writer
 
 PAIRS = [

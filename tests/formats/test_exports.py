@@ -7,7 +7,8 @@ import zipfile
 import pytest
 
 from helpers import day, values
-from memscope_store.formats import export_zip, json_values
+from memscope_store.formats import json_values
+from memscope_store.formats.chats import export_zip
 from memscope_store.formats.detect import format_of, read
 
 

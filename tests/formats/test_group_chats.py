@@ -5,8 +5,8 @@ import json
 import pytest
 
 from helpers import day, jsonl
+from memscope_store.formats.chats.openclaw_prompts import parted
 from memscope_store.formats.detect import read
-from memscope_store.formats.openclaw_prompts import parted
 
 POSTGRES, MYSQL = "The orders database is Postgres.", "The orders database is MySQL."
 

@@ -6,9 +6,9 @@ import os
 import pytest
 
 from helpers import day, sql, values
-from memscope_store.formats import mem0
 from memscope_store.formats.detect import format_of
-from memscope_store.formats.mem0_vectors import PLACES_VARIABLE
+from memscope_store.formats.stores import mem0
+from memscope_store.formats.stores.mem0_vectors import PLACES_VARIABLE
 from memscope_store.intake import feed
 from outside import mem0_history, mem0_row, table
 from rotbench.outside_stores import write_qdrant

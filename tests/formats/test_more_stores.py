@@ -6,8 +6,8 @@ import json
 import pytest
 
 from helpers import day, values
-from memscope_store.formats import engram_sync
 from memscope_store.formats.detect import format_of, read
+from memscope_store.formats.stores import engram_sync
 from outside import edge, engram, engram_row, langgraph_put, lines, stamp, table
 
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from helpers import ROOT, jsonl, values
-from memscope_store.formats import engram_sync
-from memscope_store.formats.openclaw_prompts import parted
+from memscope_store.formats.chats.openclaw_prompts import parted
+from memscope_store.formats.stores import engram_sync
 from outside import lines
 
 SAID = "The deadline is March.", "The deadline is May."

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from helpers import day, jsonl, values
+from memscope_store.formats.chats.openclaw_prompts import parted
 from memscope_store.formats.detect import format_of, read
-from memscope_store.formats.openclaw_prompts import parted
 from memscope_store.formats.places import find_stores
 
 ENVIRONMENT = "<environment_details>\n# Current Working Directory (/src/bakery) Files\n</environment_details>"

@@ -10,9 +10,10 @@ import pytest
 from memscope_store import Store
 from memscope_store.base.errors import InputError
 from memscope_store.database import Database
-from memscope_store.formats import compressed, messages
+from memscope_store.formats import compressed
+from memscope_store.formats.chats import messages
+from memscope_store.formats.chats.typed_text import split, split_as_first_released
 from memscope_store.formats.detect import read
-from memscope_store.formats.typed_text import split, split_as_first_released
 from memscope_store.intake.feed import Feed
 from memscope_store.intake.ingest import ingest
 from memscope_store.intake.opening import Opened

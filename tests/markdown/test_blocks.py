@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memscope_store.formats.markdown import stretches
+from memscope_store.formats.markdown import parse_cache
 from memscope_store.formats.markdown.blocks import LARGEST, parse
 
 PAGE = """\
@@ -159,9 +159,9 @@ def test_imports_and_links_have_lines_and_are_inert_in_code():
 def test_only_what_changed_is_parsed_again():
     page = "".join(f"- Rule number {number}\n" for number in range(300))
     parse(page.encode())
-    before = stretches.parsed.cache_info().misses
+    before = parse_cache.parsed.cache_info().misses
     parse(page.replace("number 150", "number one-fifty").encode())
-    assert stretches.parsed.cache_info().misses == before + 1
+    assert parse_cache.parsed.cache_info().misses == before + 1
 
 
 STARTS = ["", "", "", "  ", "    ", "\t", "> ", "- ", "* ", "1. ", "# ", "\xa0", "\u3000"]
@@ -190,7 +190,7 @@ LINES = st.tuples(*map(st.sampled_from, (STARTS, STARTS, ENDS, ["\n", "\n", "\r\
 @given(st.lists(LINES, max_size=14).map("".join))
 def test_cutting_a_file_up_changes_nothing(page):
     parsed = parse(data := page.encode())
-    with patch.object(stretches, "_CUT", re.compile("(?!)")):
+    with patch.object(parse_cache, "_CUT", re.compile("(?!)")):
         assert parse.__wrapped__(data) == parsed
     for block in parsed.blocks:
         written = data[block.start : block.end].decode()

@@ -9,8 +9,8 @@ import pytest
 
 from helpers import day
 from memscope_store.formats.markdown.model import Call, Words
-from memscope_store.formats.markdown.outside import is_from_outside
 from memscope_store.formats.markdown.projects import find_project
+from memscope_store.formats.markdown.strangers import is_from_a_stranger
 from memscope_store.formats.markdown.tool_history import calls
 from memscope_store.formats.markdown.tracing import trace
 
@@ -197,7 +197,7 @@ def test_a_result_is_the_source_only_of_telling_words_that_no_prompt_said(line, 
     ],
 )
 def test_which_results_are_from_outside(tool, given, is_outside):
-    assert is_from_outside(tool, given, "/code/shop") == is_outside
+    assert is_from_a_stranger(tool, given, "/code/shop") == is_outside
 
 
 def tainted(cli, path):

@@ -7,7 +7,7 @@ from bench.postgres_server import MEM0_TABLE, PASSWORD
 
 from helpers import ROOT, on_disk, values
 from memscope_store.base.errors import StoreError
-from memscope_store.base.sources import source_of
+from memscope_store.base.locations import location_of
 from memscope_store.database import Database
 from memscope_store.intake.feeds import feed_for
 from memscope_store.intake.follow import follow
@@ -54,14 +54,14 @@ def test_pages_lose_and_repeat_nothing(monkeypatch, langgraph, scope):
     for number in range(1, 6):
         langgraph.put("ana", f"k{number}", f"item {number}")
         langgraph.add(number, f"memory {number}", user_id="bo" if number == 2 else "ana")
-    items, memories = feed_for(source_of(langgraph.url), None, scope).news()
+    items, memories = feed_for(location_of(langgraph.url), None, scope).news()
     assert [len(items.records), len(memories.records)] == ([5, 4] if scope else [8, 5])
     assert len({record.key for record in items.records}) == len(items.records)
 
 
 def test_only_the_scope_leaves_the_server(cli, langgraph):
     langgraph.put("o'neil 100%", "diet", "Eats anything")
-    with Opened(source_of(langgraph.url), scope="o'neil 100%") as opened:
+    with Opened(location_of(langgraph.url), scope="o'neil 100%") as opened:
         assert current(opened) == {"Eats anything"}
     assert values(cli.json("recall", langgraph.url, "fish", "--scope", "users.bo")) == ["Eats fish"]
     assert "no scope 'users'" in cli("facts", langgraph.url, "--scope", "users").err
@@ -133,7 +133,7 @@ def test_the_vector_store_has_the_last_word_over_a_history(cli, mem0, tmp_path):
 def test_following_a_scope_sees_a_delete_in_the_history(mem0, tmp_path, eager):
     tea = mem0.add(1, "Likes tea", user_id="ana")
     history = mem0_history(tmp_path / "history.db", mem0_row(tea, "ADD", 1, "Likes tea"))
-    with Opened(history, source_of(mem0.url), scope="ana") as opened:
+    with Opened(history, location_of(mem0.url), scope="ana") as opened:
         assert current(opened) == {"Likes tea"}
         mem0("DELETE FROM mem0")
         mem0_history(history, mem0_row(tea, "DELETE", 2, None, "Likes tea"))
@@ -142,7 +142,7 @@ def test_following_a_scope_sees_a_delete_in_the_history(mem0, tmp_path, eager):
 
 
 def test_following_sees_every_kind_of_write_and_holds_no_transaction(langgraph, eager):
-    with Opened(source_of(langgraph.url)) as opened:
+    with Opened(location_of(langgraph.url)) as opened:
         assert not opened.refresh()
         assert langgraph(SESSIONS).count(("idle",)) == 1
         langgraph("""UPDATE store SET value = '{"text": "Lives in Faro"}' WHERE key = 'city'""")
@@ -154,7 +154,7 @@ def test_following_sees_every_kind_of_write_and_holds_no_transaction(langgraph, 
 
 
 def test_following_outlasts_a_restart(langgraph, eager):
-    with Opened(source_of(langgraph.url)) as opened:
+    with Opened(location_of(langgraph.url)) as opened:
         opened.refresh()
         langgraph.server.stop()
         try:
@@ -172,7 +172,7 @@ def test_the_session_cannot_write(langgraph):
     from memscope_store.formats.postgres.session import Session, sql
 
     with pytest.raises(StoreError, match="read-only transaction"):
-        Session(source_of(langgraph.url)).rows(sql.SQL("DELETE FROM store RETURNING key"))
+        Session(location_of(langgraph.url)).rows(sql.SQL("DELETE FROM store RETURNING key"))
 
 
 def test_a_login_needs_only_select_and_is_told_of_hidden_rows(cli, langgraph):
@@ -189,7 +189,7 @@ def test_the_recorder_keeps_what_the_server_forgets(cli, langgraph, path, tmp_pa
     assert cli.json("ingest", path, langgraph.url, "--scope", "users.ana")["accepted"] == 2
     assert cli.json("ingest", path, langgraph.url, "--scope", "users.bo")["pruned"] == 0
     monkeypatch.chdir(tmp_path)
-    feed, stop = feed_for(source_of(langgraph.url), None, "users.ana", live=True), threading.Event()
+    feed, stop = feed_for(location_of(langgraph.url), None, "users.ana", live=True), threading.Event()
     list(feed.news())
     feed.taken()
     langgraph.put("users.ana", "city", "Lives in Faro", 5)
@@ -222,7 +222,7 @@ def test_no_output_or_file_has_the_password(cli, langgraph, tmp_path):
 
 
 async def test_the_inspector_follows_a_server(langgraph):
-    async with inspecting(source_of(langgraph.url)) as screen:
+    async with inspecting(location_of(langgraph.url)) as screen:
         assert langgraph.name in screen.text
         langgraph.put("users.cy", "pet", "Has a gecko", 4)
         await screen.shows("gecko")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import source_of
+from memscope_store.base.locations import location_of
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from memscope_store.base.sources import source_of
     ],
 )
 def test_a_url_is_shown_without_its_password(given, shown):
-    server = source_of(given)
+    server = location_of(given)
     assert str(server) == shown
     assert "ver9" in server.login
     assert "ver9" not in repr(server) + server.name
@@ -28,7 +28,7 @@ def test_a_url_is_shown_without_its_password(given, shown):
 @pytest.mark.parametrize("password", ["plo@ver9", "plo/ver9", "12/ver9", "plo/x?ver9"])
 def test_a_password_that_could_be_taken_for_a_host_is_refused(password):
     with pytest.raises(InputError, match="%40") as refusal:
-        source_of(f"postgresql://ana:{password}@db.example/app")
+        location_of(f"postgresql://ana:{password}@db.example/app")
     assert "ver9" not in str(refusal.value)
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from helpers import SHARED, day, needs_shared
-from memscope_store.formats.table import table_turns
+from memscope_store.formats.tables.sensor_table import table_turns
 from memscope_store.operators.stepping import trace
 from memscope_store.operators.tuning import Tuning
 from memscope_store.operators.window import windows

@@ -4,7 +4,7 @@ import pytest
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
-from memscope_store.formats.table import table_turns
+from memscope_store.formats.tables.sensor_table import table_turns
 
 FIRST, SECOND = "2026-03-01T09:00:00Z", "2026-03-14T13:30:00Z"
 READINGS = [(FIRST, 1210.5), (SECOND, -3.25)]

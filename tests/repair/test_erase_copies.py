@@ -7,10 +7,10 @@ from urllib.parse import quote
 import pytest
 
 from helpers import day, on_disk, tell, values
+from memscope_store.redaction.text_search import Sought
 from memscope_store.repair import applying
 from memscope_store.repair.remainders import Cause
 from memscope_store.repair.requests import Request
-from memscope_store.rules.seeking import Sought
 from memscope_store.verifying import verify
 
 NAME = 'Zoë "Quill" a/b 😀 Vexmor'

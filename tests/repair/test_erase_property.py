@@ -11,11 +11,11 @@ from links import note
 from memscope_store import Store
 from memscope_store.base import embedding
 from memscope_store.client.extractor import ModelExtractor
+from memscope_store.redaction import spellings
 from memscope_store.repair import applying, erasing
 from memscope_store.repair.erasing_words import Words
 from memscope_store.repair.remainders import Cause
 from memscope_store.repair.requests import Request
-from memscope_store.rules import spellings
 from memscope_store.verifying import verify
 from scripted_model import MODEL, scripted_model
 

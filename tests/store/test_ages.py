@@ -10,13 +10,13 @@ from memscope_store import Store
 from memscope_store.base import times
 from memscope_store.database import Database
 from memscope_store.formats.records import WRITE, Contents, Format, Record
-from memscope_store.formats.turns import parse_turn
 from memscope_store.intake.ingest import ingest
 from memscope_store.model.turns import LANES
 from memscope_store.policy.loading import load_policy
 from memscope_store.repair.applying import apply
 from memscope_store.repair.requests import Request
 from memscope_store.rules.rejections import REJECTED
+from memscope_store.turns.parsing import parse_turn
 from memscope_store.views import ages, facts, overview, slots
 from memscope_store.views.paging import Seek
 

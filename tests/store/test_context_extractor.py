@@ -9,11 +9,11 @@ from helpers import on_disk, outcomes
 from memscope_store import Store
 from memscope_store.database import Database
 from memscope_store.formats.records import Contents
-from memscope_store.formats.turns import parse_turn
 from memscope_store.intake.follow import follow_stream
 from memscope_store.intake.ingest import Ingest, Report
 from memscope_store.model.extraction import ExtractorError, Proposal
 from memscope_store.model.turns import UNDONE
+from memscope_store.turns.parsing import parse_turn
 from memscope_store.whatif.trial import Trial
 
 KEY = "sk-proj-Zx81kQp7Lm2Vb9Nc4Rt6Yw3Hs5Df0Ga"

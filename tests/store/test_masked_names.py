@@ -10,12 +10,12 @@ from memscope_store import Store
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking.labels import stored_label
 from memscope_store.database import Database
-from memscope_store.formats import turns
 from memscope_store.formats.detect import read
 from memscope_store.intake.feed import Feed
 from memscope_store.intake.ingest import ingest
 from memscope_store.repair import applying
 from memscope_store.repair.requests import Request
+from memscope_store.turns import parsing
 
 ONE, OTHER = ("gh" + "p_" + tail * 6 for tail in ("a1B2c3", "d4E5f6"))
 TOLD, ECHO = "My password is Vexmor9x.", "Got it, I will use Vexmor9x from now on."
@@ -52,7 +52,7 @@ def test_scopes_that_differ_only_in_a_credential_stay_apart_and_answer_to_it(sto
 def test_a_stored_name_can_be_given_back(name):
     label = stored_label(name)
     assert label != name
-    assert stored_label(label) == label == turns.scope_name(label)
+    assert stored_label(label) == label == parsing.scope_name(label)
 
 
 def test_a_session_is_forgotten_by_the_name_that_was_given(store, path):
@@ -64,7 +64,7 @@ def test_a_session_is_forgotten_by_the_name_that_was_given(store, path):
 
 def test_a_store_that_holds_such_a_name_unmasked_goes_on_with_it(store, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(turns, "stored_label", str)
+        earlier.setattr(parsing, "stored_label", str)
         store.observe("The queue is Pika.", scope=ONE, id="1", at=day(1))
     assert store.observe("The queue is Pika.", scope=ONE, id="1", at=day(1)) == []
     store.observe("The queue is Tern.", scope=ONE, at=day(2))

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import day, tell, values
 from memscope_store import Store
-from memscope_store.views import turn_search
+from memscope_store.views.search import turn_search
 from screen import inspecting
 
 

@@ -3,8 +3,8 @@ import pytest
 from helpers import day, jsonl, on_disk, outcomes, values
 from memscope_store import Store
 from memscope_store.base.private import hide_private
-from memscope_store.formats.turns import parse_turn
 from memscope_store.model.turns import ROLES
+from memscope_store.turns.parsing import parse_turn
 from outside import entity, lines
 
 TEXT = "The offsite is in Korsvik. <private>My diagnosis is Quarlow syndrome.</private>"

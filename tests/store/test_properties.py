@@ -9,9 +9,9 @@ from memscope_store.base import times
 from memscope_store.base.times import parse_cursor
 from memscope_store.database import Database
 from memscope_store.formats.records import Contents
-from memscope_store.formats.turns import parse_turn
 from memscope_store.intake.ingest import ingest
 from memscope_store.model.answers import plain
+from memscope_store.turns.parsing import parse_turn
 from memscope_store.verifying import verify
 from memscope_store.views import events, facts, mirror, overview, slots, why
 from memscope_store.views.paging import Seek

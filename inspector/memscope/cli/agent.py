@@ -25,11 +25,11 @@ from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
-from memscope_store.base.sources import Source
+from memscope_store.base.locations import Location
 from memscope_store.database import Database
 from memscope_store.model.answers import Recalled
 from memscope_store.policy.values import AMPLE_BUDGET
-from memscope_store.views.passages import PASSAGE
+from memscope_store.views.search.passages import PASSAGE
 
 commands = typer.Typer()
 PANEL = "Serve an agent"
@@ -37,7 +37,7 @@ Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's ow
 
 
 @contextmanager
-def _database(store: Source, record: bool, vectors: Source | None, scope: str | None) -> Iterator[Database]:
+def _database(store: Location, record: bool, vectors: Location | None, scope: str | None) -> Iterator[Database]:
     with own_store(store) if record else opened_file(store, vectors, scope).database as database:
         yield database
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from memscope.cli import tables
-from memscope.cli.model import ExtractorUrl, ModelName, reached
+from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
 from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
@@ -46,7 +46,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
-    from memscope.cli.cores import spread
+    from memscope.cli.process_pool import spread
     from memscope_store.views.audit.baseline import Baseline
     from memscope_store.views.audit.report import audit as run_audit
 

@@ -6,7 +6,7 @@ import typer
 
 from memscope.cli.checking import LightGroup
 from memscope.cli.output import refuse
-from memscope.cli.repeats import StrictCommand
+from memscope.cli.repeated_options import StrictCommand
 
 # Each module's commands, in the order of the help.
 _MODULES = {

@@ -10,14 +10,14 @@ import typer
 
 from memscope.cli import options
 from memscope.cli.agent import PANEL
-from memscope.cli.model import ExtractorUrl, ModelName, reached
+from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.output import console, print_json, progress, say
 from memscope.render import safe
 from memscope_store.base.errors import InputError
 from memscope_store.database import Database
 from memscope_store.intake.opening import is_store
 from memscope_store.store import Store
-from memscope_store.views.recall import sole_scope
+from memscope_store.views.search.recall import sole_scope
 
 commands = typer.Typer()
 NewOrOwnStore = Annotated[

@@ -13,12 +13,12 @@ from typing import IO
 from memscope.cli.output import say
 from memscope.render import marks
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import Server, Source, is_same_file
+from memscope_store.base.locations import Location, Server, is_same_file
 from memscope_store.base.text_files import as_text, open_text
 from memscope_store.database import Database
 from memscope_store.formats.detect import read_stream
 from memscope_store.formats.records import Contents
-from memscope_store.formats.table import read_table
+from memscope_store.formats.tables.sensor_table import read_table
 from memscope_store.intake.feeds import feed_for
 from memscope_store.intake.follow import follow, follow_pipe
 from memscope_store.intake.ingest import Report
@@ -27,7 +27,13 @@ from memscope_store.model.extraction import ContextExtractor
 
 class Inputs:
     def __init__(
-        self, store: Path, files: list[Source], vectors: Source | None, slot: str | None, scope: str | None, live: bool
+        self,
+        store: Path,
+        files: list[Location],
+        vectors: Location | None,
+        slot: str | None,
+        scope: str | None,
+        live: bool,
     ) -> None:
         self._slot, self._scope, self._live = slot, scope, live
         # A table that is followed is read again and again.
@@ -71,7 +77,7 @@ class Inputs:
         for feed in feeds:
             feed.taken()
         with _until_interrupted() as stop:
-            say(f"{summary(total)} Following {', '.join(str(feed.source) for feed in feeds)}; Ctrl+C stops.")
+            say(f"{summary(total)} Following {', '.join(str(feed.location) for feed in feeds)}; Ctrl+C stops.")
             follow(database, feeds, stop, added, say, total.problems, extractor=extractor)
 
     def _pipe(self) -> IO[str]:
@@ -87,7 +93,7 @@ class Inputs:
         return read_table(file, self._slot or "", self._scope, name, self._say_once)
 
 
-def _is_fifo(source: Source) -> bool:
+def _is_fifo(source: Location) -> bool:
     return isinstance(source, Path) and source.is_fifo()
 
 

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 import typer
 
 from memscope.cli.launch import has_terminal, inspect_file, need_terminal
-from memscope.cli.leaving import quitting_on_q
 from memscope.cli.options import AsOf, Scope, Vectors, instant, source
 from memscope.cli.output import print_table, progress, say
+from memscope.cli.signals import quitting_on_q
 from memscope.render import safe
 from memscope.tui.session import Start
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import Source
+from memscope_store.base.locations import Location
 
 commands = typer.Typer()
 PANEL = "Inspect"
@@ -43,7 +43,7 @@ def demo(
 @commands.command("open", rich_help_panel=PANEL, epilog='Example: memscope open memory.db --slot "orders database"')
 def open_store(
     store: Annotated[
-        Source | None,
+        Location | None,
         typer.Argument(metavar="[STORE]", parser=source, help="A file, folder or Postgres URL. Default: choose one."),
     ] = None,
     slot: Annotated[str | None, typer.Option(metavar="KEY", help="Select this slot and its latest decision.")] = None,

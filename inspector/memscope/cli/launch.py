@@ -6,16 +6,16 @@ import sys
 from contextlib import suppress
 from threading import Thread
 
-from memscope.cli.leaving import quitting_on_q
 from memscope.cli.options import opened_file
+from memscope.cli.signals import quitting_on_q
 from memscope.tui.session import Start
 from memscope_store.base.errors import InputError, MemscopeError
-from memscope_store.base.sources import Source
+from memscope_store.base.locations import Location
 from memscope_store.database import Database
 from memscope_store.views.rejected import rejected_slots
 
 
-def inspect_file(source: Source, vectors: Source | None = None, start: Start | None = None) -> int:
+def inspect_file(source: Location, vectors: Location | None = None, start: Start | None = None) -> int:
     """Returns the exit status."""
     with quitting_on_q():
         opened = opened_file(source, vectors, start.scope if start else None)

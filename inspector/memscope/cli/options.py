@@ -7,21 +7,21 @@ from typing import Annotated
 
 import typer
 
-from memscope.cli.leaving import tidying_on_signals
 from memscope.cli.output import progress, say
+from memscope.cli.signals import tidying_on_signals
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError
-from memscope_store.base.sources import Server, Source, is_url, source_of
+from memscope_store.base.locations import Location, Server, is_url, location_of
 from memscope_store.database import Database
 from memscope_store.intake.opening import Opened, is_store
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import scope_names
 
 
-def source(text: str) -> Source:
+def source(text: str) -> Location:
     """In place of the parser's own Path, which would fold a URL's two slashes into one."""
     try:
-        return source_of(text)
+        return location_of(text)
     except InputError as error:
         # The parser answers a ValueError by quoting the argument, and so its password.
         raise StoreError(str(error)) from None
@@ -34,7 +34,7 @@ def path(text: str) -> Path:
 
 
 AnyStore = Annotated[
-    Source,
+    Location,
     typer.Argument(
         metavar="STORE", parser=source, help="A store, a project's folder, another program's file or a Postgres URL."
     ),
@@ -48,7 +48,7 @@ Scope = Annotated[str | None, typer.Option(metavar="NAME", help="Only this proje
 Slot = Annotated[str | None, typer.Option(metavar="KEY", help="Only this slot.")]
 At = Annotated[str | None, typer.Option(metavar="TIME", help="When it happens. Default: now.")]
 Vectors = Annotated[
-    Source | None,
+    Location | None,
     typer.Option(metavar="PLACE", parser=source, help="mem0's vector store, as a folder or a Postgres URL."),
 ]
 ByMeaning = Annotated[bool, typer.Option("--meaning", help="Also search by meaning. Needs the embed extra.")]
@@ -60,13 +60,13 @@ def instant(text: str | None, option: str = "--as-of") -> int | None:
     return None if text is None else times.parse_cursor(text, option)
 
 
-def opened_file(store: Source, vectors: Source | None, scope: str | None = None) -> Opened:
+def opened_file(store: Location, vectors: Location | None, scope: str | None = None) -> Opened:
     with tidying_on_signals(), progress() as shown:
         return Opened(store, vectors, shown, scope)
 
 
 @contextmanager
-def looking(store: Source, as_of: str | None, scope: str | None, vectors: Source | None = None) -> Iterator[Lens]:
+def looking(store: Location, as_of: str | None, scope: str | None, vectors: Location | None = None) -> Iterator[Lens]:
     until = instant(as_of)
     with opened_file(store, vectors, scope) as opened, opened.database.viewing(until, scope) as lens:
         if lens.scope == NO_SUCH_SCOPE and (isinstance(store, Server) or isinstance(vectors, Server)):
@@ -76,7 +76,7 @@ def looking(store: Source, as_of: str | None, scope: str | None, vectors: Source
         yield lens
 
 
-def own_store(store: Source, *, readonly: bool = False) -> Database:
+def own_store(store: Location, *, readonly: bool = False) -> Database:
     """An existing store of our own, to be written unless `readonly`."""
     if not isinstance(store, Path):
         raise InputError(f"{store} is not a memscope store, and memscope never writes to a server")

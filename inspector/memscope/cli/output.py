@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from memscope.render import safe
+from memscope_store.base.locations import without_passwords
 from memscope_store.base.progress import Progress
-from memscope_store.base.sources import without_passwords
 from memscope_store.model.answers import plain
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from memscope.cli.model import ExtractorUrl, ModelName, reached
+from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import Json
 from memscope.cli.output import print_json, progress, say
 from memscope.render import safe

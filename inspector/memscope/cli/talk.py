@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from memscope.cli.model import ExtractorUrl, ModelName, reached
+from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import Json
 from memscope.cli.output import print_json_list, print_table, progress
 

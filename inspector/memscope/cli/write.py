@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from memscope.cli.leaving import tidying_on_signals
-from memscope.cli.model import ExtractorUrl, ModelName, reached, with_tokens
+from memscope.cli.language_model import ExtractorUrl, ModelName, reached, with_tokens
 from memscope.cli.options import AnyStore, Json, OwnStore, PolicyName, Settings, Vectors, own_store, source
 from memscope.cli.output import print_json, progress, say
+from memscope.cli.signals import tidying_on_signals
 from memscope.render import marks, safe
-from memscope_store.base.sources import Source
+from memscope_store.base.locations import Location
 from memscope_store.database import Database
 from memscope_store.intake.opening import Opened
 from memscope_store.policy.loading import load_policy
@@ -29,7 +29,7 @@ PANEL = "Keep"
 def ingest(
     store: OwnStore,
     files: Annotated[
-        list[Source],
+        list[Location],
         typer.Argument(
             metavar="FILE...", parser=source, help="Turns, or any supported file, folder or URL; - is stdin."
         ),

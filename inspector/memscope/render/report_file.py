@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import Source, file_of, is_same_file
+from memscope_store.base.locations import Location, file_of, is_same_file
 
 SUFFIXES = (".md", ".html")
 
 
-def check_destination(path: Path, memory: Source) -> None:
+def check_destination(path: Path, memory: Location) -> None:
     from memscope_store.formats.markdown.destinations import would_be_memory
 
     if path.suffix.lower() not in SUFFIXES:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from memscope_store.base.sources import Source
+from memscope_store.base.locations import Location
 
 _MOST_ENTRIES = 200
 
 
-def visit_key(store: Source, first_instant: int) -> str:
+def visit_key(store: Location, first_instant: int) -> str:
     """Another store at the same path starts at another time, and counts as never visited."""
     return sha256(os.fsencode(str(store.resolve())) + b"%d" % first_instant).hexdigest()[:24]
 

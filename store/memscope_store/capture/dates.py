@@ -4,11 +4,11 @@ import calendar
 import re
 from datetime import date, timedelta
 
-from memscope_store.capture import logbook
+from memscope_store.capture import diary_lines
 from memscope_store.capture.english.kinds import WEEKDAYS
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{logbook.MONTH})"
+_MONTH = rf"(?P<month>{diary_lines.MONTH})"
 _LOOKS_AHEAD = re.compile(
     r"\b(?:until|till|through|deadline|due(?! to (?!be|start|end|expire|arrive|launch|ship))"
     r"|expires?|ends|starts|begins|scheduled|booked|planned"
@@ -39,7 +39,7 @@ def lapse(text: str, said: date | None) -> date | None:
     plain = text[:_LONGEST_READ].lower()
     if not _LOOKS_AHEAD.search(plain) or _TIMELESS.search(plain):
         return None
-    if logbook.is_diary_line(plain) or logbook.is_deed(plain) or logbook.dates_a_deed(plain):
+    if diary_lines.is_diary_line(plain) or diary_lines.is_deed(plain) or diary_lines.dates_a_deed(plain):
         return None
     days = [_day(*map(int, found.groups())) for found in _ISO.finditer(plain) if _is_limit(plain, found.start())]
     days += [_written(found, said) for found in _WRITTEN.finditer(plain) if _is_limit(plain, found.start())]

@@ -6,12 +6,12 @@ A new ground may need `link.worth_weighing` to let more facts through.
 from collections.abc import Callable, Sequence
 
 from memscope_store.capture.changes import CHANGED, HINTED, NOW
+from memscope_store.capture.comparison import Meeting
 from memscope_store.capture.english.kinds import NUMBERS, ONE_AT_A_TIME, STATE_KINDS, USED_TOGETHER
 from memscope_store.capture.english.lists import forms
 from memscope_store.capture.english.nouns import VAGUE, WHOLES
 from memscope_store.capture.english.verbs import CHANGE, PAST, PLACE, STOP
 from memscope_store.capture.frames import NOTHING
-from memscope_store.capture.meeting import Meeting
 from memscope_store.capture.tokens import DATE, DAY, NAME, TIME
 from memscope_store.capture.values import Value, could_rival
 

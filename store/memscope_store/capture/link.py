@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from memscope_store.capture import grounds
 from memscope_store.capture.changes import NOW
+from memscope_store.capture.comparison import Known, Meeting
 from memscope_store.capture.english.nouns import WHOLES
 from memscope_store.capture.english.verbs import CHANGE, LIGHT, REPLACE
 from memscope_store.capture.frames import NOTHING, Frame, Terms
-from memscope_store.capture.meeting import Known, Meeting
 from memscope_store.capture.statements import Statement
 from memscope_store.capture.values import Value
 

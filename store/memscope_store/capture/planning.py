@@ -4,8 +4,8 @@ from collections.abc import Set
 from typing import Protocol
 
 from memscope_store.capture import link, mood
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.link import DOUBTS, RETIRES, Link
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import Sentence, Statement
 from memscope_store.capture.values import could_rival
 

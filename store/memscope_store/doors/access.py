@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memscope_store.base.errors import InputError, excerpt
-from memscope_store.formats.turns import scope_name
 from memscope_store.model.answers import Explanation
+from memscope_store.turns.parsing import scope_name
 
 TOKEN_VARIABLE = "MEMSCOPE_TOKEN"
 _MOST_TOKEN_CHARACTERS = 4096

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from memscope_store.model.turns import KINDS, LANES, ROLES
 from memscope_store.policy.values import SMALLEST_BUDGET
-from memscope_store.views.recall import MOST_RESULTS
+from memscope_store.views.search.recall import MOST_RESULTS
 
 Name = SkipValidation[str | int | None]
 Time = str | int | float | None

@@ -13,8 +13,8 @@ import uvicorn
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.doors.access import Grant, bound_scope, checked_token, new_token
 from memscope_store.doors.routes import application
-from memscope_store.formats.turns import MOST_TURN_BYTES
 from memscope_store.store import Store
+from memscope_store.turns.parsing import MOST_TURN_BYTES
 
 LOOPBACK = "127.0.0.1"
 _SECONDS_TO_FINISH = 5

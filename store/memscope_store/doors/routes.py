@@ -9,9 +9,9 @@ from fastapi.security import HTTPBearer
 from memscope_store.doors.access import Grant, within_scope
 from memscope_store.doors.bodies import BriefBody, MirrorBody, ObserveBody, RecallBody, WhyBody
 from memscope_store.doors.refusals import DESCRIBED, Guard, refuse_as_json
-from memscope_store.formats.turns import scope_name
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Recalled, plain
 from memscope_store.store import Store
+from memscope_store.turns.parsing import scope_name
 
 _SCHEMA = "/openapi.json"
 

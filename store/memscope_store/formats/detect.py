@@ -12,18 +12,28 @@ from typing import IO, Protocol
 from memscope_store.base.errors import InputError, MemscopeError
 from memscope_store.base.text_files import as_text
 from memscope_store.base.watching import last_written
-from memscope_store.formats import (
+from memscope_store.formats import compressed, unknown
+from memscope_store.formats.chats import (
     chatgpt,
     claude_ai,
     claude_code,
-    claude_mem,
     cline,
     codex,
-    compressed,
-    engram,
-    engram_sync,
     export_zip,
     gemini_cli,
+    message_list,
+    openai_session,
+    openclaw,
+    qwen_code,
+    unknown_keys,
+)
+from memscope_store.formats.json_values import json_values
+from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
+from memscope_store.formats.sqlite_file import Tables, tables_of
+from memscope_store.formats.stores import (
+    claude_mem,
+    engram,
+    engram_sync,
     graphiti,
     langgraph,
     letta,
@@ -31,19 +41,10 @@ from memscope_store.formats import (
     mcp_memory_service,
     mem0,
     mem0_get_all,
-    message_list,
     open_webui,
-    openai_session,
-    openclaw,
-    qwen_code,
-    turn_keys,
-    unknown,
 )
-from memscope_store.formats.json_values import json_values
-from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
-from memscope_store.formats.sqlite_file import Tables, tables_of
-from memscope_store.formats.turns import READ_KEYS
 from memscope_store.log.connection import SQLITE_MAGIC, explained
+from memscope_store.turns.parsing import READ_KEYS
 
 
 class DatabaseReader(Protocol):
@@ -174,14 +175,14 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
             cause = f"line {probed[0][0]} " + ('has no "text"' if fields_of(probed[0][1]) else "is not a JSON object")
             raise unknown.refusal(name, what, cause)
     skipped = Counter[str]()
-    turns = message_list.turns(name, turn_keys.checked(chain(probed, values), skipped))
+    turns = message_list.turns(name, unknown_keys.checked(chain(probed, values), skipped))
     return Contents(name, turns=turns, skipped=skipped)
 
 
 def read_turns(file: IO[str], name: str, after_line: int) -> Turns:
     """The rest of a turn file that is still being written."""
     values = ((after_line + line, value) for line, value in _Lines(file).values(lambda: True))
-    return message_list.turns(name, turn_keys.checked(values, Counter()))
+    return message_list.turns(name, unknown_keys.checked(values, Counter()))
 
 
 def _stranger(values: list[object], start: str) -> str | None:

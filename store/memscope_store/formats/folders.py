@@ -6,24 +6,23 @@ from pathlib import Path
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
-from memscope_store.formats import (
+from memscope_store.formats import unknown
+from memscope_store.formats.chats import (
     chatgpt,
     claude_ai,
     claude_code,
     cline,
     codex,
-    engram_sync,
     gemini_cli,
-    mcp_memory,
     message_list,
     openclaw,
     qwen_code,
-    unknown,
 )
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.markdown import layouts, passed_over
 from memscope_store.formats.markdown.passed_over import TRANSCRIPT_NAME
 from memscope_store.formats.records import text_of
+from memscope_store.formats.stores import engram_sync, mcp_memory
 
 _TRANSCRIPTS = [reader.FORMAT.name for reader in (claude_code, codex, cline, gemini_cli, openclaw, qwen_code)]
 _EXPORTS = (chatgpt.FORMAT.name, claude_ai.FORMAT.name)

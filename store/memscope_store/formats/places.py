@@ -12,13 +12,14 @@ from platformdirs import user_config_path
 from memscope_store.base import times
 from memscope_store.base.errors import MemscopeError
 from memscope_store.base.watching import last_written
-from memscope_store.formats import claude_code, cline, codex, engram_sync, gemini_cli, openclaw, qwen_code
+from memscope_store.formats.chats import claude_code, cline, codex, gemini_cli, openclaw, qwen_code
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.folders import transcripts_under
 from memscope_store.formats.markdown import homes, layouts
 from memscope_store.formats.markdown.layouts import home_of
 from memscope_store.formats.markdown.model import NAME
 from memscope_store.formats.markdown.projects import find_project
+from memscope_store.formats.stores import engram_sync
 from memscope_store.log.connection import is_store
 
 # The variable that moves it, its folder under the home folder, and its name.

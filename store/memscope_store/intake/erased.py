@@ -11,10 +11,10 @@ from typing import Any
 
 from memscope_store.base.private import starred
 from memscope_store.log.repaired_copies import values_in
-from memscope_store.rules.parts import fingerprint, names_in, printed
-from memscope_store.rules.redaction import blanked, is_distinct
-from memscope_store.rules.seeking import Sought
-from memscope_store.rules.spellings import Span, as_text, in_bytes, plain
+from memscope_store.redaction.blanking import blanked, is_distinct
+from memscope_store.redaction.giveaways import fingerprint, names_in, printed
+from memscope_store.redaction.spellings import Span, as_text, in_bytes, plain
+from memscope_store.redaction.text_search import Sought
 
 # Joins neighbouring memories, so that an erased one is known though it has been split.
 BETWEEN = "\u2029"

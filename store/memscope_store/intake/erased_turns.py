@@ -10,9 +10,9 @@ from memscope_store.base.private import starred
 from memscope_store.database import Database
 from memscope_store.log.repaired_copies import erased_places
 from memscope_store.model.turns import Claim, Turn
-from memscope_store.rules.redaction import blanked
-from memscope_store.rules.seeking import Sought
-from memscope_store.rules.spellings import Span, as_text, plain
+from memscope_store.redaction.blanking import blanked
+from memscope_store.redaction.spellings import Span, as_text, plain
+from memscope_store.redaction.text_search import Sought
 
 
 def without_erased(database: Database, turns: Iterable[Turn]) -> Iterable[Turn]:

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.database import Database
-from memscope_store.formats.proposals import Span, proposed_claims, stated_reason
 from memscope_store.model.credit import FAILED, MODEL, SAW, WHY
 from memscope_store.model.extraction import ContextExtractor, ExtractorError, Proposal
 from memscope_store.model.turns import Claim, Turn
-from memscope_store.write.showing import Showing, own_spans, showing
+from memscope_store.turns.proposals import Span, proposed_claims, stated_reason
+from memscope_store.write.extractor_context import Showing, own_spans, showing
 from memscope_store.write.topics import with_vectors
 
 _LONGEST_READ = 20_000
@@ -27,7 +27,7 @@ def extract(database: Database, extractor: ContextExtractor, turn: Turn) -> Extr
     if turn.claims is not None or turn.role not in ("user", "assistant"):
         return Extraction(turn)
     with database.writing() as writer:
-        turn = turn if writer.has(turn) else writer.echoes.masked(turn)
+        turn = turn if writer.has(turn) else writer.secrets.masked(turn)
     text = turn.body.decode()
     if not (own := own_spans(text)):
         return Extraction(turn)

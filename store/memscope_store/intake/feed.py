@@ -15,11 +15,11 @@ from memscope_store.base.errors import MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
 from memscope_store.base.watching import Fingerprint, fingerprint, last_written, wakeups
 from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
-from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
 from memscope_store.intake.staging import identified
 from memscope_store.log.connection import has_pending_wal
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 
 if TYPE_CHECKING:
     from memscope_store.intake.markdown_feed import MarkdownFeed
@@ -42,7 +42,7 @@ class _Place:
     checksum: int = 0
     lines: int = 0
     equal_before: Counter[bytes] = field(default_factory=Counter)
-    echoes: Echoes = field(default_factory=Echoes)
+    secrets: RepeatedSecrets = field(default_factory=RepeatedSecrets)
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Feed:
         self.markdown: MarkdownFeed | None = None
 
     @property
-    def source(self) -> Path:
+    def location(self) -> Path:
         return self.path
 
     @property
@@ -188,11 +188,11 @@ def _appended(file: Path, place: _Place, this_pass: _Pass) -> Turns | None:
         return None
     if zlib.crc32(memoryview(data)[: place.offset]) != place.checksum:
         place = _Place()
-    rest, equal_before, echoes = data[place.offset :], place.equal_before.copy(), Echoes(place.echoes)
+    rest, equal_before, secrets = data[place.offset :], place.equal_before.copy(), RepeatedSecrets(place.secrets)
     this_pass.place = place
     if data.endswith(b"\n"):
         this_pass.place = _Place(
-            len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before, echoes
+            len(data), zlib.crc32(rest, place.checksum), place.lines + rest.count(b"\n"), equal_before, secrets
         )
     stream = as_text(io.BytesIO(rest))
-    return identified(read_turns(stream, str(file), after_line=place.lines), equal_before, echoes)
+    return identified(read_turns(stream, str(file), after_line=place.lines), equal_before, secrets)

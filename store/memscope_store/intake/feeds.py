@@ -1,4 +1,4 @@
-"""What following needs of any source, and the choice of feed for one."""
+"""What following needs of any location, and the choice of feed for one."""
 
 import threading
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from memscope_store.base.errors import InputError
-from memscope_store.base.sources import Server, Source, file_of
+from memscope_store.base.locations import Location, Server, file_of
 from memscope_store.formats.records import Contents, Format
 from memscope_store.intake.feed import Feed, TableReader
 
@@ -18,7 +18,7 @@ class AnyFeed(Protocol):
     live: bool
 
     @property
-    def source(self) -> Source: ...
+    def location(self) -> Location: ...
     @property
     def formats(self) -> set[Format | None]: ...
     @property
@@ -33,23 +33,23 @@ class AnyFeed(Protocol):
 
 
 def feed_for(
-    source: Source,
-    vectors: Source | None = None,
+    location: Location,
+    vectors: Location | None = None,
     scope: str | None = None,
     *,
     live: bool = False,
     table: TableReader | None = None,
 ) -> AnyFeed:
     """A server gives only `scope`. A file is read whole in any case."""
-    server = source if isinstance(source, Server) else vectors
+    server = location if isinstance(location, Server) else vectors
     if not isinstance(server, Server):
-        assert isinstance(source, Path)
-        return Feed(source, file_of(vectors), live=live, table=table)
+        assert isinstance(location, Path)
+        return Feed(location, file_of(vectors), live=live, table=table)
     if table:
         raise InputError("--slot reads a file of times and values, and takes no URL")
-    if vectors and server is source:
+    if vectors and server is location:
         raise InputError("--vectors goes with mem0's history file: name that first, and give the URL to --vectors")
     # Imported here because the driver is an extra, and slow to load.
     from memscope_store.intake.server_feed import ServerFeed
 
-    return ServerFeed(server, file_of(source), scope, live=live)
+    return ServerFeed(server, file_of(location), scope, live=live)

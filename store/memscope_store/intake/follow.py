@@ -51,7 +51,7 @@ def follow(
             report = job.write(database)
         feed.taken()
         if troubles.pop(feed, None):
-            notice(f"{feed.source} can be read again.")
+            notice(f"{feed.location} can be read again.")
         _drop_told(report, told)
         if report.turns or report.undone or report.skipped:
             added(report)

@@ -12,8 +12,7 @@ from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
-from memscope_store.formats import message_list
-from memscope_store.formats.echoes import Echoes
+from memscope_store.formats.chats import message_list
 from memscope_store.formats.records import TURN_FILE, Contents
 from memscope_store.intake.erased_turns import without_erased
 from memscope_store.intake.outside import Importer
@@ -24,6 +23,7 @@ from memscope_store.intake.versions import VersionImporter
 from memscope_store.log.connection import explained
 from memscope_store.model.state import DECISIONS, Decision
 from memscope_store.model.turns import Turn
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.write.topics import with_vectors
 from memscope_store.write.writer import REUSED_ID, Writer
 
@@ -100,7 +100,7 @@ class Ingest:
         self._notes: list[str] = []
         # By number, the files that have undated turns: the path, and whether only its end was read.
         self._undated: dict[int, tuple[str, bool]] = {}
-        self._echoes = Echoes()
+        self._secrets = RepeatedSecrets()
         # Each outside file, with the first of its problems.
         self._passed_over: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._outside: list[tuple[Contents, str | None]] = []
@@ -212,7 +212,7 @@ class Ingest:
         first, before = None, self._staging.count
         self._files += 1
         piped = is_piped(contents)
-        for place, given in identified(contents.turns, echoes=self._echoes):
+        for place, given in identified(contents.turns, secrets=self._secrets):
             if isinstance(turn := _completed(given), Turn):
                 self._add(contents, turn, place, piped=piped)
                 if self._staging.count % 2000 == 0:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memscope_store.base.errors import MemscopeError, StoreError
+from memscope_store.base.locations import Location, file_of
 from memscope_store.base.progress import Progress, unwatched
-from memscope_store.base.sources import Source, file_of
 from memscope_store.base.watching import Fingerprint, fingerprint, wakeups
 from memscope_store.database import Database
 from memscope_store.log.connection import is_store
@@ -34,17 +34,17 @@ class Opened:
 
     def __init__(
         self,
-        source: Source,
-        vectors: Source | None = None,
+        location: Location,
+        vectors: Location | None = None,
         progress: Progress = unwatched,
         scope: str | None = None,
         *,
         verifiable: bool = False,
     ) -> None:
         self._empty: Callable[[str], Database] = Database.scratch if verifiable else Database.draft
-        self.source, self.vectors, self._scope = source, vectors, scope
+        self.location, self.vectors, self._scope = location, vectors, scope
         # None for a server.
-        self.path = file_of(source)
+        self.path = file_of(location)
         self._file_id, self._version, self._frozen = (0, 0), 0, False
         self._load(progress)
 
@@ -115,7 +115,7 @@ class Opened:
 
         if not (news := list(self._feed.news())):
             return False
-        database = self._empty(str(self.source))
+        database = self._empty(str(self.location))
         ingest(database, news)
         self._feed.taken()
         old, self.database = self.database, database
@@ -143,8 +143,8 @@ class Opened:
         # Imported here so that opening a memscope store does not pay for the readers.
         from memscope_store.intake.feeds import feed_for
 
-        feed = feed_for(self.source, self.vectors, self._scope)
-        database = self._empty(str(self.source))
+        feed = feed_for(self.location, self.vectors, self._scope)
+        database = self._empty(str(self.location))
         _catch_up(database, feed, progress)
         feed.live = True
         self.database, self._feed = database, feed

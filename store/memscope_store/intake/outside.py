@@ -10,10 +10,10 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.credentials import credential_kind
+from memscope_store.base.locations import is_url
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.masking.labels import stored_label
 from memscope_store.base.private import differ_only_in_stars, hide_private
-from memscope_store.base.sources import is_url
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -26,7 +26,6 @@ from memscope_store.formats.records import (
     role_of,
     text_of,
 )
-from memscope_store.formats.turns import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.intake import outside_traits
 from memscope_store.intake.erased import ErasedWords
 from memscope_store.intake.project_scopes import scope_of_file
@@ -35,12 +34,13 @@ from memscope_store.log.appender import Appender
 from memscope_store.log.lone_facts import LoneFacts, can_stand_alone
 from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
-from memscope_store.log.scope_history import has_input, native_slots_from, native_slots_last_decided_by
+from memscope_store.log.scope_history import has_input, outside_slots_from, outside_slots_last_decided_by
 from memscope_store.log.scope_names import held_scope
 from memscope_store.log.slot_history import slot_variant
 from memscope_store.model.phrases import named, short
 from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
+from memscope_store.turns.parsing import MOST_NAME_CHARACTERS, identity_of
 from memscope_store.write.writer import Writer
 
 _RESET = "reset"
@@ -95,7 +95,7 @@ class Importer:
             return None
         if bad_time:
             detail["bad_time"] = bad_time
-        slot = None if is_new else writer.log.slots.find_native(variant)
+        slot = None if is_new else writer.log.slots.find_outside(variant)
         return self._log(writer, slot, variant, record, detail, at, identity)
 
     def _begin_store(self, writer: Writer) -> None:
@@ -121,7 +121,7 @@ class Importer:
         holder, when = ("table", "this was noticed") if self._on_server else ("file", "the file changed")
         unsaid = f"{name} keeps no trace of that, so the time is when {when}."
         last = {self._variant(record): record for record in self._contents.records}
-        for variant in native_slots_from(log.connection, name, self._file):
+        for variant in outside_slots_from(log.connection, name, self._file):
             if variant not in last:
                 reason = f"It is no longer in the {holder}. {unsaid}"
                 last[variant] = Record("", DELETE, None, rule="gone", reason=reason)
@@ -132,7 +132,7 @@ class Importer:
             if record.action == WRITE:
                 record = record._replace(reason=f"The {holder} holds this text again. {unsaid}", succession=None)
             record, detail = _masked(record._replace(at=None, inferred=True))
-            if decisions := self._log(writer, log.slots.find_native(variant), variant, record, detail, None, None):
+            if decisions := self._log(writer, log.slots.find_outside(variant), variant, record, detail, None, None):
                 yield decisions
 
     def _unrecorded_changes(self, writer: Writer) -> Iterator[list[Decision]]:
@@ -142,19 +142,19 @@ class Importer:
         unsaid = f"{name} keeps no trace of that, so the time is when the file changed."
         reason = f"Its rows have left the history, as they do when {name} is reset. {unsaid}"
         wiped = Record("", DELETE, None, rule=_RESET, reason=reason)
-        changes = {key: wiped for key in native_slots_from(log.connection, name, self._file) if key not in last}
-        drifted = native_slots_last_decided_by(log.connection, DRIFTS)
+        changes = {key: wiped for key in outside_slots_from(log.connection, name, self._file) if key not in last}
+        drifted = outside_slots_last_decided_by(log.connection, DRIFTS)
         # These may never have had a row, so only the vector store can tell that they have gone.
         for variant in changes.keys() & drifted:
             changes[variant] = wiped._replace(rule="gone", reason=f"It has left the vector store. {unsaid}")
             if not self._format.served:
                 del changes[variant]
-        for variant in native_slots_last_decided_by(log.connection, [_RESET]) + drifted * self._format.served:
+        for variant in outside_slots_last_decided_by(log.connection, [_RESET]) + drifted * self._format.served:
             if (record := last.get(variant)) and record.rule not in DRIFTS:
                 changes[variant] = record._replace(rule="restored", reason=f"It is as its history says again. {unsaid}")
         for variant, record in changes.items():
             record, detail = _masked(record._replace(at=None, inferred=True))
-            if decisions := self._log(writer, log.slots.find_native(variant), variant, record, detail, None, None):
+            if decisions := self._log(writer, log.slots.find_outside(variant), variant, record, detail, None, None):
                 yield decisions
 
     def _variant(self, record: Record) -> str:
@@ -168,7 +168,7 @@ class Importer:
             is_one_owners = not (self._on_server or self._format.several_owners or any(each.scope for each in records))
             if self._format.forgets and is_one_owners and log.last_source:
                 log.flush()
-                ids = [*native_slots_from(log.connection, self._format.name, self._file), *map(self._variant, records)]
+                ids = [*outside_slots_from(log.connection, self._format.name, self._file), *map(self._variant, records)]
                 self._ownerless = scope_of_file(log.connection, self._format.name, self._contents.path, ids)
         return self._ownerless
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from memscope_store.base.masking import mask
 from memscope_store.formats.records import text_of
-from memscope_store.formats.turns import identity_of
 from memscope_store.log.scope_names import holds_copies, scope_holding
 from memscope_store.model.turns import DEFAULT_SCOPE
+from memscope_store.turns.parsing import identity_of
 
 
 def place_key(path: str | Path) -> str:

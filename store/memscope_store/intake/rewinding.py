@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memscope_store.base.times import FOREVER
-from memscope_store.formats import cline, gemini_cli, openai_session
+from memscope_store.formats.chats import cline, gemini_cli, openai_session
 from memscope_store.formats.records import Format
-from memscope_store.formats.turns import identity_of
 from memscope_store.intake.staging import Staging
 from memscope_store.log.appender import Appender
 from memscope_store.log.scope_history import stored_masked_otherwise
 from memscope_store.model.state import Decision
 from memscope_store.model.turns import UNDONE, Turn
+from memscope_store.turns.parsing import identity_of
 from memscope_store.views.lens import Lens
-from memscope_store.views.passages import forgotten_sessions
+from memscope_store.views.search.passages import forgotten_sessions
 from memscope_store.write.taking_back import rewind
 
 # These programs take a message back by deleting or rewriting it.

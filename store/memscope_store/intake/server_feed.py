@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
+from memscope_store.base.locations import Location, Server
 from memscope_store.base.masking.labels import stored_label
-from memscope_store.base.sources import Server, Source
 from memscope_store.formats.postgres.reader import Reader
 from memscope_store.formats.records import Contents, Format, text_of
-from memscope_store.formats.turns import MOST_NAME_CHARACTERS
 from memscope_store.model.turns import DEFAULT_SCOPE
+from memscope_store.turns.parsing import MOST_NAME_CHARACTERS
 
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 2.0
@@ -28,7 +28,7 @@ class ServerFeed:
 
     def __init__(self, server: Server, history: Path | None, scope: str | None, *, live: bool = False) -> None:
         """`history` is mem0's history file, where the server is only its vector store."""
-        self.source: Source = history or server
+        self.location: Location = history or server
         self.live = live
         self.formats: set[Format | None] = set()
         self._reader = Reader(server, history, scope)

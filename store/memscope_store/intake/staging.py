@@ -10,12 +10,12 @@ from typing import Any
 from memscope_store.base.errors import InputError
 from memscope_store.base.private import differ_only_in_stars
 from memscope_store.base.times import FOREVER
-from memscope_store.formats.echoes import Echoes
 from memscope_store.formats.records import Turns
-from memscope_store.formats.turns import content_identity, identity_of
 from memscope_store.log.connection import connect
 from memscope_store.log.scope_history import stored_body
 from memscope_store.model.turns import Claim, Turn
+from memscope_store.turns.parsing import content_identity, identity_of
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 
 _BUFFER_BYTES = 4 * 2**20
 
@@ -30,15 +30,17 @@ class Appended:
         return iter(self._turns)
 
 
-def identified(turns: Turns, equal_before: Counter[bytes] | None = None, echoes: Echoes | None = None) -> Turns:
-    """One file's turns, with echoes masked. One with no identity gets a key: its words, and how often they came."""
-    keyed = _keyed(turns, Counter() if equal_before is None else equal_before, echoes or Echoes())
+def identified(
+    turns: Turns, equal_before: Counter[bytes] | None = None, secrets: RepeatedSecrets | None = None
+) -> Turns:
+    """One file's turns, with secrets masked. One with no identity gets a key: its words, and how often they came."""
+    keyed = _keyed(turns, Counter() if equal_before is None else equal_before, secrets or RepeatedSecrets())
     return Appended(keyed) if equal_before else keyed
 
 
-def _keyed(turns: Turns, equal_before: Counter[bytes], echoes: Echoes) -> Turns:
+def _keyed(turns: Turns, equal_before: Counter[bytes], secrets: RepeatedSecrets) -> Turns:
     for place, given in turns:
-        turn = echoes.masked(given) if isinstance(given, Turn) else given
+        turn = secrets.masked(given) if isinstance(given, Turn) else given
         if isinstance(turn, Turn) and turn.identity is None:
             content = content_identity(turn)
             turn = turn._replace(identity=identity_of(content.hex(), equal_before[content]))

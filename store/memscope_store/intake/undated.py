@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memscope_store.formats.records import Contents
-from memscope_store.formats.turns import identity_of
 from memscope_store.intake.staging import Staging
+from memscope_store.turns.parsing import identity_of
 
 _OPENING_TURNS = 2
 _PATH_BYTES, _NUMBER_BYTES = 12, 4

@@ -8,17 +8,17 @@ from urllib.parse import quote
 from memscope_store.base import times
 from memscope_store.base.private import differ_only_in_stars
 from memscope_store.formats.records import UNKNOWN_ROLE, Contents, Entry, Version
-from memscope_store.formats.turns import identity_of
 from memscope_store.intake.erased import BETWEEN, ErasedWords
 from memscope_store.intake.project_scopes import place_key, scope_of_project
 from memscope_store.intake.repaired import Repaired
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
-from memscope_store.log.scope_history import has_input, native_slots_from
+from memscope_store.log.scope_history import has_input, outside_slots_from
 from memscope_store.model.phrases import short
 from memscope_store.model.state import ACCEPTED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import ERASED, NOTE, Claim, Turn
+from memscope_store.turns.parsing import identity_of
 from memscope_store.write.writer import Writer
 
 # An instruction holds until someone removes it.
@@ -59,7 +59,7 @@ class VersionImporter:
         repaired = self._catch_up(log)
         for given in version.entries:
             variant = self._variant(given.key)
-            slot = log.slots.find_native(variant)
+            slot = log.slots.find_outside(variant)
             if _text_in(slot) == given.text or repaired.overrules(slot, given.text):
                 continue
             if not slot and given.text and repaired.elsewhere(log.scope(self._scope).id, None, given.text):
@@ -124,7 +124,7 @@ class VersionImporter:
         due = {
             (version.mark, key)
             for key, story in stories.items()
-            for version, _ in _still_due(story, log.slots.find_native(self._variant(key)), stored)
+            for version, _ in _still_due(story, log.slots.find_outside(self._variant(key)), stored)
         }
         self.versions = [
             version._replace(entries=tuple(entry for entry in version.entries if (version.mark, entry.key) in due))
@@ -134,12 +134,12 @@ class VersionImporter:
     def _adopt(self, log: Appender, stories: dict[str, _Story]) -> None:
         known = set(map(self._variant, stories))
         strays: defaultdict[str | None, list[str]] = defaultdict(list)
-        for variant in native_slots_from(log.connection, self._format.name, self._file):
+        for variant in outside_slots_from(log.connection, self._format.name, self._file):
             if variant not in known:
-                strays[_text_in(log.slots.find_native(variant))].append(variant)
+                strays[_text_in(log.slots.find_outside(variant))].append(variant)
         for key, story in stories.items():
             text = next((entry.text for _, entry in reversed(story) if strays.get(entry.text)), None)
-            if text and not log.slots.find_native(self._variant(key)):
+            if text and not log.slots.find_outside(self._variant(key)):
                 self._adopted[key] = strays[text].pop(0)
         self._orphans = [variant for variants in strays.values() for variant in variants]
 

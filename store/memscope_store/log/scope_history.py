@@ -119,7 +119,7 @@ def has_input(connection: sqlite3.Connection, rule: str, evidence: Mapping[str, 
     return bool(connection.execute(sql, (rule, pack(evidence))).fetchone())
 
 
-def native_slots_from(connection: sqlite3.Connection, format_name: str, file: str) -> list[str]:
+def outside_slots_from(connection: sqlite3.Connection, format_name: str, file: str) -> list[str]:
     """The outside ids of the current facts that one file last wrote."""
     sql = f"""
     SELECT s.variant FROM slots s JOIN versions v ON v.slot = s.id JOIN observations o ON o.id = v.observation
@@ -129,7 +129,7 @@ def native_slots_from(connection: sqlite3.Connection, format_name: str, file: st
     return [variant for (variant,) in connection.execute(sql, (format_name, file))]
 
 
-def native_slots_last_decided_by(connection: sqlite3.Connection, rules: Sequence[str]) -> list[str]:
+def outside_slots_last_decided_by(connection: sqlite3.Connection, rules: Sequence[str]) -> list[str]:
     """The outside ids of the slots whose latest decision had one of these rules."""
     sql = f"""
     SELECT s.variant FROM events e CROSS JOIN slots s ON s.id = e.slot

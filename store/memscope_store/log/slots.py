@@ -51,7 +51,7 @@ class Slots:
             slot = self._by_key[key] = self._by_id.get(row[0]) or self._load(*row)
         return slot
 
-    def find_native(self, variant: str) -> SlotState | None:
+    def find_outside(self, variant: str) -> SlotState | None:
         """An outside store's own id names its slot, whatever the text says and whoever seems to own it."""
         if slot := self._by_variant.get(variant):
             return slot

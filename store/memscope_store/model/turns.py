@@ -57,7 +57,7 @@ class Turn(NamedTuple):
     formerly: tuple[bytes, ...] = ()
     # The same, from an id that other texts share, so that the stored text has to match too.
     former_id: bytes | None = None
-    # What was masked in it, until formats/echoes.py has taken note. These are never stored.
+    # What was masked in it, until turns/repeated_secrets.py has taken note. These are never stored.
     secrets: tuple[str, ...] = ()
 
 

@@ -18,7 +18,7 @@ from memscope_store.repair.requests import NothingNamedError, Request, resolve
 from memscope_store.repair.setting import Setting
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens
-from memscope_store.views.passages import forgotten_sessions
+from memscope_store.views.search.passages import forgotten_sessions
 
 _NOTHING_TO_DO = {
     planning.REVERT: "there is nothing to revert: no supersession or prune of this slot is still in force",

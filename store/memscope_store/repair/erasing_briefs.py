@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from memscope_store.capture.own_words import echoes
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import ERASED
+from memscope_store.redaction.spellings import Span, as_text, in_bytes, plain, spellings
 from memscope_store.repair.erasing_marks import Marks
 from memscope_store.repair.erasing_words import Words
-from memscope_store.rules.spellings import Span, as_text, in_bytes, plain, spellings
 
 # A brief cuts a key to the one length, and a Mirror line to the other.
 _KEY_LENGTHS = 120, 600

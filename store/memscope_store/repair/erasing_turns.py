@@ -8,13 +8,13 @@ from memscope_store.base.words import terms
 from memscope_store.log import rewriting
 from memscope_store.log.rows import ObservationRow, SourceRow
 from memscope_store.model.turns import ERASED, ROLES
+from memscope_store.redaction.blanking import blanked
+from memscope_store.redaction.spellings import Span
+from memscope_store.redaction.text_search import Sought
 from memscope_store.repair.erasing_briefs import Briefs
 from memscope_store.repair.erasing_links import is_link
 from memscope_store.repair.erasing_marks import Marks
 from memscope_store.repair.erasing_words import Words, forms_of, reworded
-from memscope_store.rules.redaction import blanked
-from memscope_store.rules.seeking import Sought
-from memscope_store.rules.spellings import Span
 
 
 class Turns:

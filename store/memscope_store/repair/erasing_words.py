@@ -8,12 +8,12 @@ from memscope_store.base.words import FILLER, stem, terms, words
 from memscope_store.log import rewriting
 from memscope_store.log.rows import ObservationRow, unpack
 from memscope_store.model.turns import ERASED, NOTE, Value
+from memscope_store.redaction.blanking import is_distinct, written
+from memscope_store.redaction.giveaways import fingerprint, names_in, runs_in
+from memscope_store.redaction.spellings import plain
+from memscope_store.redaction.text_search import Sought
 from memscope_store.repair.erasing_links import is_link
 from memscope_store.repair.erasing_marks import Marks, statement
-from memscope_store.rules.parts import fingerprint, names_in, runs_in
-from memscope_store.rules.redaction import is_distinct, written
-from memscope_store.rules.seeking import Sought
-from memscope_store.rules.spellings import plain
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[\n。！？]")
 _SHORTEST_QUOTE, _LONGEST_QUOTE = 8, 2000

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from memscope_store.base.words import terms
 from memscope_store.log import contents
+from memscope_store.redaction.text_search import occurring
 from memscope_store.repair.erasing_words import Words
 from memscope_store.repair.remainders import Cause, Remainder
-from memscope_store.rules.seeking import occurring
 
 # Anything shorter turns up among salts and packed numbers.
 _FEWEST_BYTES, _MOST_BYTES = 6, 60

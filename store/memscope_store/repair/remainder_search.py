@@ -10,13 +10,13 @@ from memscope_store.log import contents, rewriting
 from memscope_store.log.rows import Row as LogRow
 from memscope_store.log.slot_history import source_scope
 from memscope_store.model.turns import CONSOLIDATED, ERASED
+from memscope_store.redaction.blanking import SHORTEST_SOUGHT
+from memscope_store.redaction.spellings import plain
+from memscope_store.redaction.text_search import Sought
 from memscope_store.repair.erasing import ERASED_REASON, OWN_FIELDS, Erasure
 from memscope_store.repair.erasing_links import is_link
 from memscope_store.repair.erasing_marks import statement
 from memscope_store.repair.remainders import Cause, Remainder
-from memscope_store.rules.redaction import SHORTEST_SOUGHT
-from memscope_store.rules.seeking import Sought
-from memscope_store.rules.spellings import plain
 
 Row = dict[str, Any]
 # Observations come first: a slot that keeps the words explains them in its turns, its events and its projections.

@@ -1,7 +1,6 @@
 """State a slot's right value. Logged as a user's turn, it has a receipt, and is run again and erased like one."""
 
 from memscope_store.base.errors import InputError
-from memscope_store.formats.turns import parse_turn
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.slot_history import slot_variant
 from memscope_store.model.phrases import named
@@ -12,6 +11,7 @@ from memscope_store.repair.planning import SET, Repair, Step
 from memscope_store.repair.requests import NothingNamedError, Request, named_slots
 from memscope_store.rules.gates import gate
 from memscope_store.rules.statements import BY_REPAIR, decide_statement
+from memscope_store.turns.parsing import parse_turn
 
 
 def can_be_set(slot: SlotState) -> bool:

@@ -35,7 +35,7 @@ class Kept:
 
     # Search by meaning, whatever the policy says.
     by_meaning: bool = False
-    # By scope. See views/vectors.py, which is not imported until it is wanted.
+    # By scope. See views/search/vectors.py, which is not imported until it is wanted.
     vectors: dict[int, Any] = field(default_factory=dict)
     # Each scope, with or without passages, that has been made ready for a recorded recall.
     prepared: set[tuple[str | None, bool]] = field(default_factory=set)

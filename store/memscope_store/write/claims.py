@@ -8,11 +8,11 @@ from memscope_store.capture.distil import Distiller, Occasion
 from memscope_store.capture.mentions import mentions
 from memscope_store.capture.own_words import Span, echoes, own_lines
 from memscope_store.capture.replies import Earlier
-from memscope_store.formats.turns import MOST_CLAIMS
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.model.credit import is_proposed
 from memscope_store.model.participants import PARTICIPANT, PARTICIPANT_CONFIDENCE
 from memscope_store.model.turns import Claim, Turn, fold
+from memscope_store.turns.parsing import MOST_CLAIMS
 from memscope_store.write.context import Recollection, ScopeMemory
 from memscope_store.write.laundering import Laundering
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import islice
 
 from memscope_store.base.words import terms
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.distil import HEDGED_CONFIDENCE
 from memscope_store.capture.english import kinds
 from memscope_store.capture.frames import stored_frame
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import frame_of_text
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.lookups import Found

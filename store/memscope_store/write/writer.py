@@ -17,7 +17,7 @@ from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
 from memscope_store.write.claims import ClaimFinder
 from memscope_store.write.readings import Consolidator
-from memscope_store.write.stored_echoes import StoredEchoes
+from memscope_store.write.stored_secrets import StoredSecrets
 
 REUSED_ID = "this id was already used in its scope, for another text"
 
@@ -30,7 +30,7 @@ class Writer:
         # Then no other release wrote here, which spares a new store's readings a search each.
         self._began_empty = not self.log.last_source
         self._snapshots = Snapshots(self.log)
-        self.echoes = StoredEchoes(self.log)
+        self.secrets = StoredSecrets(self.log)
         self._finder = ClaimFinder(self.log)
         self._consolidator = Consolidator(self.log)
 
@@ -40,9 +40,9 @@ class Writer:
             turn = turn._replace(scope=held_scope(self.log.connection, turn.scope))
         if self.has(turn):
             return None
-        if (masked := self.echoes.masked(turn)) is not turn and self.has(turn := masked):
+        if (masked := self.secrets.masked(turn)) is not turn and self.has(turn := masked):
             return None
-        self.echoes.note(turn)
+        self.secrets.note(turn)
         heard = self.hear(turn)
         claims = self._finder.claims(heard, turn)
         if noted:
@@ -61,7 +61,7 @@ class Writer:
     def _was_stored_otherwise(self, turn: Turn) -> bool:
         if turn.former_id and self.log.has_seen(turn.former_id):
             return not reuses_id(self.log.connection, turn._replace(identity=turn.former_id, named=True))
-        if any(map(self.log.has_seen, turn.formerly)) or self.echoes.was_stored(turn):
+        if any(map(self.log.has_seen, turn.formerly)) or self.secrets.was_stored(turn):
             return True
         if turn.named or turn.at is None or not self.log.has_scope(turn.scope):
             return False

@@ -14,7 +14,7 @@ from memscope.render import safe
 from memscope.tui.answers import Inquiry, answer
 from memscope.tui.loader import Loader
 from memscope.tui.screens.fix import FixDialog
-from memscope.tui.screens.keeping import Keeper
+from memscope.tui.screens.saving import Saver
 from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints
@@ -166,9 +166,9 @@ class AskScreen(Screen[Sequel | None]):
     async def action_keep(self, what: str) -> None:
         if not (found := self.selected) or not self.is_active:
             return
-        keeper = Keeper(self.app, self._loader, self._cursor)
+        saver = Saver(self.app, self._loader, self._cursor)
         try:
-            done = await (keeper.report(self._inquiry.draft, found) if what == "report" else keeper.check(found))
+            done = await (saver.report(self._inquiry.draft, found) if what == "report" else saver.check(found))
         except MemscopeError as error:
             self._say(f"Nothing was written: {error}", palette_of(self).gated)
             return
@@ -251,7 +251,7 @@ class AskScreen(Screen[Sequel | None]):
         return Text.assemble(
             (" memscope  ", f"bold {palette.accent}"),
             ("Why did it say that?  ", "bold"),
-            (where + safe.line(self._loader.opened.source.name, 24), palette.muted),
+            (where + safe.line(self._loader.opened.location.name, 24), palette.muted),
         )
 
     def _say(self, words: str, colour: str = "") -> None:

@@ -57,7 +57,7 @@ class MainScreen(AskingScreen):
         self._indexer = Indexer(self.loader)
         self._tabs: dict[str, Tab] = {"memory": self.memory}
         self._status = StatusBar(
-            opened.source.name or opened.source.resolve().name, of_markdown=self.loader.is_markdown
+            opened.location.name or opened.location.resolve().name, of_markdown=self.loader.is_markdown
         )
         self._scrubber, self._strip = Scrubber(), TabStrip(TABS)
         self._notice, self._filter, self._hints = Notice(guided=start.guided), Input(id="filter"), KeyHints()
@@ -286,7 +286,7 @@ class MainScreen(AskingScreen):
         if start.replay:
             return replace(cursor, as_of=times.day_end(cursor.first_day), since=0)
         if cursor.span and start.as_of is None:
-            seen = visits.remembered(visits.visit_key(self.loader.opened.source, cursor.span[0]))
+            seen = visits.remembered(visits.visit_key(self.loader.opened.location, cursor.span[0]))
             if isinstance(seen, int) and cursor.span[0] <= seen <= cursor.span[1]:
                 return replace(cursor, since=seen, returning=True)
         return cursor
@@ -294,7 +294,7 @@ class MainScreen(AskingScreen):
     def _note_visit(self) -> None:
         if (span := self.cursor.span) and self.cursor.as_of is None and not self._start.replay:
             opened = self.loader.opened
-            visits.remember(visits.visit_key(opened.source, span[0]), min(span[1], opened.settled_at or span[1]))
+            visits.remember(visits.visit_key(opened.location, span[0]), min(span[1], opened.settled_at or span[1]))
 
     def _frame(self) -> tuple[Cursor, Read]:
         cursor, tab, state = self.cursor, self.tab, self.state
@@ -303,12 +303,12 @@ class MainScreen(AskingScreen):
         def read(lens: Lens) -> Show:
             self._indexer.keep_up(lens)
             totals, shows = counts(lens), [reader(lens) for reader in readers]
-            census = self.memory.census(cursor, lens)
+            header_counts = self.memory.header_counts(cursor, lens)
             limits = " ".join(limit for origin in provenance(lens) for limit in origin.limits)
 
             def show() -> None:
                 live = cursor.as_of is None and self.loader.now(cursor) is None
-                self._status.show(cursor, totals, census, state, ages_from_today=live)
+                self._status.show(cursor, totals, header_counts, state, ages_from_today=live)
                 for other in self._tabs.values():
                     if other.display != (other is tab):
                         other.display = other is tab

@@ -23,8 +23,8 @@ from memscope_store.views import brief, given_to_agent
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
-from memscope_store.views.passages import PASSAGE
-from memscope_store.views.recall import recall
+from memscope_store.views.search.passages import PASSAGE
+from memscope_store.views.search.recall import recall
 
 _FLAG = re.compile("|".join(marks.FLAG_WORDS.values()))
 _NOT_RECORDED = "No brief or recall was recorded up to this day. An agent records them through the API."

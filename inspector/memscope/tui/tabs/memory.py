@@ -11,7 +11,7 @@ from textual.containers import Container, Vertical
 from memscope.render import conflicts, receipts, safe
 from memscope.render.explanations import origin_of
 from memscope.render.palette import Palette
-from memscope.tui.census import Census, CensusTaker
+from memscope.tui.header_counts import CensusTaker, HeaderCounts
 from memscope.tui.loader import Loader
 from memscope.tui.messages import DecisionChosen, Outdated
 from memscope.tui.screens.replay import ReplayScreen
@@ -103,11 +103,11 @@ class MemoryTab(Tab):
     def on_unmount(self) -> None:
         self._census_taker.stop()
 
-    def census(self, cursor: Cursor, lens: Lens) -> Census:
+    def header_counts(self, cursor: Cursor, lens: Lens) -> HeaderCounts:
         """Taken once a frame, so that the header and the list agree."""
-        if Census not in lens.worked_out:
-            lens.worked_out[Census] = self._census_taker.read(cursor, lens)
-        return cast(Census, lens.worked_out[Census])
+        if HeaderCounts not in lens.worked_out:
+            lens.worked_out[HeaderCounts] = self._census_taker.read(cursor, lens)
+        return cast(HeaderCounts, lens.worked_out[HeaderCounts])
 
     def action_overlay(self) -> None:
         if self.plot.has_readings:
@@ -192,18 +192,20 @@ class MemoryTab(Tab):
         comparer = self.mirror.comparer(self.loader, cursor)
 
         def read(lens: Lens) -> Show:
-            census = self.census(cursor, lens)
+            header_counts = self.header_counts(cursor, lens)
             lines, show_mirror = self.mirror.read(lens, cursor, mirror_place, comparer)
             news = next((line for line in lines if not line.slot.endswith(REJECTED)), None) if follows else None
             target = chosen or ((news.slot_id, news.seq) if news else None)
             aim = _aimed(lens, slot_place, target[0] if target else None, order)
-            contradicted, aimed_at = census.conflicts.by_slot, aim.anchor[1] if aim.anchor else None
+            contradicted, aimed_at = header_counts.conflicts.by_slot, aim.anchor[1] if aim.anchor else None
             slots = window(
                 lambda seek: slot_page(lens, seek, order, needle, contradicted=contradicted, selected=aimed_at), aim
             )
             row = slots.selected
-            story = story_of(lens, row, census.conflicts)
-            doubts = doubts_cast_by(lens, [fact for each in slots.rows for fact in each.facts] * bool(census.doubted))
+            story = story_of(lens, row, header_counts.conflicts)
+            doubts = doubts_cast_by(
+                lens, [fact for each in slots.rows for fact in each.facts] * bool(header_counts.doubted)
+            )
             events = self._timeline(lens, story, timeline_place, target, shown_slot)
             show_context = self._read_context(lens, slots.rows, events.rows, order)
             plot, trust = self.plot.read(lens, row, events.selected.seq if events.selected else None, overlaid=overlaid)
@@ -215,15 +217,15 @@ class MemoryTab(Tab):
                 self.history.read(lens, cursor, story.sides),
             ]
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
-            no_slots = "" if row else _no_slots(lens, needle, census)
-            hidden = census.rejected.current * hides_rejected(needle)
+            no_slots = "" if row else _no_slots(lens, needle, header_counts)
+            hidden = header_counts.rejected.current * hides_rejected(needle)
 
             def show() -> None:
                 show_context()
                 if self.has_class("-comparing") != bool(comparer):
                     self.toggle_class("-comparing")
                 self.mirror.shows_scopes = self.slots.shows_scopes = scopes
-                self.slots.day_start, self.slots.conflicts = times.day_start(cursor.day), census.conflicts
+                self.slots.day_start, self.slots.conflicts = times.day_start(cursor.day), header_counts.conflicts
                 self.slots.linked, self.slots.doubting = story.linked, {doubt.later.slot for doubt in doubts}
                 # A slot that does not exist yet on this day is selected again once it does.
                 self.slots.show(
@@ -296,11 +298,11 @@ def _aimed(lens: Lens, place: Place, target: int | None, order: str) -> Place:
     return place._replace(anchor=key, line=place.height // 2 if target and key != place.anchor else place.line)
 
 
-def _no_slots(lens: Lens, needle: str, census: Census) -> str:
-    if IS_CONFLICT in needle.split() and (census.looking or census.trouble):
-        return safe.line(census.trouble or "Looking for conflicts…")
+def _no_slots(lens: Lens, needle: str, header_counts: HeaderCounts) -> str:
+    if IS_CONFLICT in needle.split() and (header_counts.looking or header_counts.trouble):
+        return safe.line(header_counts.trouble or "Looking for conflicts…")
     if is_markdown(lens):
         return why_empty(lens, needle, "These files hold no lines.")
-    if census.rejected.current:
+    if header_counts.rejected.current:
         return why_empty(lens, needle, f"Only rejected options are known. The filter {IS_REJECTED} lists them.")
     return why_empty(lens, needle, "No turn has stated a fact yet. The Log tab (2) says why.")

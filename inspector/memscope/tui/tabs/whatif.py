@@ -17,7 +17,7 @@ from memscope.tui.themes import palette_of
 from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import listed, window
-from memscope_store.formats.messages import OUR_RULES
+from memscope_store.formats.chats.messages import OUR_RULES
 from memscope_store.model.answers import Event
 from memscope_store.operators.tuning import OPERATORS
 from memscope_store.policy.loading import PRESETS, load_policy, settings_of

@@ -6,7 +6,7 @@ from textual.widget import Widget
 
 from memscope.render import marks, safe
 from memscope.render.palette import Palette
-from memscope.tui.census import Census
+from memscope.tui.header_counts import HeaderCounts
 from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
 from memscope_store.base import times
@@ -20,10 +20,12 @@ class StatusBar(Widget):
         super().__init__()
         self._of_markdown = of_markdown
         self._file_name = safe.line(file_name, 24)
-        self._shown: tuple[Cursor, Counts, Census, str, bool] | None = None
+        self._shown: tuple[Cursor, Counts, HeaderCounts, str, bool] | None = None
 
-    def show(self, cursor: Cursor, counts: Counts, census: Census, state: str, *, ages_from_today: bool) -> None:
-        self._shown = cursor, counts, census, state, ages_from_today
+    def show(
+        self, cursor: Cursor, counts: Counts, header_counts: HeaderCounts, state: str, *, ages_from_today: bool
+    ) -> None:
+        self._shown = cursor, counts, header_counts, state, ages_from_today
         self.refresh()
 
     def render(self) -> Text:
@@ -31,7 +33,7 @@ class StatusBar(Widget):
         brand = Text.assemble((" memscope", f"bold {palette.accent}"))
         if not self._shown:
             return brand
-        cursor, counts, census, state, ages_from_today = self._shown
+        cursor, counts, header_counts, state, ages_from_today = self._shown
         day = (cursor.day - cursor.first_day).days + 1
         idle = ages_from_today and cursor.day < times.local_day(times.now())
         scope = Text.assemble(("scope ", palette.muted), safe.line(cursor.scope or "all", 24))
@@ -45,9 +47,12 @@ class StatusBar(Widget):
             (0, Text.assemble((state, palette.muted if state == "paused" else palette.accepted))),
             (6, Text.assemble(("ages as of today" * idle, palette.muted))),
         ]
-        right = _tallies(counts, census, palette)
+        right = _tallies(counts, header_counts, palette)
         if self._of_markdown:
-            right = [(2, _conflicts(census, palette)), (4, Text(marks.count(counts.current, "line"), palette.muted))]
+            right = [
+                (2, _conflicts(header_counts, palette)),
+                (4, Text(marks.count(counts.current, "line"), palette.muted)),
+            ]
         for kept in range(max(rank for rank, _ in left + right), -1, -1):
             start, end = (
                 Text("  ").join(part for rank, part in side if part and rank <= kept) for side in (left, right)
@@ -57,18 +62,18 @@ class StatusBar(Widget):
         return Text.assemble(start, " " * gap, end, no_wrap=True)
 
 
-def _tallies(counts: Counts, census: Census, palette: Palette) -> list[tuple[int, Text]]:
+def _tallies(counts: Counts, header_counts: HeaderCounts, palette: Palette) -> list[tuple[int, Text]]:
     """Rejected options are counted apart, as the slot list keeps them apart."""
 
     def tally(number: int, noun: str, colour: str, *, even_none: bool = False) -> Text:
         shown = Text.assemble((f"{number:,}", f"bold {colour}"), (f" {noun}", palette.muted))
         return shown if number or even_none else Text()
 
-    rejected = census.rejected
+    rejected = header_counts.rejected
     return [
-        (2, _conflicts(census, palette)),
+        (2, _conflicts(header_counts, palette)),
         (3, tally(counts.contested, "contested", palette.superseded)),
-        (4, tally(census.doubted, "outdated?", palette.warning)),
+        (4, tally(header_counts.doubted, "outdated?", palette.warning)),
         (5, tally(counts.current - rejected.current, "current", palette.accepted, even_none=True)),
         (9, tally(rejected.current, "rejected", palette.muted)),
         (7, tally(max(counts.stale - rejected.stale, 0), "stale", palette.warning, even_none=True)),
@@ -76,13 +81,13 @@ def _tallies(counts: Counts, census: Census, palette: Palette) -> list[tuple[int
     ]
 
 
-def _conflicts(census: Census, palette: Palette) -> Text:
-    if census.trouble:
+def _conflicts(header_counts: HeaderCounts, palette: Palette) -> Text:
+    if header_counts.trouble:
         return Text.assemble(("conflicts not checked", palette.warning))
-    if found := census.conflicts.count:
-        words = marks.count(found, "conflict") + "…" * census.lagging
+    if found := header_counts.conflicts.count:
+        words = marks.count(found, "conflict") + "…" * header_counts.lagging
         return Text.assemble((f"{marks.CONFLICT} {words}", f"bold {palette.gated}"))
-    return Text.assemble(("seeking conflicts…" * census.lagging, palette.muted))
+    return Text.assemble(("seeking conflicts…" * header_counts.lagging, palette.muted))
 
 
 class TabStrip(Widget):

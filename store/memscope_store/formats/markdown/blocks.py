@@ -10,7 +10,7 @@ from memscope_store.base.text_files import encoding_of
 from memscope_store.formats.markdown.front_matter import front_matter_of
 from memscope_store.formats.markdown.inline import Reference
 from memscope_store.formats.markdown.model import Block
-from memscope_store.formats.markdown.stretches import count_lines, size_of, stretches
+from memscope_store.formats.markdown.parse_cache import count_lines, size_of, stretches
 
 # Claude Code skips a larger file too.
 LARGEST = 4 * 1024 * 1024

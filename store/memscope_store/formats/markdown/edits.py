@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from memscope_store.formats.chats.memory_writes import edits_in
 from memscope_store.formats.markdown.transcripts import Writing
-from memscope_store.formats.memory_writes import edits_in
 from memscope_store.formats.records import text_of
 
 

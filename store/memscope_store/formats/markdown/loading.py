@@ -14,7 +14,7 @@ from typing import NamedTuple
 from memscope_store.formats.markdown import layouts
 from memscope_store.formats.markdown.blocks import LARGEST, parse
 from memscope_store.formats.markdown.projects import Project
-from memscope_store.formats.markdown.together import folders_down_to, is_overridden
+from memscope_store.formats.markdown.shared_context import folders_down_to, is_overridden
 
 _INDEX_LINES, _INDEX_BYTES = 200, 25 * 1024
 _CODEX_BYTES = 32 * 1024

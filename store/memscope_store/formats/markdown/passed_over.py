@@ -8,9 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
-from memscope_store.formats import cline, engram_sync
+from memscope_store.formats.chats import cline
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.markdown import layouts
+from memscope_store.formats.stores import engram_sync
 from memscope_store.log.connection import is_store
 
 # OpenClaw renames the session that /new ends. Cline and older Gemini CLIs write one JSON document.

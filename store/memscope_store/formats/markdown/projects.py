@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
-from memscope_store.formats.markdown import layouts, passed_over, together
+from memscope_store.formats.markdown import layouts, passed_over, shared_context
 from memscope_store.formats.markdown.gathering import Gathering
 from memscope_store.formats.markdown.git import Repository
 from memscope_store.formats.markdown.layouts import Layout
@@ -50,7 +50,7 @@ class Project:
     @cached_property
     def loaded_together(self) -> tuple[frozenset[str], ...]:
         if self.kind == layouts.PROJECT:
-            return together.loaded_together(self.imported, self.files)
+            return shared_context.loaded_together(self.imported, self.files)
         return (frozenset(self.files),)
 
     def is_diary(self, name: str) -> bool:

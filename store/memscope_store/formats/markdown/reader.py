@@ -11,7 +11,6 @@ from memscope_store.base import times
 from memscope_store.base.masking import mask
 from memscope_store.formats.markdown import private_parts, reasons
 from memscope_store.formats.markdown.blocks import decoded, parse
-from memscope_store.formats.markdown.hiding import Hidden, as_stored, hide
 from memscope_store.formats.markdown.layouts import FILE
 from memscope_store.formats.markdown.loading import cut_offs
 from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
@@ -19,6 +18,7 @@ from memscope_store.formats.markdown.pairing import Tracker
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.markdown.steps import CALL_SLACK, Logs, Told, logs_of, saved_at, story
 from memscope_store.formats.markdown.tracing import trace
+from memscope_store.formats.markdown.version_masking import Hidden, as_stored, hide
 from memscope_store.formats.records import Contents, Entry, Format, History, Version, day_of, plausible, text_of
 
 _MOST_NOTES = 8

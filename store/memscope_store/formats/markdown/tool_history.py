@@ -12,8 +12,8 @@ from memscope_store.base import times
 from memscope_store.formats.markdown import layouts, transcripts
 from memscope_store.formats.markdown.edits import versions
 from memscope_store.formats.markdown.model import Step
-from memscope_store.formats.markdown.outside import posix
 from memscope_store.formats.markdown.projects import Project
+from memscope_store.formats.markdown.strangers import posix
 from memscope_store.formats.markdown.transcripts import Transcript, Writing
 from memscope_store.formats.records import text_of
 

@@ -9,11 +9,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memscope_store.formats.claude_code import parts_of
+from memscope_store.formats.chats.claude_code import parts_of
+from memscope_store.formats.chats.memory_writes import WRITING_TOOLS
+from memscope_store.formats.chats.messages import Conversation
 from memscope_store.formats.markdown.model import Call, Words
-from memscope_store.formats.markdown.outside import is_from_outside, target_of
-from memscope_store.formats.memory_writes import WRITING_TOOLS
-from memscope_store.formats.messages import Conversation
+from memscope_store.formats.markdown.strangers import is_from_a_stranger, target_of
 from memscope_store.formats.records import fields_of, plausible, text_of
 
 # A call looks back over this many results, and as many prompts, which keeps the work linear in a long session.
@@ -138,7 +138,7 @@ class Transcript:
             return
         if use.tool not in WRITING_TOOLS:
             text = _REMINDER.sub("", _text_in(block.get("content"))[:_MOST_CHARACTERS])
-            is_outside = is_from_outside(use.tool, use.given, self._home)
+            is_outside = is_from_a_stranger(use.tool, use.given, self._home)
             result = Words(text, self._at, use.tool, target_of(use.given), is_outside)
             use.link.words, use.link.heard_in = (*self._read_by_subagent(outcome), result), number
             return

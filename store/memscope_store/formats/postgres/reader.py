@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from memscope_store.base.errors import InputError, StoreError
+from memscope_store.base.locations import Server
 from memscope_store.base.private import MASK
-from memscope_store.base.sources import Server
 from memscope_store.base.watching import fingerprint
-from memscope_store.formats import langgraph, mem0
-from memscope_store.formats.mem0_payloads import Payloads
 from memscope_store.formats.postgres.catalog import LANGGRAPH, MEM0, chosen_tables
 from memscope_store.formats.postgres.selection import Selection
 from memscope_store.formats.postgres.session import Session
 from memscope_store.formats.records import Contents, in_time_order, json_in, text_of
-from memscope_store.formats.turns import MOST_NAME_CHARACTERS
+from memscope_store.formats.stores import langgraph, mem0
+from memscope_store.formats.stores.mem0_payloads import Payloads
 from memscope_store.model.turns import DEFAULT_SCOPE
+from memscope_store.turns.parsing import MOST_NAME_CHARACTERS
 
 _ONE_SCOPE = "Only one scope was read from the server."
 _NO_LOSSES = "A memory that has left the vector store has no known owner, so it shows only without --scope."

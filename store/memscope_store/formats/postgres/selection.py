@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from memscope_store.formats.mem0_payloads import OWNER_KEYS
 from memscope_store.formats.postgres.catalog import LANGGRAPH, Table
 from memscope_store.formats.postgres.session import Row, Session, sql
+from memscope_store.formats.stores.mem0_payloads import OWNER_KEYS
 
 PAGE_ROWS = 5000
 # An index serves a scope only if it is on this very expression, which docs/postgres.md gives.

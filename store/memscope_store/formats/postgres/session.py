@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from memscope_store.base.errors import InputError, StoreError
-from memscope_store.base.sources import Server, malformed
+from memscope_store.base.locations import Server, malformed
 
 try:
     import psycopg

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.frames import Frame
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import NOW, Statement
 from memscope_store.views.audit.memories import Memory
 

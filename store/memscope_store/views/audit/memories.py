@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from memscope_store.base.progress import Progress, unwatched
-from memscope_store.formats import mcp_memory
+from memscope_store.formats.stores import mcp_memory
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id

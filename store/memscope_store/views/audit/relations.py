@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from memscope_store.capture import link, logbook
+from memscope_store.capture import diary_lines, link
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.link import DOUBTS, REPEATS
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all
 from memscope_store.log.rows import unpack
 from memscope_store.model.turns import NOTE
@@ -58,7 +58,7 @@ def _among(owned: tuple[str, list[Memory]], advance: Callable[[], None] = lambda
     owner, memories = owned
     for memory in memories:
         advance()
-        if logbook.is_placeholder(memory.text):
+        if diary_lines.is_placeholder(memory.text):
             continue
         passages = passages_of(memory.text)
         read = [statements_of(passage, owner) for passage in passages]
@@ -100,7 +100,7 @@ def _is_understood(said: Statement) -> bool:
 
 def _weigh(statements: list[Statement], memory: Memory, passage: int, index: Index, found: Relations) -> None:
     # A record may tell of a change, and so contradict what stood before. Nothing later makes it untrue.
-    is_record = logbook.is_diary_line(memory.text) or logbook.is_deed(memory.text)
+    is_record = diary_lines.is_diary_line(memory.text) or diary_lines.is_deed(memory.text)
     standing = []
     for said in (said for said in statements if said.mood is None and not said.rejected):
         near = {entry.known.id: entry for entry in index.near(said) if not passage or entry.memories[-1] is not memory}

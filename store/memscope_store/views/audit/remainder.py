@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from memscope_store.base.words import stem
 from memscope_store.capture import link
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.english.kinds import concept
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import LONGEST_PARSED
 from memscope_store.views.audit.markdown.rivals import stances
 from memscope_store.views.audit.related import statements_of

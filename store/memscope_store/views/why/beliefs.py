@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from memscope_store.base.words import terms
 from memscope_store.capture import link
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.frames import Frame, stored_frame
-from memscope_store.capture.meeting import Known
 from memscope_store.capture.statements import Statement, frame_of_all
 from memscope_store.capture.values import could_rival
 from memscope_store.model.answers import Fact

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from memscope_store.base.quoting import python_string
-from memscope_store.formats.messages import OUR_RULES
+from memscope_store.formats.chats.messages import OUR_RULES
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Event, Explanation, Fact
 from memscope_store.model.credit import credited

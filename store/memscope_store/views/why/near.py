@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memscope_store.model.answers import Explanation
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
-from memscope_store.views.meaning import Meaning
+from memscope_store.views.search.meaning import Meaning
 from memscope_store.views.why.explaining import explain_nearness
 
 # A recall may offer a long shot, but an explanation should not.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memscope_store.base.words import matching, terms
 from memscope_store.capture.english.kinds import members, synonyms
-from memscope_store.formats import mcp_memory
+from memscope_store.formats.stores import mcp_memory
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.views.facts import fact_by_id, slot_facts

@@ -15,7 +15,7 @@ from memscope_store.views.events import events_of_source
 from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown import marks_of
-from memscope_store.views.search import Match, Search
+from memscope_store.views.search.fact_search import Match, Search
 from memscope_store.views.slots import slots_named
 from memscope_store.views.sources import source_by_id
 from memscope_store.views.why import beliefs, lines

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from memscope_store.base.quoting import python_string
 from memscope_store.base.words import query_terms, terms
-from memscope_store.formats.memory_writes import WRITTEN_TO, is_memory_file
+from memscope_store.formats.chats.memory_writes import WRITTEN_TO, is_memory_file
 from memscope_store.model.answers import Explanation, Source
 from memscope_store.views.lens import Lens
-from memscope_store.views.search import Search
+from memscope_store.views.search.fact_search import Search
 from memscope_store.views.sources import source_by_id
 from memscope_store.views.why.line_wording import ending
 from memscope_store.views.why.wording import day

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 
-from memscope_store.capture import link, logbook
+from memscope_store.capture import diary_lines, link
+from memscope_store.capture.comparison import Known
 from memscope_store.capture.link import DOUBTS, REPEATS
-from memscope_store.capture.meeting import Known
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.views.audit.index import Index
 from memscope_store.views.audit.markdown import lines
@@ -61,7 +61,9 @@ def relate(survey: Survey, found: Relations) -> None:
 
 def _is_a_claim(memory: Memory) -> bool:
     announces = memory.text.rstrip("*_ ").endswith(":")
-    return lines.is_prose(memory) and not (announces or lines.is_record(memory) or logbook.is_placeholder(memory.text))
+    return lines.is_prose(memory) and not (
+        announces or lines.is_record(memory) or diary_lines.is_placeholder(memory.text)
+    )
 
 
 def _is_plain(memory: Memory) -> bool:
@@ -127,7 +129,7 @@ class _Comparer:
                         )
                         yield Conflict(older, memory, each.ground), is_sure
             for n, said in enumerate(statements):
-                if not (said.tells_an_event or logbook.is_deed(text)):
+                if not (said.tells_an_event or diary_lines.is_deed(text)):
                     index.add(Known(hash((memory.id, n)), f"{memory.id}/{n}", text, said.frame, None), memory)
 
     def copies(self, memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:

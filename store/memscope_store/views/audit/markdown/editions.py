@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memscope_store.formats.markdown.git import GitError, Repository
-from memscope_store.formats.markdown.hiding import hide
+from memscope_store.formats.markdown.version_masking import hide
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Survey
 

@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 
 from memscope_store.base.words import stem
-from memscope_store.capture import logbook
+from memscope_store.capture import diary_lines
 from memscope_store.capture.english.lists import forms
 from memscope_store.formats.markdown.projects import is_diary
 from memscope_store.views.audit.memories import Memory
 from memscope_store.views.lens import Lens
 
-_DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{logbook.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
+_DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{diary_lines.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
 _RECORD_HEADING = re.compile(
     rf"{_DATE}|\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
     r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"

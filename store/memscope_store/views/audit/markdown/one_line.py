@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date
 
 from memscope_store.base import times
-from memscope_store.capture import logbook
+from memscope_store.capture import diary_lines
 from memscope_store.capture.dates import lapse
 from memscope_store.formats.markdown.blocks import parse
-from memscope_store.formats.markdown.hiding import hide
+from memscope_store.formats.markdown.version_masking import hide
 from memscope_store.views.audit.markdown import lines
 from memscope_store.views.audit.markdown.hostile import hostility_in
 from memscope_store.views.audit.markdown.workspace import Workspace
@@ -18,7 +18,7 @@ from memscope_store.views.fixes import ROTATE, correction
 
 _HOSTILE, _LAPSED, _LIVE_SECRET = 5, 3, 3
 _LITERAL = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\S*://\S+|\((?:e\.g\.|for example)[^)]*\)|\be\.g\..*")
-_DAY = rf"(?:\d{{4}}-\d\d-\d\d|(?:\d\d?\w{{0,2}} (?:of )?)?(?:{logbook.MONTH})\b)"
+_DAY = rf"(?:\d{{4}}-\d\d-\d\d|(?:\d\d?\w{{0,2}} (?:of )?)?(?:{diary_lines.MONTH})\b)"
 # In a manual, "will" and "through" are everywhere, so the word that looks ahead must lead to the date.
 _LIMIT = re.compile(
     r"\b(?:until|till|through|deadline|due|expires?|ends|starts|begins|scheduled|planned|will)\b"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from itertools import groupby
 
-from memscope_store.formats.markdown.hiding import hide
+from memscope_store.formats.markdown.version_masking import hide
 
 _NO_NEWLINE = "\n\\ No newline at end of file\n"
 # Git ends no line at a lone carriage return, and Markdown does.

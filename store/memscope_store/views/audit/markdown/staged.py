@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memscope_store.base.quoting import python_string
 from memscope_store.formats.markdown.git import GitError
-from memscope_store.formats.markdown.hiding import hide
+from memscope_store.formats.markdown.version_masking import hide
 from memscope_store.views.audit.identity import STAGED
 from memscope_store.views.audit.markdown.hostile import hostility_in
 from memscope_store.views.audit.markdown.workspace import Workspace

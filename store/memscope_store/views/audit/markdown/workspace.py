@@ -7,11 +7,11 @@ from functools import cached_property
 from memscope_store.base import times
 from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.git import Repository
-from memscope_store.formats.markdown.hiding import as_stored
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.formats.markdown.model import Block
 from memscope_store.formats.markdown.projects import Project, find_project
-from memscope_store.formats.markdown.together import loaded_together
+from memscope_store.formats.markdown.shared_context import loaded_together
+from memscope_store.formats.markdown.version_masking import as_stored
 from memscope_store.views.audit.markdown.lines import file_of, line_of
 from memscope_store.views.audit.markdown.patches import File, patch
 from memscope_store.views.audit.memories import Memory, Survey

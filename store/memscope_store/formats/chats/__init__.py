@@ -1,0 +1,1 @@
+"""Readers of transcripts, chat exports and lists of messages."""

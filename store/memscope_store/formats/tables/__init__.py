@@ -1,0 +1,1 @@
+"""Tables of times and values."""

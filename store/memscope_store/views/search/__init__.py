@@ -1,0 +1,1 @@
+"""Find and rank facts and turns, by words and by meaning."""
