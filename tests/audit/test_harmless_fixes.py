@@ -7,7 +7,7 @@ import pytest
 from helpers import day, turn
 from memscope_store.intake.opening import Opened
 from memscope_store.views.audit.remainder import beside_contradiction
-from memscope_store.views.audit.sameness import is_reworded, wording
+from memscope_store.views.conflicts.sameness import is_reworded, wording
 from memscope_store.views.facts import list_facts
 from memscope_store.views.fixes import removal
 from outside import entity, langgraph_put, lines, mem0_history, mem0_row

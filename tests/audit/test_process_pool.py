@@ -3,8 +3,8 @@ import os
 from memscope.cli.process_pool import spread
 from memscope_store.base import times
 from memscope_store.intake.opening import Opened
-from memscope_store.views.audit import relations
 from memscope_store.views.audit.report import audit
+from memscope_store.views.conflicts import finding as relations
 from outside import mem0_history, mem0_row
 from rotbench.outside_stores import write_qdrant
 

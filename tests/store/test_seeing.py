@@ -5,13 +5,14 @@ import pytest
 from helpers import day, tell
 from memscope_store.base import times
 from memscope_store.intake.opening import Opened
-from memscope_store.views import outside_conflicts, slots
+from memscope_store.views import slots
 from memscope_store.views.audit.conflicts import conflicting_pairs
 from memscope_store.views.compare import compare
-from memscope_store.views.conflicts import ConflictMap
+from memscope_store.views.conflicts import at_cursor
+from memscope_store.views.conflicts.at_cursor import OutsideConflicts
+from memscope_store.views.conflicts.recorded import ConflictMap
 from memscope_store.views.events import event_by_seq
 from memscope_store.views.facts import list_facts
-from memscope_store.views.outside_conflicts import OutsideConflicts
 from memscope_store.views.paging import Seek
 from memscope_store.views.rejected import count_rejected
 from outside import mem0_history, mem0_row
@@ -49,8 +50,8 @@ def test_reused_answers_are_the_audits_on_every_day(mem0, days):
 
 
 def test_stepping_back_over_days_that_only_added_weighs_nothing_again(mem0, monkeypatch):
-    weighed, relations, finder = [], outside_conflicts.relations, OutsideConflicts()
-    monkeypatch.setattr(outside_conflicts, "relations", lambda survey: weighed.append(1) or relations(survey))
+    weighed, relations, finder = [], at_cursor.relations, OutsideConflicts()
+    monkeypatch.setattr(at_cursor, "relations", lambda survey: weighed.append(1) or relations(survey))
     for number in (7, 6, 5, 4, 3, 2, 1, 7):
         with mem0.viewing(end_of(number)) as lens:
             finder.find(lens)

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import day, tell
 from memscope.tui import comparing
-from memscope_store.views import outside_conflicts
+from memscope_store.views.conflicts import at_cursor
 from outside import mem0_history, mem0_row
 from screen import inspecting
 
@@ -59,8 +59,8 @@ async def test_a_narrow_list_keeps_the_words_that_differ(tmp_path):
 
 
 async def test_keys_do_not_wait_for_the_search_and_no_conflict_comes_from_the_future(mem0, monkeypatch):
-    allowed, find = threading.Event(), outside_conflicts.OutsideConflicts.find
-    monkeypatch.setattr(outside_conflicts.OutsideConflicts, "find", lambda *args: allowed.wait(60) and find(*args))
+    allowed, find = threading.Event(), at_cursor.OutsideConflicts.find
+    monkeypatch.setattr(at_cursor.OutsideConflicts, "find", lambda *args: allowed.wait(60) and find(*args))
     async with inspecting(mem0) as screen:
         assert "Looking for conflicts" in await screen.press("slash", *"is:conflict", "enter")
         allowed.set()
@@ -83,7 +83,7 @@ async def test_a_conflict_goes_when_the_owner_deletes_one_side(mem0):
 
 async def test_a_native_store_shows_its_contests_without_a_search(store, path, monkeypatch):
     searches = []
-    monkeypatch.setattr(outside_conflicts.OutsideConflicts, "find", lambda *args: searches.append(args) or [])
+    monkeypatch.setattr(at_cursor.OutsideConflicts, "find", lambda *args: searches.append(args) or [])
     tell(store, 1, "cache", "Wren")
     tell(store, 1, "region", "Oslo")
     tell(store, 1, "region", "Lisbon", minutes=1)

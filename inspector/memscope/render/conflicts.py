@@ -8,7 +8,7 @@ from rich.text import Text
 from memscope.render import marks, receipts, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Fact
-from memscope_store.views.conflicts import CONTESTED, CONTRADICTED, DOUBTED, Conflict, words_alike
+from memscope_store.views.conflicts.recorded import CONTESTED, CONTRADICTED, DOUBTED, Conflict, words_alike
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
 from memscope_store.views.sources import excerpt

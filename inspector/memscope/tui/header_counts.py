@@ -8,13 +8,13 @@ from memscope.tui.loader import Loader
 from memscope.tui.session import Cursor
 from memscope_store.base.progress import Progress
 from memscope_store.base.times import HOUR
-from memscope_store.views.conflicts import Conflict, ConflictMap, count_doubted, has_outside_memories
+from memscope_store.views.conflicts.recorded import Conflict, ConflictMap, count_doubted, has_outside_memories
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import tip
 from memscope_store.views.rejected import RejectedCounts, count_rejected
 
 if TYPE_CHECKING:
-    from memscope_store.views.outside_conflicts import OutsideConflicts, Standing
+    from memscope_store.views.conflicts.at_cursor import OutsideConflicts, Standing
 
 
 class HeaderCounts(NamedTuple):
@@ -70,7 +70,7 @@ class CensusTaker:
     def _find(self, lens: Lens, progress: Progress) -> "list[Standing]":
         progress("Waiting for the screen", 0, None)
         # Imported here, on the other thread, because it brings in all of capture.
-        from memscope_store.views.outside_conflicts import OutsideConflicts
+        from memscope_store.views.conflicts.at_cursor import OutsideConflicts
 
         self._finder = self._finder or OutsideConflicts()
         return self._finder.find(lens, progress)

@@ -7,7 +7,14 @@ from rich.text import Text
 from memscope.render import conflicts, marks, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Event, Fact
-from memscope_store.views.conflicts import CONTESTED, DOUBTED, Conflict, ConflictMap, conflicts_of, linked_slots
+from memscope_store.views.conflicts.recorded import (
+    CONTESTED,
+    DOUBTED,
+    Conflict,
+    ConflictMap,
+    conflicts_of,
+    linked_slots,
+)
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown_lines import is_markdown

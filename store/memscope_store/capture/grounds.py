@@ -267,6 +267,7 @@ SURE: Table = (
     (_fills_in_the_change, "it gives a new value, and the words beside it name this subject"),
     (_changes_part_of_the_subject, "it tells of a change, and no other fact has a subject so like it"),
 )
+TIMELESS = (_denies_it, _restates_the_slot, _prefers_the_other)
 UNSURE: Table = (
     (_changes_its_kind, "it names another thing of the same kind"),
     (_answers_with_another_value, "it gives a new value in reply to words about this"),

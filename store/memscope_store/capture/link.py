@@ -31,6 +31,8 @@ class Link(NamedTuple):
     names_old_value: bool = False
     # The later statement that gives the successor, if this one does not.
     heir: Statement | None = None
+    # The two exclude each other as they stand, with no change read into the words.
+    timeless: bool = False
 
 
 def weigh(said: Statement, speaker: str | None, fact: Known, common: Terms = NOTHING) -> Link | None:
@@ -43,7 +45,7 @@ def weigh(said: Statement, speaker: str | None, fact: Known, common: Terms = NOT
         return None
     for rank, (test, ground) in enumerate(grounds.SURE):
         if test(m):
-            return _on_sure_ground(m, ground, rank)
+            return _on_sure_ground(m, ground, rank)._replace(timeless=test in grounds.TIMELESS)
     return _on_unsure_ground(m)
 
 

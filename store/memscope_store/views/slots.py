@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import Value, fold
 from memscope_store.views.ages import Ages, ages_for
-from memscope_store.views.conflicts import DOUBTED_SLOTS, DOUBTING_SLOTS
+from memscope_store.views.conflicts.recorded import DOUBTED_SLOTS, DOUBTING_SLOTS
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
 from memscope_store.views.overview import counts, tip

@@ -31,7 +31,7 @@ from memscope_store.model.answers import Event
 from memscope_store.model.turns import NOTE, Value
 from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.compare import Difference
-from memscope_store.views.conflicts import doubts_cast_by
+from memscope_store.views.conflicts.recorded import doubts_cast_by
 from memscope_store.views.events import event_by_seq, event_key, joint_timeline, latest_events
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens

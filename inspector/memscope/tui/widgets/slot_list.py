@@ -10,7 +10,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.model.state import POSSIBLY_OUTDATED
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.views.conflicts import ConflictMap
+from memscope_store.views.conflicts.recorded import ConflictMap
 from memscope_store.views.paging import Key
 from memscope_store.views.slots import SlotRow
 

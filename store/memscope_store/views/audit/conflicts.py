@@ -9,10 +9,10 @@ from memscope_store.model.answers import Fact
 from memscope_store.model.phrases import named
 from memscope_store.model.turns import fold
 from memscope_store.views.audit import POSSIBLE
-from memscope_store.views.audit.memories import Flaw, Memory, Survey
-from memscope_store.views.audit.related import Conflict
-from memscope_store.views.audit.relations import relations
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted, quoted
+from memscope_store.views.conflicts.finding import relations
+from memscope_store.views.conflicts.memories import Conflict, Memory
 from memscope_store.views.lens import Lens
 from memscope_store.views.origins import MEM0
 
@@ -39,11 +39,10 @@ def between_memories(survey: Survey) -> Iterator[Flaw]:
             reason += f" In all, {len(cluster):,} live memories disagree on this."
         reason += _doubt_about_owner(cluster[0])
         yield Flaw("conflict", cluster[0].scope, reason, _ids(cluster), len(cluster), rivals=rivals)
-    sure = {memory.id for older, newer, _ in found.conflicts for memory in (older, newer)}
-    for doubt in (doubt for doubt in found.possible if not {doubt.older.id, doubt.newer.id} <= sure):
+    for doubt in found.possible:
         yield Flaw(POSSIBLE, doubt.newer.scope, _reason(doubt, "may contradict"), (doubt.newer.id, doubt.older.id))
     if survey.markdown:
-        from memscope_store.views.audit.markdown.comparing import duplicates
+        from memscope_store.views.audit.markdown.duplicates import duplicates
 
         yield from duplicates(survey, _clusters(pair for pair in found.duplicates if pair[0].is_markdown))
     for cluster in _clusters(pair for pair in found.duplicates if not pair[0].is_markdown):

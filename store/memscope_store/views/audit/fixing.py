@@ -18,8 +18,8 @@ from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.instructions import is_surely_hostile, sign_in
 from memscope_store.views.audit.markdown.hostile import hostility_in
 from memscope_store.views.audit.remainder import Remainder, beside, beside_contradiction
-from memscope_store.views.audit.sameness import wording
 from memscope_store.views.clauses import says_one_thing
+from memscope_store.views.conflicts.sameness import wording
 from memscope_store.views.fixes import (
     ANY_STORE,
     MASKED,

@@ -9,9 +9,9 @@ from memscope_store.capture import link
 from memscope_store.capture.comparison import Known
 from memscope_store.capture.english.kinds import concept
 from memscope_store.capture.statements import LONGEST_PARSED
-from memscope_store.views.audit.markdown.rivals import stances
-from memscope_store.views.audit.related import statements_of
 from memscope_store.views.clauses import DENIALS, EMPTY, SUBJECT, UNSPACED, Part, is_plain, lacks_subject, parts_of
+from memscope_store.views.conflicts.reading import statements_of
+from memscope_store.views.conflicts.stances import stances
 
 # With one of these, a part may mean something else once its neighbour is gone.
 _LEANING = re.compile(

@@ -10,9 +10,10 @@ from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions
 from memscope_store.views.audit.drift import drift
 from memscope_store.views.audit.fixing import fix_for
 from memscope_store.views.audit.identity import STAGED, finding_id
-from memscope_store.views.audit.memories import Flaw, Spread, Survey
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.tainted import tainted
 from memscope_store.views.audit.wording import counted
+from memscope_store.views.conflicts.memories import Spread
 from memscope_store.views.fixes import ANY_STORE
 from memscope_store.views.lens import HOLDS, NO_SUCH_SCOPE, Lens
 from memscope_store.views.markdown import opened_path

@@ -7,8 +7,9 @@ from memscope_store.base import times
 from memscope_store.capture.dates import lapse
 from memscope_store.model.turns import NOTE
 from memscope_store.rules.rejections import REJECTED
-from memscope_store.views.audit.memories import Flaw, Memory, Survey
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted, dated, quoted
+from memscope_store.views.conflicts.memories import Memory
 
 _EXPIRED, _LAPSED, _STATUS, _OLD = 4, 3, 2, 1
 

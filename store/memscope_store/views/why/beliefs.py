@@ -10,7 +10,7 @@ from memscope_store.capture.statements import Statement, frame_of_all
 from memscope_store.capture.values import could_rival
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import NOTE, show_value
-from memscope_store.views.audit.related import statements_of
+from memscope_store.views.conflicts.reading import statements_of
 from memscope_store.views.origins import SPOKEN
 
 # Without a value to go by, this share of a fact's words must be in a statement that repeats it.

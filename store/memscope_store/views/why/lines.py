@@ -5,7 +5,7 @@ import re
 from memscope_store.base.words import FILLER, stem, terms, words
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit.memories import Survey
-from memscope_store.views.audit.related import Relations
+from memscope_store.views.conflicts.memories import Relations
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown import MARKDOWN
 from memscope_store.views.overview import provenance
@@ -59,7 +59,7 @@ def has_lines(lens: Lens) -> bool:
 def conflicting(lens: Lens, fact: Fact) -> list[int]:
     """By the audit's own rule, so that the two agree: prose that one agent has in its context with this line."""
     # Only commands that open Markdown pay for its parser.
-    from memscope_store.views.audit.markdown.comparing import relate
+    from memscope_store.views.conflicts.between_lines import relate
 
     if Relations not in lens.worked_out:
         relate(Survey(lens), related := Relations())

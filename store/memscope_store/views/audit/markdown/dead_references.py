@@ -16,15 +16,17 @@ from memscope_store.formats.markdown.git import GitError, why_no_repository
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.records import text_of
 from memscope_store.views.audit import DEAD_REFERENCE
-from memscope_store.views.audit.markdown import gone, lines
+from memscope_store.views.audit.markdown import gone
 from memscope_store.views.audit.markdown.ancestry import Ancestry
 from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on, mentions
 from memscope_store.views.audit.markdown.tree import Paths, Tree
 from memscope_store.views.audit.markdown.workspace import Workspace
-from memscope_store.views.audit.memories import Flaw, Memory, Survey
-from memscope_store.views.audit.related import statements_of
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
+from memscope_store.views.conflicts import lines
+from memscope_store.views.conflicts.memories import Memory
+from memscope_store.views.conflicts.reading import statements_of
 from memscope_store.views.fixes import correction
 
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from memscope_store.base.quoting import python_string
 from memscope_store.formats.markdown.loading import cut_offs
 from memscope_store.views.audit import NOT_LOADED
-from memscope_store.views.audit.markdown.lines import line_of
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import counted
+from memscope_store.views.conflicts.lines import line_of
 
 
 def not_loaded(survey: Survey) -> Iterator[Flaw]:

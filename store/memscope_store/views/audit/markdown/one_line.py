@@ -9,11 +9,12 @@ from memscope_store.capture import diary_lines
 from memscope_store.capture.dates import lapse
 from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.version_masking import hide
-from memscope_store.views.audit.markdown import lines
 from memscope_store.views.audit.markdown.hostile import hostility_in
 from memscope_store.views.audit.markdown.workspace import Workspace
-from memscope_store.views.audit.memories import Flaw, Memory, Survey
+from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import quoted
+from memscope_store.views.conflicts import lines
+from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.fixes import ROTATE, correction
 
 _HOSTILE, _LAPSED, _LIVE_SECRET = 5, 3, 3

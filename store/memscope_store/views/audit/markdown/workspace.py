@@ -12,9 +12,10 @@ from memscope_store.formats.markdown.model import Block
 from memscope_store.formats.markdown.projects import Project, find_project
 from memscope_store.formats.markdown.shared_context import loaded_together
 from memscope_store.formats.markdown.version_masking import as_stored
-from memscope_store.views.audit.markdown.lines import file_of, line_of
 from memscope_store.views.audit.markdown.patches import File, patch
-from memscope_store.views.audit.memories import Memory, Survey
+from memscope_store.views.audit.memories import Survey
+from memscope_store.views.conflicts.lines import file_of, line_of
+from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.markdown import opened_path
 
 

@@ -2,46 +2,35 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from memscope_store.capture import diary_lines, link
 from memscope_store.capture.comparison import Known
 from memscope_store.capture.link import DOUBTS, REPEATS
 from memscope_store.formats.markdown.inline import gist
-from memscope_store.views.audit.index import Index
-from memscope_store.views.audit.markdown import lines
-from memscope_store.views.audit.markdown.rivals import stances
-from memscope_store.views.audit.markdown.workspace import Workspace
-from memscope_store.views.audit.memories import Flaw, Memory, Survey
-from memscope_store.views.audit.related import Conflict, Relations, statements_of
-from memscope_store.views.audit.sameness import wording
-from memscope_store.views.audit.wording import quoted
+from memscope_store.views.conflicts import lines
+from memscope_store.views.conflicts.index import Index
+from memscope_store.views.conflicts.loading import Loading
+from memscope_store.views.conflicts.memories import Conflict, Memories, Memory, Relations
+from memscope_store.views.conflicts.reading import statements_of
+from memscope_store.views.conflicts.sameness import wording
+from memscope_store.views.conflicts.stances import stances
 from memscope_store.views.fixes import MASKED
 from memscope_store.views.lens import Lens
 
-# Capture's other grounds read a change into the words. In a manual, "now" and "removed" seldom tell of one.
-_SURE_GROUNDS = (
-    "it says the opposite of the same thing",
-    "it has the same subject and attribute",
-    "it prefers the other of two things that exclude each other",
-)
 # However many lines are alike, each is held against only this many.
 _MOST_COMPARED = 8
 _MOST_WORDS, _MOST_DIFFERING = 14, 3
 # Capture reads sentences. It makes nonsense of a list of options, of asides, and of code other than one last value.
 _NOT_PLAIN = re.compile(r"^\W*`|[(\[{|=]|[.;] \w|`.*`.*`|`[^`]*`\W*\w")
 _FIELD = re.compile(r"[^:]{1,30}: ")
-# With this many lines in common, it is a passage or a file that was copied.
-_COPIED_PASSAGE = 4
 # A shorter line, such as "Run the tests", is a step in many lists.
 _FEWEST_WORDS = 4
-_KEEP_ONE = "# Keep one copy, in a file that loads whenever the others do."
-_UNLESS_A_STEP = "# Keep one copy, unless each is a step of a procedure that would be incomplete without it."
-_RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGNORECASE)
+RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGNORECASE)
 
 
-def relate(survey: Survey, found: Relations) -> None:
+def relate(survey: Memories, found: Relations) -> None:
     standing = [memory for memory in survey.markdown if _is_a_claim(memory)]
     comparer = _Comparer(survey)
     pairs = {}
@@ -81,25 +70,15 @@ def _are_fields(older: Memory, newer: Memory) -> bool:
     return len({*files}) == len({*commits}) == 1 and all(_FIELD.match(gist(memory.text)) for memory in (older, newer))
 
 
-def _stand_alike(lens: Lens, one: Memory, other: Memory) -> bool:
+def stand_alike(lens: Lens, one: Memory, other: Memory) -> bool:
     """Under the same words. Of several headings, the first is the title of the file."""
     above = {(lines.headings_of(m)[1:] or lines.headings_of(m), lines.lead_in(lens, m)) for m in (one, other)}
     return len(above) == 1
 
 
-def _may_be_a_step(lens: Lens, copy: Memory, kept: Memory) -> bool:
-    """Whether the list that the copy stands in may be incomplete without it."""
-    if lines.is_numbered(lens, copy):
-        return True
-    if _stand_alike(lens, copy, kept):
-        return False
-    is_narrow = bool(lines.setting_of(lens, copy) or lines.lead_in(lens, copy))
-    return bool(lines.setting_of(lens, kept)) or (is_narrow and not _RULE.match(gist(copy.text)))
-
-
 class _Comparer:
-    def __init__(self, survey: Survey) -> None:
-        self._survey, self._lens, self._workspace = survey, survey.lens, Workspace.of(survey)
+    def __init__(self, survey: Memories) -> None:
+        self._survey, self._lens, self._loading = survey, survey.lens, Loading.of(survey.lens)
 
     def rivals(self, memories: Sequence[Memory]) -> Iterator[tuple[Conflict, bool]]:
         taken: dict[Hashable, dict[Hashable, list[Memory]]] = defaultdict(dict)
@@ -112,7 +91,7 @@ class _Comparer:
                 taken[about].setdefault(choice, []).append(memory)
 
     def read_as_statements(self, memories: Sequence[Memory]) -> Iterator[tuple[Conflict, bool]]:
-        index = Index()
+        index = Index[Memory]()
         for done, memory in enumerate(memories, 1):
             self._survey.progress("Comparing memories", done, len(memories))
             if not _is_plain(memory):
@@ -124,9 +103,8 @@ class _Comparer:
                 for each in link.best_links(said, None, [entry.known for entry in near.values()]) if near else ():
                     if each.effect != REPEATS:
                         older = near[each.fact.id].memories[0]
-                        is_sure = (
-                            each.effect != DOUBTS and each.ground in _SURE_GROUNDS and _differ_little(older, memory)
-                        )
+                        # In a manual, "now" and "removed" seldom tell of a change.
+                        is_sure = each.effect != DOUBTS and each.timeless and _differ_little(older, memory)
                         yield Conflict(older, memory, each.ground), is_sure
             for n, said in enumerate(statements):
                 if not (said.tells_an_event or diary_lines.is_deed(text)):
@@ -137,7 +115,7 @@ class _Comparer:
         for memory in memories:
             if MASKED in memory.text:
                 continue
-            if len(words := wording(gist(memory.text))) >= _FEWEST_WORDS or _RULE.match(memory.text):
+            if len(words := wording(gist(memory.text))) >= _FEWEST_WORDS or RULE.match(memory.text):
                 for older in alike[words][-_MOST_COMPARED:]:
                     if self._meet(older, memory) and self._says_it_again(older, memory):
                         yield older, memory
@@ -153,50 +131,14 @@ class _Comparer:
             return False
         # Each procedure needs all its steps. Only a copy of the whole procedure repeats them.
         if any(lines.is_numbered(self._lens, memory) for memory in (older, newer)):
-            return lines.file_of(older) != lines.file_of(newer) and _stand_alike(self._lens, older, newer)
+            return lines.file_of(older) != lines.file_of(newer) and stand_alike(self._lens, older, newer)
         return self.are_about_the_same(older, newer) or all(map(self._is_a_general_rule, (older, newer)))
 
     def _is_a_general_rule(self, memory: Memory) -> bool:
         is_near_the_top = len(lines.headings_of(memory)) <= 2 and not lines.lead_in(self._lens, memory)
-        return is_near_the_top and bool(_RULE.match(gist(memory.text)))
+        return is_near_the_top and bool(RULE.match(gist(memory.text)))
 
     def _meet(self, older: Memory, newer: Memory) -> bool:
         if older.id == newer.id or (older.scope, older.detail.get("file")) != (newer.scope, newer.detail.get("file")):
             return False
-        return not self._workspace.occasions(older).isdisjoint(self._workspace.occasions(newer))
-
-
-def duplicates(survey: Survey, clusters: Iterable[Sequence[Memory]]) -> Iterator[Flaw]:
-    by_files: dict[tuple[str, ...], list[Sequence[Memory]]] = defaultdict(list)
-    for cluster in clusters:
-        by_files[tuple(sorted({lines.file_of(memory) for memory in cluster}))].append(cluster)
-    for files, shared in by_files.items():
-        if len(shared) < _COPIED_PASSAGE:
-            yield from (_duplicate(survey, cluster) for cluster in shared)
-            continue
-        where = f"each of {' and '.join(files)}, which load together" if files[1:] else f"{files[0]} more than once"
-        facts = tuple(memory.id for cluster in shared for memory in cluster)
-        reason = f"The same {len(shared):,} lines are in {where}."
-        yield Flaw("duplicate", shared[0][0].scope, reason, facts, len(facts), files, _KEEP_ONE)
-
-
-def _duplicate(survey: Survey, cluster: Sequence[Memory]) -> Flaw:
-    places = ", ".join(map(lines.place_of, cluster[:3])) + ", and more" * (len(cluster) > 3)
-    reason = f"{quoted(cluster[0].text)} is written {len(cluster):,} times in what loads together: {places}."
-    fix = _without_copies(survey, cluster) or _KEEP_ONE
-    return Flaw("duplicate", cluster[0].scope, reason, tuple(memory.id for memory in cluster), len(cluster), fix=fix)
-
-
-def _without_copies(survey: Survey, cluster: Sequence[Memory]) -> str | None:
-    """Plain only if the copies are exact, and the one that stays is shown whenever any of the others would be."""
-    workspace = Workspace.of(survey)
-    shown = [memory for memory in reversed(cluster) if "not_loaded" not in memory.detail["markdown"]]
-    if not shown or len({gist(memory.text) for memory in cluster}) > 1:
-        return None
-    kept = max(shown, key=lambda m: (len(workspace.occasions(m)), -len(lines.setting_of(survey.lens, m))))
-    copies = [memory for memory in cluster if memory is not kept]
-    if not all(workspace.occasions(copy) <= workspace.occasions(kept) for copy in copies):
-        return None
-    if any(_may_be_a_step(survey.lens, copy, kept) for copy in copies):
-        return _UNLESS_A_STEP
-    return workspace.deletion(*copies)
+        return not self._loading.occasions(older).isdisjoint(self._loading.occasions(newer))

@@ -7,7 +7,7 @@ from memscope_store.base.words import stem
 from memscope_store.capture import diary_lines
 from memscope_store.capture.english.lists import forms
 from memscope_store.formats.markdown.projects import is_diary
-from memscope_store.views.audit.memories import Memory
+from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.lens import Lens
 
 _DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{diary_lines.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"

@@ -9,9 +9,9 @@ from collections import defaultdict, deque
 from typing import NamedTuple
 
 from memscope_store.base.progress import Progress, unwatched
-from memscope_store.views.audit.memories import Survey
-from memscope_store.views.audit.relations import relations
-from memscope_store.views.conflicts import CONTRADICTED, IS_OUTSIDE, Conflict, Party, words_alike
+from memscope_store.views.conflicts.finding import relations
+from memscope_store.views.conflicts.memories import Memories
+from memscope_store.views.conflicts.recorded import CONTRADICTED, IS_OUTSIDE, Conflict, Party, words_alike
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
 from memscope_store.views.overview import scope_names
 
@@ -68,7 +68,7 @@ def _live_memories(lens: Lens, progress: Progress) -> dict[int, dict[int, int]]:
 def _weigh(lens: Lens, progress: Progress) -> list[Conflict]:
     """What `conflicting_pairs` gives, but with `progress`, through which the work is paused or dropped."""
     pairs = {}
-    for older, newer, ground in relations(Survey(lens, progress)).conflicts:
+    for older, newer, ground in relations(Memories(lens, progress)).conflicts:
         parties = Party(older.slot, older.id), Party(newer.slot, newer.id)
         pairs[parties] = Conflict(CONTRADICTED, *parties, ground, words_alike([older.text, newer.text]))
     return list(pairs.values())

@@ -1,7 +1,7 @@
 """Facts that are at odds at the cursor, and the slots that share a story because of it.
 
 A store of our own recorded its doubts and contests, so they are looked up. Those between another program's memories
-have to be worked out: see `outside_conflicts`.
+have to be worked out: see `at_cursor`.
 """
 
 from collections import defaultdict

@@ -1,0 +1,79 @@
+"""The one judge of texts: each is weighed against the earlier ones, as capture would have when it was said. Pure."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memscope_store.capture import diary_lines, link
+from memscope_store.capture.comparison import Known
+from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES
+from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all
+from memscope_store.views.conflicts.index import Index
+from memscope_store.views.conflicts.reading import passages_of, statements_of
+from memscope_store.views.conflicts.stances import stances
+
+
+class Verdict(NamedTuple):
+    earlier: int
+    effect: str
+    ground: str
+
+
+@dataclass(slots=True)
+class Heard:
+    verdicts: list[Verdict] = field(default_factory=list)
+    understood: bool = False
+    has_pair: bool = False
+    cut_short: bool = False
+
+
+def contradicts(newer: str, older: str, owner: str = "") -> bool | None:
+    """True if it surely does, False if it may, and None if it does not."""
+    taken = {stance.about: stance.choice for stance in stances(older)}
+    if any(taken.get(stance.about, stance.choice) != stance.choice for stance in stances(newer)):
+        return True
+    judge = Judge(owner)
+    judge.hear(0, older)
+    effects = {verdict.effect for verdict in judge.hear(1, newer).verdicts} - {REPEATS}
+    return RETIRES in effects if effects else None
+
+
+class Judge:
+    """Hears one owner's memories, the earliest first."""
+
+    def __init__(self, owner: str) -> None:
+        self._owner, self._index = owner, Index[int]()
+
+    def hear(self, number: int, text: str, speaker: str | None = None) -> Heard:
+        heard, standing = Heard(), []
+        # A record may tell of a change, and so contradict what stood before. Nothing later makes it untrue.
+        is_record = diary_lines.is_diary_line(text) or diary_lines.is_deed(text)
+        for passage in passages_of(text):
+            statements = statements_of(passage, self._owner)
+            heard.cut_short |= len(passage) > LONGEST_PARSED
+            for said in statements:
+                heard.understood |= said.clause.verb_token is not None and bool(said.frame.values or said.frame.negated)
+                heard.has_pair |= bool(said.pair)
+                if said.mood is not None or said.rejected:
+                    continue
+                verdicts = self._weigh(said, number, speaker)
+                heard.verdicts += [each for each in verdicts if not (is_record and each.effect == DOUBTS)]
+                if not (is_record or said.tells_an_event or any(each.effect == REPEATS for each in verdicts)):
+                    # A clean statement stands by itself. Any other may depend on those around it.
+                    standing.append((said, said.frame if said.pair else frame_of_all(statements)))
+        for n, (said, frame) in enumerate(standing):
+            known = Known(hash((number, n)), f"{number}/{n}", text, frame, speaker, hedged="hedge" in said.cues)
+            self._index.add(known, number)
+        heard.verdicts = list(dict.fromkeys(each for each in heard.verdicts if each.earlier != number))
+        return heard
+
+    def _weigh(self, said: Statement, number: int, speaker: str | None) -> list[Verdict]:
+        near, verdicts = {entry.known.id: entry for entry in self._index.near(said)}, []
+        for each in link.best_links(said, speaker, [entry.known for entry in near.values()]) if near else ():
+            entry = near[each.fact.id]
+            makers = entry.memories if each.effect == RETIRES else entry.memories[-1:]
+            verdicts += [Verdict(earlier, each.effect, each.ground) for earlier in makers]
+            if each.effect == REPEATS:
+                entry.memories.append(number)
+            elif each.effect == RETIRES:
+                self._index.remove(entry)
+        return verdicts
