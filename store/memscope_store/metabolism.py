@@ -34,8 +34,6 @@ def recall(
     secrets: Sequence[str] = (),
 ) -> list[Recalled]:
     """`secrets` from the turns before are kept out of the query that is recorded."""
-    if not isinstance(query, str):
-        raise InputError("query must be a string", "query")
     if not record:
         with database.viewing(as_of, scope) as lens:
             return recalls.recall(lens.within(recalls.sole_scope(lens)), query, k, passages=passages)

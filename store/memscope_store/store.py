@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from memscope_store import metabolism
 from memscope_store.base import times
-from memscope_store.base.arguments import checked_text, rounded_down, whole_number
+from memscope_store.base.arguments import checked_text, whole_number
+from memscope_store.base.errors import InputError
 from memscope_store.base.times import When
 from memscope_store.database import Database
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled
@@ -50,6 +51,8 @@ class Store:
         `extractor` takes the place of the built-in capture: a `ContextExtractor`, or a function of text and role.
         With `durable` off, writes still survive a crash of the program, but the last ones may not survive a power cut.
         """
+        if not (extractor is None or callable(extractor) or hasattr(extractor, "extract")):
+            raise InputError("extractor must be a function, a ContextExtractor or None", "extractor")
         chosen = None if policy is None else load_policy(policy)
         if os.fspath(path) == ":memory:":
             database = Database.scratch()
@@ -91,7 +94,7 @@ class Store:
                 with self._database.writing() as writer:
                     turn = turn if writer.has(turn) else writer.secrets.masked(turn)
                 turn = extracted(turn, self._extractor(turn.body.decode(), turn.role))
-        elif self._extractor:
+        elif self._extractor is not None:
             from memscope_store.intake.extracting import extract
 
             turn, _, _, failure = extract(self._database, self._extractor, turn)
@@ -127,7 +130,7 @@ class Store:
         self, *, scope: str | None = None, as_of: When | None = None, record: bool = True, budget: int | None = None
     ) -> Brief:
         """What a new session is told, in at most `budget` characters. Recording it starts a new Mirror."""
-        budget = None if budget is None else rounded_down(budget, "budget", AMPLE_BUDGET)
+        budget = None if budget is None else min(whole_number(budget, "budget"), AMPLE_BUDGET)
         return metabolism.brief(
             self._database, scope_name(scope), _cursor(as_of), budget, record=record and not self._database.readonly
         )

@@ -62,7 +62,7 @@ def test_a_huge_budget_is_no_limit(cli, store, path):
     assert values(store.brief(budget=HUGE).facts) == ["Kafka"]
 
 
-@pytest.mark.parametrize("odd", [0, -1, -HUGE, False, 0.5, float("nan"), -math.inf, "many", [1]])
+@pytest.mark.parametrize("odd", [0, -1, -HUGE, False, True, 0.5, 4e3, math.inf, float("nan"), -math.inf, "many", [1]])
 def test_a_number_that_cannot_be_used_is_named(store, odd):
     for field, call in (("budget", lambda: store.brief(budget=odd)), ("k", lambda: store.recall("x", k=odd))):
         with pytest.raises(InputError) as refusal:
@@ -70,12 +70,10 @@ def test_a_number_that_cannot_be_used_is_named(store, odd):
         assert refusal.value.field == field
 
 
-def test_loose_arguments_that_the_first_release_took_still_work():
-    with Store.open(":memory:", extractor=False) as store:
-        store.observe("The queue is Kafka. The cache is Redis.")
-        assert len(store.recall("queue cache", k=True)) == 1
-        for loose, whole in ((1001 / 8, 125), (4e3, 4000), (math.inf, HUGE)):
-            assert store.brief(budget=loose, record=False).text == store.brief(budget=whole, record=False).text
+def test_what_is_no_extractor_is_refused_before_a_file_is_made(path):
+    with pytest.raises(InputError, match="extractor must be"):
+        Store.open(path, extractor=False)
+    assert not path.exists()
 
 
 async def test_mcp_reads_a_count_or_a_switch_that_a_model_spelled_loosely(store):

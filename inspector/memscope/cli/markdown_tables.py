@@ -12,7 +12,8 @@ from memscope.render.palette import TERMINAL
 from memscope_store.model.answers import Change, Event, Fact
 from memscope_store.views.facts import CURRENT
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown_lines import Deed, Spot, as_edit, deed_at, deed_of, spot_of_fact
+from memscope_store.views.markdown import Spot, spot_of_fact
+from memscope_store.views.markdown_lines import Deed, as_edit, deed_at, deed_of
 
 
 def print_lines(lens: Lens, facts: Iterable[Fact], empty: str) -> None:

@@ -6,7 +6,7 @@ from rich.text import Text
 from memscope.render import markdown, marks, receipts, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Event
-from memscope_store.views.markdown_lines import Spot
+from memscope_store.views.markdown import Spot
 from memscope_store.views.traces import is_tainted, source_of
 
 

@@ -7,7 +7,8 @@ from memscope.render.palette import Palette
 from memscope.render.word_diff import word_diff
 from memscope_store.model.answers import Event
 from memscope_store.model.turns import Value
-from memscope_store.views.markdown_lines import Deed, Spot
+from memscope_store.views.markdown import Spot
+from memscope_store.views.markdown_lines import Deed
 
 WHAT_CHANGED = "What changed in your agent's instructions"
 WORDS = {"accepted": "added", "superseded": "edited", "pruned": "removed"}

@@ -11,7 +11,7 @@ from memscope.render.palette import Palette
 from memscope_store.model.answers import Event, Receipt, Side
 from memscope_store.model.state import SUSPECTED
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown_lines import Spot, spot_of_receipt
+from memscope_store.views.markdown import Spot, spot_of_receipt
 from memscope_store.views.sources import Excerpt, excerpt
 
 UNKNOWN_ROLE = "unknown"

@@ -22,7 +22,7 @@ from memscope.tui.widgets.text_pane import SCROLL_KEYS
 from memscope_store.model.answers import Event, Receipt, Source
 from memscope_store.views.events import events_of_source
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown_lines import Spot, spot_of_receipt
+from memscope_store.views.markdown import Spot, spot_of_receipt
 from memscope_store.views.sources import conversation
 
 _NEIGHBOUR_BYTES = 2000

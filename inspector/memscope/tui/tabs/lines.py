@@ -10,7 +10,8 @@ from memscope.tui.widgets.mirror_list import EditMirror
 from memscope_store.model.answers import Event
 from memscope_store.views.events import EventFilter, event_key
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown_lines import Spot, deed_of, edits, spot_of_slot
+from memscope_store.views.markdown import Spot, spot_of_slot
+from memscope_store.views.markdown_lines import deed_of, edits
 from memscope_store.views.paging import Seek
 from memscope_store.views.slots import BY_FILE, IS_CONFLICT, SlotRow
 

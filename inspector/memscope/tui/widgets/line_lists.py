@@ -10,7 +10,8 @@ from memscope.tui.widgets.event_lists import LogList, Timeline
 from memscope.tui.widgets.row_list import Line
 from memscope.tui.widgets.slot_list import SlotList
 from memscope_store.model.answers import Event
-from memscope_store.views.markdown_lines import Deed, Spot
+from memscope_store.views.markdown import Spot
+from memscope_store.views.markdown_lines import Deed
 from memscope_store.views.slots import SlotRow
 
 _NUMBER, _AGE, _BADGE = 4, 8, 9

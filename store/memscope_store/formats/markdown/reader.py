@@ -112,7 +112,7 @@ class _Reading:
                     is_copy = happening.change.copy_of is not None
                     rule, reason, inferred = telling.of_a_copy() if is_copy else telling.cause("removed", before.file)
                     by_file[before.file, False].append(
-                        Entry(key, None, self._names[key], rule, reason, inferred=inferred)
+                        Entry(key, None, self._names[key], rule, reason, 0, 0, telling.credit(before.file), inferred)
                     )
             saved = told.saved or {}
             for (name, has_bytes), entries in sorted(by_file.items(), key=lambda pair: saved.get(pair[0][0], 0)):
@@ -133,6 +133,7 @@ class _Reading:
             marks["trace"] = _masked({**trace(text, writing.call), "at": writing.at})
         origin = {"file": mask(text_of(last.file)), "line": last.block.line, "commit": step.commit}
         detail = {"markdown": marks, "origin": origin, "words": " ".join(headings)[:_MOST_SEARCHED_CHARACTERS]}
+        detail |= telling.credit(after.file)
         if kind := next((kind for start, kind in file.secrets if block.start <= start < block.end), None):
             detail["secret"] = kind
         if step.at > times.now() + times.DAY:

@@ -36,12 +36,19 @@ class Telling:
         self.session = self.commit or (_safe(step.call.session, 100) if step.call else None)
         subject, _, body = mask(text_of(step.message)).strip().partition("\n")
         self._message = short(f"{subject} — {body}" if body.strip() else subject, _MESSAGE_CHARACTERS)
+        self._subject = short(subject, _MESSAGE_CHARACTERS)
+
+    def credit(self, file: str) -> dict[str, dict[str, str]]:
+        """For the detail of a change to this file. Empty unless a commit is known to have made the change."""
+        if not self.commit or self._is_found(file):
+            return {}
+        return {"commit": {"author": self.author or "Someone", "id": self.commit, "subject": self._subject}}
 
     def cause(self, deed: str, file: str) -> Cause:
         """`deed` is added, edited or removed."""
         step, name = self._step, _safe(file, 200)
         where = f"{deed} this {({'added': 'to', 'removed': 'from'}).get(deed, 'in')} {name}"
-        if step.found or file in self._told.unaged:
+        if self._is_found(file):
             return Cause("gone" if deed == "removed" else UNAGED, self._found(deed, name), True)
         if step.commit:
             reason = f"{self.author or 'Someone'} {where} in commit {self.commit}"
@@ -55,6 +62,9 @@ class Telling:
     def of_a_copy(self) -> Cause:
         when = f" in commit {self.commit}" if self.commit else ""
         return Cause("duplicate", f"This line stood in two files, and one copy went{when}. The other remains.", True)
+
+    def _is_found(self, file: str) -> bool:
+        return self._step.found or file in self._told.unaged
 
     def _found(self, deed: str, name: str) -> str:
         state = {"added": "held this", "edited": "held the new wording", "removed": "no longer held this"}[deed]
@@ -75,7 +85,7 @@ def slot_name(last: Placed, texts: Sequence[str]) -> str:
 
 def limits(logs: Logs, *, is_one_file: bool) -> list[str]:
     if logs.commits:
-        return [*logs.gaps, *[_ALONE] * is_one_file]
+        return [*logs.gaps, _ALONE] if is_one_file else [*logs.gaps]
     if logs.calls:
         return [*logs.gaps, "Changes come from the transcripts, which miss edits by hand or by shell."]
     return [*logs.gaps, "No transcript wrote these files, so lines have no age, and only changes made while open show."]
