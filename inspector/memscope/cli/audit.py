@@ -88,7 +88,7 @@ def _print(report: "Report", nothing: str, *, scopes: bool, everything: bool) ->
         seen[finding.check] += 1
         if seen[finding.check] > _SHOWN_FINDINGS and not everything:
             continue
-        owner = (f"  {safe.line(finding.scope, 60)}" * scopes, TERMINAL.accent)
+        owner = (f"  {safe.line(finding.scope, 60)}" if scopes else "", TERMINAL.accent)
         shown = finding.facts if everything else finding.facts[:_SHOWN_FACTS]
         lines = [Text(safe.line(finding.reason)), *map(_fact_line, shown)]
         if more := len(finding.facts) - len(shown):
@@ -113,7 +113,7 @@ def _print(report: "Report", nothing: str, *, scopes: bool, everything: bool) ->
 
 def _fact_line(fact: Fact) -> Text:
     own_id = findings.own_id(fact)
-    return Text.assemble(findings.fact_line(fact, TERMINAL), (f"  id {own_id}" * bool(own_id), TERMINAL.muted))
+    return Text.assemble(findings.fact_line(fact, TERMINAL), (f"  id {own_id}" if own_id else "", TERMINAL.muted))
 
 
 def _print_fix(out: Console, fix: str | None, *, everything: bool) -> None:

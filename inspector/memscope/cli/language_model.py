@@ -44,7 +44,7 @@ def reached(
     with ModelExtractor(url, name, give_up_after=None if for_a_door else _MOST_FAILURES) as model:
         route = "on this machine" if is_on_this_machine(model.url) else "which is not this machine"
         exposed = not is_on_this_machine(model.url) and model.url.lower().startswith("http:")
-        say(f"Text goes to the model {model.name} at {model.url}, {route}{', unencrypted' * exposed}.")
+        say(f"Text goes to the model {model.name} at {model.url}, {route}{', unencrypted' if exposed else ''}.")
         yield model
         if totals:
             calls, tokens = marks.count(model.calls, "call"), marks.count(model.tokens, "token")

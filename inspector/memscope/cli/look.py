@@ -101,7 +101,7 @@ def mirror(
             out, scopes = console(), tables.shows_scopes(lens)
             out.print(Text(f"While you were away (after {times.local_day(start)}):", "bold"))
             for change in found:
-                scope_label = (f"  {safe.line(change.scope)}" * scopes, TERMINAL.muted)
+                scope_label = (f"  {safe.line(change.scope)}" if scopes else "", TERMINAL.muted)
                 out.print(Text.assemble(marks.change(change, TERMINAL), scope_label), soft_wrap=True)
 
 
@@ -117,7 +117,7 @@ def source(
     """Print one turn: its exact bytes, unless the output is a terminal."""
     with looking(store, as_of, scope, vectors) as lens:
         if not (found := source_by_id(lens, source_id)):
-            raise InputError(f"{store} has no source {source_id}" + " there and then" * bool(as_of or scope))
+            raise InputError(f"{store} has no source {source_id}" + (" there and then" if as_of or scope else ""))
     if not found.intact:
         say(f"Warning: source {found.id} does not match its SHA-256. Run `memscope verify`.")
     if as_json:

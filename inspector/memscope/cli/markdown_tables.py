@@ -23,11 +23,11 @@ def print_lines(lens: Lens, facts: Iterable[Fact], empty: str) -> None:
         say(empty)
     out = console()
     for n, (heading, group) in enumerate(groupby(placed, lambda pair: _heading(*pair))):
-        out.print(Text("\n" * bool(n) + heading, "bold"))
+        out.print(Text(("\n" if n else "") + heading, "bold"))
         for spot, fact in group:
             gone = "" if fact.status == CURRENT else f"{markdown.WORDS.get(fact.status, fact.status)} since"
-            notes = ", ".join(filter(None, (fact.age, gone, "not loaded" * bool(spot.not_loaded))))
-            words = Text.assemble(safe.line(fact.value), (f"  ({notes})" * bool(notes), TERMINAL.muted))
+            notes = ", ".join(filter(None, (fact.age, gone, "not loaded" if spot.not_loaded else "")))
+            words = Text.assemble(safe.line(fact.value), (f"  ({notes})" if notes else "", TERMINAL.muted))
             _print_row(Text(f"{spot.line:>5}", TERMINAL.muted), words)
 
 
@@ -39,7 +39,7 @@ def print_log(lens: Lens, events: Iterable[Event], empty: str) -> None:
             continue
         deed, last = deed_of(lens, event), event.seq
         if (now := f"{marks.when(event.known_at, '%Y-%m-%d')}  {_commit(deed)}") != heading:
-            out.print(Text("\n" * bool(heading) + now, "bold"))
+            out.print(Text(("\n" if heading else "") + now, "bold"))
             heading = now
         _print_change(markdown.badge(event.decision, TERMINAL, event.rule), markdown.wording_of(event, TERMINAL), deed)
     if heading is None:

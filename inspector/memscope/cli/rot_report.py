@@ -92,7 +92,7 @@ def _cell(measure: str, spread: Spread | None, several: bool) -> Cell:
     cell = Text(f"{mean:.{int(decimals)}f}".rjust(5 if measure in _SHARES else 0))
     if measure == "poison" and high:
         cell.stylize(TERMINAL.gated)
-    return cell.append(f" {low:.0f}–{high:.0f}" * (low != high), TERMINAL.muted)
+    return cell.append(f" {low:.0f}–{high:.0f}" if low != high else "", TERMINAL.muted)
 
 
 def _print_failures(checkpoints: Sequence[Checkpoint]) -> None:

@@ -32,7 +32,7 @@ def say_limits(lens: Lens) -> None:
 def print_facts(facts: Iterable[Fact], as_json: bool, empty: str, *, scopes: bool = False) -> None:
     def row(fact: Fact) -> list[Cell]:
         return [
-            safe.line(fact.scope) * scopes,
+            safe.line(fact.scope) if scopes else "",
             marks.slot_name(fact),
             Text(safe.line(fact.value), "" if fact.kind == NOTE else "bold"),
             "" if fact.status == "current" else marks.decision(fact.status, TERMINAL),
@@ -53,9 +53,9 @@ def print_events(events: Iterable[Event], as_json: bool, empty: str, *, scopes: 
     def row(event: Event) -> list[Cell]:
         return [
             marks.when(event.known_at, "%Y-%m-%d"),
-            safe.line(event.scope) * scopes,
+            safe.line(event.scope) if scopes else "",
             marks.decision(event.decision, TERMINAL),
-            Text(event.rule + " (inferred)" * (event.basis == "inferred"), TERMINAL.muted),
+            Text(event.rule + (" (inferred)" if event.basis == "inferred" else ""), TERMINAL.muted),
             "" if event.slot == event.value else safe.line(event.slot),
             marks.event_value(event),
             Text(str(event.receipt.source) if event.receipt else "", TERMINAL.muted),

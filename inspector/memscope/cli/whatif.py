@@ -40,7 +40,7 @@ def whatif(
         first = actual or would_be
         day = marks.when(first.known_at, "%Y-%m-%d") if first else ""
         return [
-            safe.line(found.scope) * scopes,
+            safe.line(found.scope) if scopes else "",
             "" if found.slot in found.actual else safe.line(found.slot),
             shown.side(found.actual, found.would_be, TERMINAL.accepted, TERMINAL),
             shown.side(found.would_be, found.actual, TERMINAL.warning, TERMINAL),

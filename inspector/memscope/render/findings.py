@@ -33,7 +33,7 @@ def fact_line(fact: Fact, palette: Palette) -> Text:
     return Text.assemble(
         (f"{marks.when(fact.confirmed_at, '%Y-%m-%d'):<10}  ", palette.muted),
         Text.assemble(marks.decision(fact.status, palette), "  ") if fact.status != "current" else "",
-        f"{name}: " * bool(name),
+        f"{name}: " if name else "",
         (safe.line(fact.value, 300), "bold" if name else ""),
     )
 

@@ -13,7 +13,7 @@ from memscope_store.views.traces import is_tainted, source_of
 def title(spot: Spot, room: int) -> Text:
     where, section = markdown.place(spot, max(room, 10)), markdown.section(spot)
     fits = section and len(where) + len(section) + 3 <= room
-    return Text.assemble("Why", (f" · {where}" + f" › {section}" * bool(fits), "not bold"))
+    return Text.assemble("Why", (f" · {where}" + (f" › {section}" if fits else ""), "not bold"))
 
 
 def subtitle(event: Event, palette: Palette) -> Text:
@@ -27,9 +27,9 @@ def subtitle(event: Event, palette: Palette) -> Text:
 def account(
     event: Event, spot: Spot, witnesses: list[receipts.Witness], palette: Palette, *, roomy: bool
 ) -> list[RenderableType]:
-    gap, words = [Text()] * roomy, markdown.wording_of(event, palette)
-    unseen = [Text(f"Not loaded: {safe.line(spot.not_loaded)}", palette.warning)] * bool(spot.not_loaded)
-    reason = Text(safe.line(event.reason, 2000), palette.muted * (not roomy))
+    gap, words = [Text()] if roomy else [], markdown.wording_of(event, palette)
+    unseen = [Text(f"Not loaded: {safe.line(spot.not_loaded)}", palette.warning)] if spot.not_loaded else []
+    reason = Text(safe.line(event.reason, 2000), "" if roomy else palette.muted)
     reason.highlight_regex("(?<=: )“.*", "italic")
     return [words, *unseen, *gap, reason, *_traced(spot, palette), *gap, receipts.citations(witnesses, palette)]
 

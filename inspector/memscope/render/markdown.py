@@ -19,7 +19,7 @@ _LONGEST = 4000
 
 
 def place(spot: Spot, room: int = 200) -> str:
-    return tail(safe.line(spot.file) + f":{spot.line}" * bool(spot.line), room)
+    return tail(safe.line(spot.file) + (f":{spot.line}" if spot.line else ""), room)
 
 
 def tail(path: str, room: int) -> str:

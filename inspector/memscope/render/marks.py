@@ -72,9 +72,11 @@ def columns(*cells: tuple[str | Text, int, str]) -> Text:
             plain = content if isinstance(content, str) else content.plain
             plain = set_cell_size(plain, width - 1) + "…" if cell_len(plain) > width else set_cell_size(plain, width)
             end = at + len(plain)
-            spans += [Span(at, end, style)] * bool(style.strip())
+            if style.strip():
+                spans.append(Span(at, end, style))
             if isinstance(content, Text):
-                spans += [Span(at, end, content.style)] * bool(content.style)
+                if content.style:
+                    spans.append(Span(at, end, content.style))
                 spans += [Span(at + a, min(at + b, end), own) for a, b, own in content.spans if at + a < end]
             parts.append(plain)
             at = end + 1

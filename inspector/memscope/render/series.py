@@ -31,7 +31,10 @@ def readings_plot(
     series = [
         Series("", here, palette.faint, form="rule", sign="▾"),
         Series(
-            "reading" * roomy, [(n, each.value) for n, each in places if not each.gated], palette.muted, form="dots"
+            "reading" if roomy else "",
+            [(n, each.value) for n, each in places if not each.gated],
+            palette.muted,
+            form="dots",
         ),
         *(
             Series(f"{name} {short(line[-1])}", list(enumerate(line)), colours[n % 4], _SIGNS.get(name, name[0]))
@@ -39,7 +42,7 @@ def readings_plot(
             if line
         ),
         Series("gated", [(n, each.value) for n, each in places if each.gated], palette.gated, "×", "sign"),
-        Series("estimate" * (height >= _ROOMY), [(n, each.estimate) for n, each in places], palette.accent),
+        Series("estimate" if height >= _ROOMY else "", [(n, each.estimate) for n, each in places], palette.accent),
         Series(
             "new level", [(n, each.estimate) for n, each in places if each.new_level], palette.superseded, "◆", "sign"
         ),
@@ -52,7 +55,7 @@ def readings_plot(
 def trust_line(speakers: Sequence[Trust], palette: Palette) -> Text:
     shares = [
         Text.assemble(
-            f"{safe.line(speaker, 24)} " if speaker else "unnamed " * (len(speakers) > 1),
+            f"{safe.line(speaker, 24)} " if speaker else ("unnamed " if len(speakers) > 1 else ""),
             (f"{gated:,} of {readings:,}", palette.gated if 4 * gated > readings else ""),
             f" ({gated / readings:.0%})",
         )

@@ -22,7 +22,11 @@ def side(values: Sequence[Value], other: Sequence[Value], tone: str, palette: Pa
     parts = [
         Text(safe.line(value, 200), palette.muted if value in shared else f"bold {tone}") for value in ordered[:_LISTED]
     ]
-    return Text(" / ", palette.muted).join(parts).append(f" and {len(values) - _LISTED} more" * (len(values) > _LISTED))
+    return (
+        Text(" / ", palette.muted)
+        .join(parts)
+        .append(f" and {len(values) - _LISTED} more" if len(values) > _LISTED else "")
+    )
 
 
 def verdict(event: Event | None, palette: Palette) -> Text:
@@ -32,4 +36,4 @@ def verdict(event: Event | None, palette: Palette) -> Text:
 
 
 def not_rerun(erased_slots: int) -> str:
-    return f"{marks.count(erased_slots, 'slot')} with erased history could not be run again." * bool(erased_slots)
+    return f"{marks.count(erased_slots, 'slot')} with erased history could not be run again." if erased_slots else ""

@@ -60,8 +60,8 @@ def _drawn(pieces: tuple[tuple[str, str], ...], context: int | None, palette: Pa
         else:
             # The old words must leave room for the new.
             was = was if context is None or not now else _cut(was, context, context)
-            text.append(f"[-{was}-]" * bool(was), palette.gated)
-            text.append(f"{{+{now}+}}" * bool(now), f"bold {palette.accepted}")
+            text.append(f"[-{was}-]" if was else "", palette.gated)
+            text.append(f"{{+{now}+}}" if now else "", f"bold {palette.accepted}")
     return text
 
 

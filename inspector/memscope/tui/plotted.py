@@ -49,15 +49,15 @@ class Plotted:
 
     def captions(self) -> tuple[str, str]:
         if topic := self.topic:
-            counted = "last " * (not topic.complete) + marks.count(len(topic.sightings), "observation")
+            counted = ("" if topic.complete else "last ") + marks.count(len(topic.sightings), "observation")
             return f"Drift: {topic.sightings[-1].turned:.0f}° in {counted}", ""
         series = self.series
         assert series
-        counted = "last " * (not series.complete) + marks.count(len(series.readings), "reading")
+        counted = ("" if series.complete else "last ") + marks.count(len(series.readings), "reading")
         title = f"{series.tuning.operator.capitalize()}: {safe.line(series.readings[-1].estimate)} from {counted}"
         if not self.others:
             return title, "v other operators"
-        return title, "v hides the others" + ", which start at the first reading shown" * (not series.complete)
+        return title, "v hides the others" + ("" if series.complete else ", which start at the first reading shown")
 
 
 def read_plot(lens: Lens, slot: SlotRow, last: Plotted | None, *, overlaid: bool) -> Plotted:

@@ -46,7 +46,8 @@ def by_each_group(groups: Sequence[Group], having: Callable[..., list[Found]]) -
     common: list[Group] = []
     for group in groups[:_MOST_WORDS]:
         found += (facts := having(group))
-        common += [group] * (len(facts) == PER_WORD)
+        if len(facts) == PER_WORD:
+            common.append(group)
     if len(common) > 1:
         found += having(*common)
     return sorted(set(found), key=lambda pair: -pair[1])

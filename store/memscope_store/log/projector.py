@@ -129,7 +129,8 @@ class Projector:
             ),
         )
         # Otherwise the next sleep would prune a faded fact again at once.
-        self._uses += [(slot.id, event.fact, event.known_at, event.seq)] * (event.rule == "restored")
+        if event.rule == "restored":
+            self._uses.append((slot.id, event.fact, event.known_at, event.seq))
         if evidence.get("adopted"):
             self.words.add_fact(event.fact, event.scope, f"{slot.name} {event.value}")
 

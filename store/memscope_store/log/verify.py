@@ -52,7 +52,9 @@ def _log_problems(connection: sqlite3.Connection, progress: Progress) -> Iterato
     for entry in entries(connection):
         event = entry.event
         if event.seq != seq + 1:
-            yield f"event {seq + 1} is missing" + (f", and so are those up to {event.seq - 1}" * (event.seq > seq + 2))
+            yield f"event {seq + 1} is missing" + (
+                f", and so are those up to {event.seq - 1}" if event.seq > seq + 2 else ""
+            )
         elif not _is_linked(chain, entry):
             yield f"the chain breaks at event {event.seq}: it, its observation, its source or its scope was replaced"
         chain, seq = entry.chain, event.seq

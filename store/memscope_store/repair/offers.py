@@ -69,6 +69,6 @@ def _on_slot(lens: Lens, slot_id: int, event: Event) -> list[Offer]:
     if len(slot.held) > 1 and (held := slot.held.get(event.fact or 0)):
         found.append(Offer(f"Forget only {short(held.value, 50)}", Request(FORGET, slot_id, held.value)))
     if slot.held:
-        every = f", with all {len(slot.held):,} of its values" * (len(slot.held) > 1)
+        every = f", with all {len(slot.held):,} of its values" if len(slot.held) > 1 else ""
         found.append(Offer(f"Forget the slot{every}", Request(FORGET, slot_id)))
     return [*found, Offer("Erase the slot, with its history and its bytes", Request(FORGET, slot_id, erase=True))]

@@ -22,4 +22,4 @@ def is_tainted(trace: Mapping[str, Any]) -> bool:
 def source_of(trace: Mapping[str, Any]) -> str:
     tool, target = trace["source_tool"], trace.get("source_target")
     returned = _RETURNED.get(tool) or f"{'a file that' if tool == 'Read' else 'what'} {short(tool)} returned"
-    return returned + f" ({short(target, 120)})" * bool(target)
+    return returned + (f" ({short(target, 120)})" if target else "")

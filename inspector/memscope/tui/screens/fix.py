@@ -48,7 +48,7 @@ class FixDialog(ModalScreen[None]):
         grid.add_column(overflow="fold")
         for fact in self._facts:
             name = marks.slot_name(fact)
-            grid.add_row("memory", Text.assemble(f"{name}: " * bool(name), (safe.line(fact.value, 300), "bold")))
+            grid.add_row("memory", Text.assemble(f"{name}: " if name else "", (safe.line(fact.value, 300), "bold")))
             if fact.origin:
                 grid.add_row("kept in", Text(safe.line(origin_of(fact), 400)))
             grid.add_row()
@@ -56,8 +56,8 @@ class FixDialog(ModalScreen[None]):
         patch = [Text(), patches.shown(self._fix, palette)] if self._fix and is_patch(self._fix) else []
         fix = _APPLY if patch else self._fix
         grid.add_row("fix", Text(safe.block(fix), f"bold {palette.accent}") if fix else Text(no_fix))
-        outside = [Text(), Text(_HANDS_OFF, palette.muted)] * any(fact.origin for fact in self._facts)
-        with Dialog("How to fix it", "y copy the fix · " * bool(self._fix) + "esc close"), VerticalScroll():
+        outside = [Text(), Text(_HANDS_OFF, palette.muted)] if any(fact.origin for fact in self._facts) else []
+        with Dialog("How to fix it", ("y copy the fix · " if self._fix else "") + "esc close"), VerticalScroll():
             yield Static(Group(grid, *patch, *outside))
 
     def action_scroll(self, lines: int) -> None:

@@ -324,7 +324,7 @@ class MainScreen(AskingScreen):
     def _show_hints(self, tab: Tab) -> None:
         play = "space pause" if self.playing else "space play"
         repair = "r repair" if self.loader.opened.is_native else "r fix"
-        what_if = ["w what if"] * (not self.loader.is_markdown)
+        what_if = [] if self.loader.is_markdown else ["w what if"]
         hints = [*tab.HINTS[:2], *what_if, repair, *tab.HINTS[2:]] if tab is self.memory else tab.HINTS
         # First, because a narrow terminal drops the later ones.
         judging = ["u accept as outdated", "x dismiss"] if self.loader.opened.is_native and tab.doubted() else []

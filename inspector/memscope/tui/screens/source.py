@@ -92,7 +92,7 @@ class SourceScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield self._lines
-        other = ["tab the other receipt"] * (len(self._exhibits) > 1)
+        other = ["tab the other receipt"] if len(self._exhibits) > 1 else []
         yield KeyHints("↑↓ scroll", "b bytes or text", *other, "y copy", "esc back")
 
     def on_resize(self) -> None:
@@ -146,12 +146,14 @@ def _conversation(exhibit: Exhibit, width: int, palette: Palette) -> Iterator[Pa
             start, end = exhibit.receipt.start, exhibit.receipt.end
             pieces = [(turn.body[:start], ""), (turn.body[start:end], palette.span), (turn.body[end:], "")]
         else:
-            cut = "…".encode() * (len(turn.body) > _NEIGHBOUR_BYTES)
+            cut = "…".encode() if len(turn.body) > _NEIGHBOUR_BYTES else b""
             pieces = [(turn.body[:_NEIGHBOUR_BYTES] + cut, palette.muted)]
         for line in _wrapped([(safe.block(body.decode(errors="replace")), style) for body, style in pieces], width):
             yield [edge, *line]
         for event in exhibit.caused if chosen else ():
-            what = safe.line(f"{event.slot}: " * (event.slot not in (None, event.value))) + safe.line(event.value, 200)
+            what = safe.line(f"{event.slot}: " if event.slot not in (None, event.value) else "") + safe.line(
+                event.value, 200
+            )
             sign = (f"  {marks.SIGNS[event.decision]} {event.decision} ", palette.of(event.decision))
             yield [edge, sign, (what, ""), (f"  {event.rule}", palette.muted)]
         yield []

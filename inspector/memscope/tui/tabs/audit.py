@@ -30,7 +30,7 @@ class FindingList(ShortList[Finding]):
     shows_scopes = False
 
     def draw_item(self, item: Finding, width: int, palette: Palette) -> Text:
-        scope_width = (12 if width > 100 else 8) * self.shows_scopes
+        scope_width = 12 if width > 100 else 8 if self.shows_scopes else 0
         return marks.columns(
             (findings.badge(item.check, palette, brief=True), 13, ""),
             (safe.line(item.scope), scope_width, palette.muted),
@@ -115,7 +115,9 @@ class AuditTab(Tab):
                 self._lead = DecisionChosen(fact.slot_id, event.seq if event else None) if fact else None
                 self.findings.show(rows, safe.line(empty))
                 self.findings.caption(
-                    _title(report, palette_of(self)), f"/{safe.line(needle, 20)}" * bool(needle), busy * bool(answer)
+                    _title(report, palette_of(self)),
+                    f"/{safe.line(needle, 20)}" if needle else "",
+                    busy if answer else "",
                 )
                 self._show_details(report, finding, facts)
 
@@ -152,14 +154,14 @@ class AuditTab(Tab):
 
     def _show_fix(self, finding: Finding | None, palette: Palette) -> None:
         fix = finding.fix if finding else None
-        without = Text("memscope knows of no fix for this." * bool(finding), palette.muted)
+        without = Text("memscope knows of no fix for this." if finding else "", palette.muted)
         if fix and not self.screen.has_class("-tall"):
             # The pane has one row, which wrapping would leave with a command's first words.
             gist = "A patch for `git apply`." if is_patch(fix) else safe.line(fix, 400)
             self.fix.write(fix, Text(gist, "bold", no_wrap=True, overflow="ellipsis"))
         else:
             self.fix.write(fix, patches.shown(fix, palette) if fix else without)
-        self.fix.border_subtitle = Text("r show all · y copy" * bool(fix))
+        self.fix.border_subtitle = Text("r show all · y copy" if fix else "")
 
 
 def _whole_audit(lens: Lens, progress: Progress) -> Report:

@@ -163,11 +163,11 @@ def _recalled(lens: Lens, query: str, palette: Palette) -> list[LinkedLine]:
         score = f"{fact.score:.2f} ", palette.accent
         tail = (
             (f" {fact.age or ''}", palette.muted),
-            (" possibly outdated" * (POSSIBLY_OUTDATED in fact.flags), palette.warning),
+            (" possibly outdated" if POSSIBLY_OUTDATED in fact.flags else "", palette.warning),
         )
         if fact.kind == PASSAGE:
             lines.append(_PassageLine(Text.assemble(score, f"“{value}”", *tail), note=note, receipt=fact.receipt))
         else:
-            name = f"{marks.slot_name(fact)}: " * bool(marks.slot_name(fact))
+            name = f"{marks.slot_name(fact)}: " if marks.slot_name(fact) else ""
             lines.append(LinkedLine(Text.assemble(score, name, (value, "bold"), *tail), fact.id, note=note))
     return lines

@@ -60,7 +60,7 @@ class LogTab(Tab):
                 if isinstance(self.events, EditLog):
                     self.events.deeds = deeds
                 self.events.show(rows, empty)
-                self.events.caption("Log", f"/{safe.line(needle, 40)}" * bool(needle))
+                self.events.caption("Log", f"/{safe.line(needle, 40)}" if needle else "")
                 show_why()
 
             return show

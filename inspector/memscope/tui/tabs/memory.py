@@ -204,7 +204,7 @@ class MemoryTab(Tab):
             row = slots.selected
             story = story_of(lens, row, header_counts.conflicts)
             doubts = doubts_cast_by(
-                lens, [fact for each in slots.rows for fact in each.facts] * bool(header_counts.doubted)
+                lens, [fact for each in slots.rows for fact in each.facts] if header_counts.doubted else []
             )
             events = self._timeline(lens, story, timeline_place, target, shown_slot)
             show_context = self._read_context(lens, slots.rows, events.rows, order)
@@ -231,13 +231,13 @@ class MemoryTab(Tab):
                 self.slots.show(
                     slots, no_slots, anchor=bool(aim.move or not aim.anchor or (row and row.key == aim.anchor))
                 )
-                filtered = f"/{safe.line(needle, 20)}" * bool(needle)
+                filtered = f"/{safe.line(needle, 20)}" if needle else ""
                 self.slots.caption(
-                    self.LIST_TITLE, filtered, f"{hidden:,} rejected hidden" * bool(hidden), f"by {order}"
+                    self.LIST_TITLE, filtered, f"{hidden:,} rejected hidden" if hidden else "", f"by {order}"
                 )
                 self._timeline_slot, self.timeline.story = row.id if row else None, story
                 self.timeline.show(events, "No slot is selected.")
-                self.timeline.caption(_timeline_title(row), "↳ the other side" * bool(story.linked))
+                self.timeline.caption(_timeline_title(row), "↳ the other side" if story.linked else "")
                 for other in shows:
                     other()
 
@@ -253,7 +253,7 @@ class MemoryTab(Tab):
             return self.why.read(lens, event, *extra)
         account = conflicts.account(lens, conflict, palette, roomy=roomy)
         recorded = receipts.reason(event, palette)
-        show_notes = self.why.read(lens, None, *account, *[Text()] * roomy, recorded, *extra)
+        show_notes = self.why.read(lens, None, *account, *([Text()] if roomy else []), recorded, *extra)
         fact = fact_by_id(lens, event.fact) if event.fact else None
         origin = safe.line(origin_of(fact), 200) if fact else ""
 
@@ -261,7 +261,7 @@ class MemoryTab(Tab):
             show_notes()
             # Given no decision, the pane puts the notes first. It is still this one that the keys act on.
             self.why.event, self.why.border_subtitle = event, receipts.heading(event, palette)
-            self.why.border_title = Text.assemble("Why", (f" · {origin}" * bool(origin), "not bold"))
+            self.why.border_title = Text.assemble("Why", (f" · {origin}" if origin else "", "not bold"))
 
         return show
 

@@ -54,7 +54,7 @@ class RotTab(Tab):
         self.screen.set_focus(self.world.probes if self._feed else None)
 
     def filter_choices(self) -> list[str]:
-        return ["stale", "outranked", "missing"] * bool(self._feed)
+        return ["stale", "outranked", "missing"] if self._feed else []
 
     def set_needle(self, needle: str) -> None:
         self.needle = needle

@@ -43,9 +43,9 @@ class StatusBar(Widget):
             (5 if self._of_markdown else 10, Text(self._file_name)),
             (1 if cursor.scope else 11, Text() if self._of_markdown else scope),
             (0, Text.assemble((f"{cursor.day}" if cursor.span else "empty", "bold"))),
-            (8, Text.assemble((f"day {day} of {cursor.days}" * (0 < day <= cursor.days > 1), palette.muted))),
+            (8, Text.assemble((f"day {day} of {cursor.days}" if 0 < day <= cursor.days > 1 else "", palette.muted))),
             (0, Text.assemble((state, palette.muted if state == "paused" else palette.accepted))),
-            (6, Text.assemble(("ages as of today" * idle, palette.muted))),
+            (6, Text.assemble(("ages as of today" if idle else "", palette.muted))),
         ]
         right = _tallies(counts, header_counts, palette)
         if self._of_markdown:
@@ -85,9 +85,9 @@ def _conflicts(header_counts: HeaderCounts, palette: Palette) -> Text:
     if header_counts.trouble:
         return Text.assemble(("conflicts not checked", palette.warning))
     if found := header_counts.conflicts.count:
-        words = marks.count(found, "conflict") + "…" * header_counts.lagging
+        words = marks.count(found, "conflict") + ("…" if header_counts.lagging else "")
         return Text.assemble((f"{marks.CONFLICT} {words}", f"bold {palette.gated}"))
-    return Text.assemble(("seeking conflicts…" * header_counts.lagging, palette.muted))
+    return Text.assemble(("seeking conflicts…" if header_counts.lagging else "", palette.muted))
 
 
 class TabStrip(Widget):

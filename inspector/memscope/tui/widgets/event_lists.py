@@ -78,7 +78,7 @@ class LogList(EventList):
                     (
                         marks.event_value(event),
                         free - slot - bool(slot),
-                        "bold" if slot else palette.muted * (not event.slot),
+                        "bold" if slot else ("" if event.slot else palette.muted),
                     ),
                 )
             )

@@ -42,17 +42,17 @@ class LineList(SlotList):
         spot = self.spots.get(row.id, Spot())
         section = markdown.section(spot) if row.facts else ""
         file = markdown.tail(safe.line(spot.file), max(width - len(section) - 3, width // 2))
-        gone = "Removed from " * (not row.facts), palette.pruned
-        return Text.assemble(gone, (file, palette.accent), (f" › {section}" * bool(section), palette.muted))
+        gone = "" if row.facts else "Removed from ", palette.pruned
+        return Text.assemble(gone, (file, palette.accent), (f" › {section}" if section else "", palette.muted))
 
     def _draw_row(self, row: SlotRow, width: int, palette: Palette) -> Text:
         fact, spot = next(iter(row.facts), None), self.spots.get(row.id, Spot())
         # A line with no age was only found on that day.
         today = row.decided_at >= self.day_start and bool(fact and fact.age)
-        sign = markdown.SIGNS.get(row.decision, "·") * (today or not fact), 1, palette.of(row.decision)
-        flag = self._contradiction(row) or "not loaded" * bool(fact and spot.not_loaded)
+        sign = markdown.SIGNS.get(row.decision, "·") if today or not fact else "", 1, palette.of(row.decision)
+        flag = self._contradiction(row) or ("not loaded" if fact and spot.not_loaded else "")
         number = _NUMBER if self.in_file_order else min(width // 4, 24)
-        where = str(spot.line) * bool(fact) if self.in_file_order else markdown.place(spot, number)
+        where = (str(spot.line) if fact else "") if self.in_file_order else markdown.place(spot, number)
         age = _AGE * (width >= 70 and bool(fact and fact.age))
         room = width - sum(cell + 1 for cell in (1, number, len(flag), age) if cell)
         return marks.columns(
@@ -67,7 +67,8 @@ class LineList(SlotList):
 def _interleaved(texts: list[Text], headings: list[Text], top: int) -> list[Line]:
     lines = []
     for n in range(top, len(texts)):
-        lines += [Line(None, headings[n])] * (n == top or headings[n].plain != headings[n - 1].plain)
+        if n == top or headings[n].plain != headings[n - 1].plain:
+            lines.append(Line(None, headings[n]))
         lines.append(Line(n, texts[n]))
     return lines
 

@@ -94,29 +94,29 @@ class MirrorList(ShortList[Change]):
     def _describe_comparison(self, cursor: Cursor, compared: Compared) -> None:
         title = f"{marks.MARK} {cursor.mark}"
         if cursor.mark and cursor.mark != cursor.day:
-            title += f" {'back ' * (cursor.day < cursor.mark)}to ● {cursor.day}"
+            title += f" {'back ' if cursor.day < cursor.mark else ''}to ● {cursor.day}"
         if not (found := compared.comparison) or cursor.mark == cursor.day:
             self.caption(title)
             return
         totals = ", ".join(
             f"{found.counts[kind]:,} {word}" for kind, word in zip(KINDS, self.DIFFERENCE_WORDS, strict=True)
         )
-        self.caption(title, totals, f"{len(found.rows):,} listed" * (len(found.rows) < found.counts.total()))
+        self.caption(title, totals, f"{len(found.rows):,} listed" if len(found.rows) < found.counts.total() else "")
 
     def _describe(self, cursor: Cursor, lines: Sequence[Change]) -> None:
         first = max(times.local_day(max(cursor.since + 1, times.DAY)), cursor.first_day)
         span = f"{cursor.day:%b %d}" if first >= cursor.day else f"{first:%b %d} – {cursor.day:%b %d}"
         kinds = [line.kind for line in lines]
-        more = "+" * (len(lines) >= self._wanted)
+        more = "+" if len(lines) >= self._wanted else ""
         totals = ", ".join(
             f"{kinds.count(kind)}{more} {word}" for kind, word in zip(_KINDS, self.WORDS, strict=True) if kind in kinds
         )
         self.caption(self.HEADING, totals, "since your last visit" if cursor.returning else span)
 
     def draw_item(self, item: Change, width: int, palette: Palette) -> Text:
-        scope = f"  {safe.line(item.scope)}" * self.shows_scopes
+        scope = f"  {safe.line(item.scope)}" if self.shows_scopes else ""
         line = _difference(item, width, palette) if isinstance(item, Difference) else marks.change(item, palette)
-        return Text.assemble(" ", line, (scope * (line.cell_len + len(scope) < width), palette.muted))
+        return Text.assemble(" ", line, (scope if line.cell_len + len(scope) < width else "", palette.muted))
 
 
 class EditMirror(MirrorList):

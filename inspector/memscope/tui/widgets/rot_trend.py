@@ -44,7 +44,7 @@ class TrendPanes(Container):
                     title = f"{getattr(latest, name):,} {name} on {day}"
                     chart.show(title, partial(_draw, series, name), _MEANINGS[name])
                 else:
-                    chart.show(name.title(), empty * (name == "current"))
+                    chart.show(name.title(), empty if name == "current" else "")
 
         return show
 
@@ -54,7 +54,7 @@ def _draw(series: list[tuple[date, Counts]], name: str, width: int, height: int,
     points = [(day.toordinal(), getattr(counts, name)) for day, counts in series]
     form = "%b %d" if series[0][0].year == series[-1][0].year else "%Y-%m-%d"
     return plot(
-        [Series("", points, dict(zip(*colours, strict=True))[name], "●" * (len(points) == 1))],
+        [Series("", points, dict(zip(*colours, strict=True))[name], "●" if len(points) == 1 else "")],
         width,
         height,
         palette,

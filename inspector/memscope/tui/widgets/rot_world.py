@@ -42,7 +42,9 @@ class ProbeWhy(WhyPane):
     asked: Sequence[Text] = ()
 
     def write(self, subject: object, *parts: RenderableType) -> None:
-        super().write(subject, *self.asked, *[Text()] * bool(self.asked and self.size.height >= _ROOMY_HEIGHT), *parts)
+        super().write(
+            subject, *self.asked, *([Text()] if self.asked and self.size.height >= _ROOMY_HEIGHT else []), *parts
+        )
 
 
 class WorldPanes(Vertical):
@@ -90,21 +92,21 @@ class WorldPanes(Vertical):
         show_why = self.why.read(then, event, *([] if event else _verdict(probe, palette)))
         scores = [score for score in feed.scores if end_of(score.day) <= at]
         day = (at - START) / timedelta(days=1)
-        empty = why_empty(lens, needle * bool(failing), f"All {len(probes)} are answered rightly on this day.")
+        empty = why_empty(lens, needle if failing else "", f"All {len(probes)} are answered rightly on this day.")
 
         def show() -> None:
             own = rot.Mark("this store", max(day, 1), probes) if probes and cursor.scope is None else None
-            busy = feed.trouble or f"running the arms {feed.share_done:.0%}" * (feed.share_done < 1)
-            about = f"seed {world.seed} · {world.level}" + " · true claims" * feed.manifest.claims
+            busy = feed.trouble or (f"running the arms {feed.share_done:.0%}" if feed.share_done < 1 else "")
+            about = f"seed {world.seed} · {world.level}" + (" · true claims" if feed.manifest.claims else "")
             for chart, measure in ((self._accuracy, "accuracy"), (self._stale_wins, "stale_wins")):
                 drawing = partial(rot.curves, scores, measure, world.days, mark=own) if scores or own else busy
-                note = busy or about + " · all scopes" * bool(cursor.scope)
-                chart.show(rot.TITLES[measure], drawing, note * (chart is self._accuracy))
+                note = busy or about + (" · all scopes" if cursor.scope else "")
+                chart.show(rot.TITLES[measure], drawing, note if chart is self._accuracy else "")
             self.probes.show(rows, safe.line(empty))
             self.probes.caption(
                 f"Failing probes: {len(failing)} of {len(probes)}",
                 safe.line(feed.manifest.arm, 20),
-                f"/{safe.line(needle, 20)}" * bool(needle),
+                f"/{safe.line(needle, 20)}" if needle else "",
             )
             self.lead = (slot, event.seq if event and event.slot_id == slot else None) if slot else None
             self.why.asked = _said(probe, palette)

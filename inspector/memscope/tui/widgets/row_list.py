@@ -92,7 +92,7 @@ class RowList(Widget, Generic[T], can_focus=True):
         # Headings may have pushed some of the window's rows out of the pane.
         drawn = self._rows_by_line.values() if self._lines and self._rows_by_line else range(len(self.window.rows))
         above, below = min(drawn, default=0) > 0, max(drawn, default=0) < len(self.window.rows) - 1
-        more = "↑" * (self.window.more_above or above) + "↓" * (self.window.more_below or below)
+        more = ("↑" if self.window.more_above or above else "") + ("↓" if self.window.more_below or below else "")
         captions = Text.assemble(title), Text(" · ".join(note for note in (*notes, more) if note))
         # Setting either repaints the whole pane.
         if captions != self._captions:

@@ -44,7 +44,7 @@ class WhyPane(TextPane):
             if (shown := (event, witnesses, origin, notes, palette, self._roomy)) == self._shown:
                 return
             self._shown = shown
-            self.border_title = Text.assemble("Why", (f" · {origin}" * bool(origin), "not bold"))
+            self.border_title = Text.assemble("Why", (f" · {origin}" if origin else "", "not bold"))
             self.border_subtitle = receipts.heading(event, palette) if event else Text()
             if event is None:
                 self.write(
@@ -52,7 +52,7 @@ class WhyPane(TextPane):
                 )
                 return
             testimony = receipts.testimony(witnesses, palette, spaced=self._roomy)
-            spacing = [Text()] * bool(notes and self._roomy)
+            spacing = [Text()] if notes and self._roomy else []
             reason = Text(clash, palette.warning) if opposed else receipts.reason(event, palette)
             self.write(event.seq, reason, testimony, *spacing, *notes)
 
@@ -70,7 +70,7 @@ class WhyPane(TextPane):
             self.border_title = line_story.title(spot, (self.size.width or self.app.size.width) - 10)
             self.border_subtitle = line_story.subtitle(edit, palette)
             account = line_story.account(edit, spot, witnesses, palette, roomy=self._roomy)
-            self.write(event.seq, *account, *[Text()] * bool(notes and self._roomy), *notes)
+            self.write(event.seq, *account, *([Text()] if notes and self._roomy else []), *notes)
 
         return show
 

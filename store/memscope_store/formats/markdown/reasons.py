@@ -79,7 +79,7 @@ def slot_name(last: Placed, texts: Sequence[str]) -> str:
     words = texts[0].split()
     shared = sum(1 for _ in takewhile(lambda each: len(set(each)) == 1, zip(*map(str.split, texts), strict=False)))
     kept = shared if shared > 1 else _WORDS_IN_A_NAME
-    opening = " ".join(words[:kept]) + "…" * (kept < len(words))
+    opening = " ".join(words[:kept]) + ("…" if kept < len(words) else "")
     return f"{section} › {short(opening, 60)}" if section else short(opening, 90)
 
 
