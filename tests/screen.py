@@ -43,10 +43,18 @@ class Driver:
         raise AssertionError(f"{text!r} never appeared on:\n{self.text}")
 
 
+def _keep_notices(app):
+    """A notice goes after some seconds, which on a busy machine can be before the test looks."""
+    notify = app.notify
+    app.notify = lambda message, **options: notify(message, **{**options, "timeout": 24 * 3600})
+
+
 @asynccontextmanager
 async def inspecting(path, size=(140, 40), vectors=None, **start):
     with Opened(path, vectors) as opened:
-        async with Inspector(opened, Start(**start)).run_test(size=size, notifications=True) as pilot:
+        app = Inspector(opened, Start(**start))
+        _keep_notices(app)
+        async with app.run_test(size=size, notifications=True) as pilot:
             driver = Driver(pilot)
             await driver.settle()
             yield driver

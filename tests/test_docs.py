@@ -1,12 +1,69 @@
-"""The docs' links lead somewhere, and the examples that no other test runs do run."""
+"""The docs' links lead somewhere, and the examples that no other test runs do run.
 
+Each `console` block runs in a scratch folder of its own, which holds a copy of fixtures/inputs. A comment just above it,
+`<!-- set-up: shell commands -->`, runs first. Output must be as shown, but for wrapping and the length of rules; `…`
+stands for anything, and so does the date of a run. A command that is shown with no output must only not be refused.
+"""
+
+import os
 import re
+import shutil
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES_BEING_REWRITTEN = ("README.md", "why.md", "checks.md")
+_BLOCK = re.compile(r"(?:<!-- set-up:((?:(?!-->).)*)-->\s*)?```console\n(.*?)```", re.DOTALL)
+_NEXT = "--- next command ---"
+
+
+def examples():
+    for page in PAGES:
+        for number, (set_up, block) in enumerate(_BLOCK.findall(page.read_text("utf-8")), 1):
+            skip = pytest.mark.skipif(page.name in PAGES_BEING_REWRITTEN, reason="the page is being rewritten")
+            yield pytest.param(set_up, block, id=f"{page.name}-{number}", marks=skip)
+
+
+def is_as_shown(shown, printed):
+    shown, printed = ("".join(re.sub("─+", "─", text).split()) for text in (shown, printed))
+    parts = (re.escape(part) for part in shown.split("…"))
+    today = datetime.now(UTC).date().isoformat()
+    pattern = re.sub(r"\d{4}\\-\d\d\\-\d\d", rf"(?:\g<0>|{today})", ".*".join(parts))
+    return bool(re.fullmatch(pattern, printed))
+
+
+def test_only_wrapping_and_what_is_elided_may_differ():
+    assert is_as_shown("a b\n…\n───\nd", "a\nb c ───── d\n")
+    assert not is_as_shown("a … d", "a b c")
+    assert not is_as_shown("a", "a b")
+    assert not is_as_shown("on 2020-01-01", "on 2020-01-02")
+
+
+@pytest.mark.parametrize(("set_up", "block"), list(examples()))
+def test_a_console_example_prints_what_it_shows(set_up, block, tmp_path):
+    if "--meaning" in block and not os.environ.get("MEMSCOPE_TEST_DOWNLOADS"):
+        pytest.skip("it downloads a model; set MEMSCOPE_TEST_DOWNLOADS to run it")
+    shutil.copytree(ROOT / "fixtures" / "inputs", tmp_path / "fixtures" / "inputs")
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
+    assert steps
+    script = ["exec 2>&1; set -eo pipefail", set_up, "set +e"]
+    script += [f"echo '{_NEXT}'\n{command}\necho \"{_NEXT}$?\"" for command, _ in steps]
+    who = {f"GIT_{role}_{part}": "Dana" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    env = {**os.environ, **who, "COLUMNS": "120", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    ran = subprocess.run(["bash", "-c", "\n".join(script)], cwd=tmp_path, env=env, capture_output=True, check=False)
+    output = ran.stdout.decode().replace(f"{tmp_path}/", "")
+    results = re.findall(rf"{_NEXT}\n(.*?){_NEXT}(\d+)\n", output, re.DOTALL)
+    assert len(results) == len(steps), output
+    for (command, shown), (printed, status) in zip(steps, results, strict=True):
+        # 1 is a finding or a failed check.
+        assert int(status) <= 1, f"$ {command}\n{printed}"
+        assert not shown.strip() or is_as_shown(shown, printed), f"$ {command}\n{printed}"
 
 
 def anchors(page):

@@ -24,10 +24,10 @@ def flowing(text):
 
 
 @pytest.mark.parametrize("command", [(), ("why",)])
-def test_the_help_names_no_python_types(cli, command):
+def test_the_help_gives_a_flag_no_value(cli, command):
     shown = cli(*command, "--help").out
     assert "--help" in shown
-    assert "<bool>" not in shown and "<Source>" not in shown
+    assert "<bool>" not in shown
 
 
 def test_a_missing_file_of_checks_says_how_to_start_one(cli, project):

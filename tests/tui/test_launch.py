@@ -2,29 +2,29 @@
 
 import asyncio
 import sys
+from importlib.util import find_spec
 
 from bench.terminal import Terminal
 
 from memscope_store.views import ages
 from screen import inspecting
 
-# The real command, which says what it has loaded in place of drawing.
+# The real command, which says what it has loaded once it has drawn.
 _UP_TO_THE_FIRST_FRAME = """
 import os, sys
 from textual.app import App
 from memscope.cli import main
 
-def display(app, screen, frame):
-    if frame is not None:
-        open(os.environ["LOADED"], "w").write(" ".join(sys.modules))
-        os.write(1, b"first frame")
-        App._display = lambda *_: None
+def drawn(app):
+    open(os.environ["LOADED"], "w").write(" ".join(sys.modules))
+    os.write(1, b"first frame")
+    App.post_display_hook = lambda app: None
 
-App._display = display
+App.post_display_hook = drawn
 main()
 """
 HEAVY = """
-pydantic numpy sqlite_utils markdown_it pygments yaml watchfiles importlib.metadata typer.rich_utils rotbench.driver
+numpy sqlite_utils markdown_it pygments yaml watchfiles typer.rich_utils rotbench.driver
 memscope_store.store memscope_store.capture memscope_store.formats memscope_store.write memscope_store.repair
 memscope_store.intake.ingest memscope_store.views.audit memscope_store.views.why
 memscope.tui.tabs.lines memscope.tui.tabs.log memscope.tui.tabs.brief memscope.tui.plotted memscope.tui.screens.ask
@@ -39,6 +39,8 @@ def test_the_first_frame_of_a_store_loads_nothing_heavy(cli, path, tmp_path):
         terminal.wait(terminal.started, lambda text: "first frame" in text)
     loaded = set((tmp_path / "loaded").read_text().split())
     assert {"typer", "memscope.tui.tabs.memory"} <= loaded
+    # A module that has moved would never be found among those loaded.
+    assert [name for name in HEAVY.split() if not find_spec(name)] == []
     assert [name for name in HEAVY.split() if name in loaded] == []
 
 

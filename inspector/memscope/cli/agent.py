@@ -59,7 +59,10 @@ def recall(
     """Find the current facts that best answer a query."""
 
     def row(fact: Recalled) -> list[Cell]:
-        flags, ranking = Text(marks.flags(fact), TERMINAL.warning), Text(marks.ranking(fact) * explain, TERMINAL.muted)
+        flags, ranking = (
+            Text(marks.flags(fact), TERMINAL.warning),
+            Text(marks.ranking(fact) if explain else "", TERMINAL.muted),
+        )
         return [
             f"{fact.score:.2f}",
             Text(PASSAGE, TERMINAL.muted) if fact.kind == PASSAGE else marks.slot_name(fact),

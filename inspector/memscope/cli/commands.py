@@ -4,7 +4,7 @@ from importlib import import_module
 
 import typer
 
-from memscope.cli.checking import LightGroup
+from memscope.cli.help import Commands
 from memscope.cli.output import refuse
 from memscope.cli.repeated_options import StrictCommand
 
@@ -30,7 +30,7 @@ def build(command: str | None = None) -> typer.Typer:
     """With a known command, only its module is loaded."""
     app = typer.Typer(
         name="memscope",
-        cls=LightGroup,
+        cls=Commands,
         help="See why an AI agent believes what it does, and since when. Start with: memscope demo",
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
-from memscope.cli.checking import check_on_demand, hide_type_names
+from memscope.cli.help import hide_flag_types
 from memscope_store.base.errors import InputError
 
 # Two of these read as "both". A setting, such as -k, may be overridden by a later one, as scripts often do.
@@ -18,11 +18,10 @@ class StrictCommand(TyperCommand):
             raise InputError(
                 f"{option} was given more than once, and takes one value. Nothing was done: run the command for each"
             )
-        check_on_demand(self.get_params(ctx))
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        hide_type_names(self.get_params(ctx))
+        hide_flag_types(self.get_params(ctx))
         super().format_help(ctx, formatter)
 
     def _repeated(self, ctx: Any, args: list[str]) -> str | None:

@@ -30,7 +30,7 @@ class FindingList(ShortList[Finding]):
     shows_scopes = False
 
     def draw_item(self, item: Finding, width: int, palette: Palette) -> Text:
-        scope_width = 12 if width > 100 else 8 if self.shows_scopes else 0
+        scope_width = (12 if width > 100 else 8) if self.shows_scopes else 0
         return marks.columns(
             (findings.badge(item.check, palette, brief=True), 13, ""),
             (safe.line(item.scope), scope_width, palette.muted),

@@ -58,7 +58,7 @@ class SlotList(RowList[SlotRow]):
         tone = palette.of(outcome) if today else quiet
         weight = "strike" if not fact else "bold" if name else ""
         # The other side of the selected row's story points back at it.
-        sign = ("↳", 1, palette.accent) if row.id in self.linked else (marks.SIGNS[outcome] * today, 1, tone)
+        sign = ("↳", 1, palette.accent) if row.id in self.linked else (marks.SIGNS[outcome] if today else "", 1, tone)
         return marks.columns(
             sign,
             (safe.line(row.name), name, "bold" if today else quiet),
