@@ -1,6 +1,6 @@
 """The docs' links lead somewhere, and the examples that no other test runs do run.
 
-Each `console` block runs in a scratch folder of its own, which holds a copy of fixtures/inputs. A comment just above it,
+Each `console` block runs in a scratch folder, which holds a copy of fixtures/inputs. A comment just above it,
 `<!-- set-up: shell commands -->`, runs first. Output must be as shown, but for wrapping and the length of rules; `…`
 stands for anything, and so does the date of a run. A command that is shown with no output must only not be refused.
 """
@@ -58,6 +58,8 @@ def test_a_console_example_prints_what_it_shows(set_up, block, tmp_path):
     env = {**os.environ, **who, "COLUMNS": "120", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     ran = subprocess.run(["bash", "-c", "\n".join(script)], cwd=tmp_path, env=env, capture_output=True, check=False)
     output = ran.stdout.decode().replace(f"{tmp_path}/", "")
+    # Progress shows only when the machine is slow.
+    output = re.sub(r"(?m)^\w+: [\d,]+ of [\d,]+\n", "", output)
     results = re.findall(rf"{_NEXT}\n(.*?){_NEXT}(\d+)\n", output, re.DOTALL)
     assert len(results) == len(steps), output
     for (command, shown), (printed, status) in zip(steps, results, strict=True):
