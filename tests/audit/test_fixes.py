@@ -18,14 +18,10 @@ from memscope_store.base.quoting import json_literal, python_string, shell_word,
 from memscope_store.database import Database
 from memscope_store.formats.detect import read
 from memscope_store.formats.records import WRITE, Contents, Format, Place, Record
-from memscope_store.formats.stores import claude_mem as claude_mem_reader
-from memscope_store.formats.stores import engram as engram_reader
-from memscope_store.formats.stores import graphiti, langgraph, mcp_memory, mem0
+from memscope_store.formats.stores import mcp_memory
 from memscope_store.intake.ingest import ingest
 from memscope_store.intake.opening import Opened
-from memscope_store.views import origins
 from memscope_store.views.facts import list_facts
-from memscope_store.views.fix_calls import delete
 from memscope_store.views.fixes import removal
 from outside import (
     claude_line,
@@ -77,12 +73,6 @@ def pasted(command, folder):
     return output.decode().split("\0")[:-1]
 
 
-def test_the_names_of_the_formats_are_the_readers_own():
-    readers = mem0, langgraph, mcp_memory, graphiti, engram_reader, claude_mem_reader
-    ours = origins.MEM0, origins.LANGGRAPH, origins.MCP_MEMORY, origins.GRAPHITI, origins.ENGRAM, origins.CLAUDE_MEM
-    assert tuple(reader.FORMAT.name for reader in readers) == ours
-
-
 @given(st.text())
 def test_a_literal_is_printable_and_reads_back(text):
     assert eval(python_string(text)) == json.loads(json_literal(text)) == text
@@ -118,7 +108,7 @@ def test_the_mcp_server_is_given_its_exact_text(path):
     facts = {fact.value: fact for fact in facts_of(lines(path, entity("Ana", f" {NASTY} "), relation))}
     assert {fact.origin.id for fact in facts.values()} == {None}
     deletion = {"entityName": "Ana", "observations": [f" {NASTY} "]}
-    arguments = delete(facts[NASTY].origin).removeprefix("delete_observations(").removesuffix(")")
+    arguments = mcp_memory.TRAITS.delete(facts[NASTY].origin).removeprefix("delete_observations(").removesuffix(")")
     assert arguments.isprintable() and json.loads(arguments) == {"deletions": [deletion]}
     del relation["type"]
     assert called(removal(facts["Ana works at Acme"]), "delete_relations") == [({"relations": [relation]},)]

@@ -57,7 +57,6 @@ CLEAN = [turn(1, "city", "Zürich"), turn(2, "city", "Łódź")]
 SAVED_AS = {
     "bom": lambda: jsonl(CLEAN).encode("utf-8-sig"),
     "utf-16": lambda: jsonl(CLEAN).encode("utf-16"),
-    "utf-16 without a bom": lambda: jsonl(CLEAN).encode("utf-16-le"),
     "crlf and blank lines": lambda: ("\r\n" + jsonl(CLEAN).replace("\n", "\r\n \r\n")).encode(),
     "array": lambda: json.dumps(CLEAN, indent=2, ensure_ascii=False).encode(),
     "indented objects": lambda: "\n".join(json.dumps(item, indent=2) for item in CLEAN).encode(),

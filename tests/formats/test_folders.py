@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 from memscope_store.formats.markdown import passed_over
 from memscope_store.formats.markdown.projects import find_project
-from memscope_store.intake.feed import Feed
+from memscope_store.intake.feeds import feed_for
 
 INPUTS = ROOT / "fixtures/inputs"
 TRANSCRIPT = INPUTS / "cc_queued.jsonl"
@@ -35,7 +35,7 @@ def filled(root, files):
 
 
 def opened(folder):
-    format = next(Feed(folder).news()).format
+    format = next(feed_for(folder).news()).format
     return format.name, " ".join(format.limits)
 
 

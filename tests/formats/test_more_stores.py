@@ -132,7 +132,7 @@ def synced(folder, *chunks):
     for n, chunk in enumerate(chunks):
         (folder / ".engram" / "chunks" / f"c{n}.jsonl.gz").write_bytes(gzip.compress(json.dumps(chunk).encode()))
     listed = [{"id": f"c{n}", "created_at": stamp(20), "memories": 1, "prompts": 0} for n in range(len(chunks))]
-    return lines(folder / engram_sync.MANIFEST, {"version": 1, "chunks": listed})
+    return lines(folder / ".engram/manifest.json", {"version": 1, "chunks": listed})
 
 
 def test_engram_chunks_give_revisions_and_deletions(cli, path):

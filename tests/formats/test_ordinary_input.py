@@ -7,7 +7,6 @@ import pytest
 
 from helpers import ROOT, jsonl, values
 from memscope_store.formats.chats.openclaw_prompts import parted
-from memscope_store.formats.stores import engram_sync
 from outside import lines
 
 SAID = "The deadline is March.", "The deadline is May."
@@ -60,7 +59,7 @@ def test_openclaws_stamp_is_not_the_users(stamp, space):
 
 def test_a_damaged_manifest_is_named_though_only_its_folder_was(cli, tmp_path):
     project = shutil.copytree(ROOT / "fixtures/inputs/engram_sync", tmp_path / "project")
-    manifest = project / engram_sync.MANIFEST
+    manifest = project / ".engram/manifest.json"
     manifest.write_text(manifest.read_text().replace('"prompts": 1', '"prompts": 1,'))
     error = cli("facts", project, status=2).err
     assert "manifest.json, line" in error and "not valid JSON" in error

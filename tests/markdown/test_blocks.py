@@ -53,8 +53,9 @@ def test_each_shape_is_one_memory_under_its_headings():
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"), [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-le"), ("\ufeff", "utf-16-be")]
+)
 def test_spans_are_bytes_of_the_file_as_saved(ending, mark, encoding):
     data = (mark + f"---\nname: é\n---\n{PAGE}".replace("\n", ending)).encode(encoding)
     parsed = parse(data)

@@ -25,7 +25,7 @@ main()
 """
 HEAVY = """
 numpy sqlite_utils markdown_it pygments yaml watchfiles typer.rich_utils rotbench.driver
-memscope_store.store memscope_store.capture memscope_store.formats memscope_store.write memscope_store.repair
+memscope_store.store memscope_store.capture memscope_store.formats.records memscope_store.write memscope_store.repair
 memscope_store.intake.ingest memscope_store.views.audit memscope_store.views.why
 memscope.tui.tabs.lines memscope.tui.tabs.log memscope.tui.tabs.brief memscope.tui.plotted memscope.tui.screens.ask
 """

@@ -4,90 +4,26 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, NamedTuple
 
 from memscope_store.base.errors import InputError, MemscopeError
 from memscope_store.base.text_files import as_text
 from memscope_store.base.watching import last_written
 from memscope_store.formats import compressed, unknown
-from memscope_store.formats.chats import (
-    chatgpt,
-    claude_ai,
-    claude_code,
-    cline,
-    codex,
-    export_zip,
-    gemini_cli,
-    message_list,
-    openai_session,
-    openclaw,
-    qwen_code,
-    unknown_keys,
-)
+from memscope_store.formats.chats import message_list, unknown_keys
 from memscope_store.formats.json_values import json_values
-from memscope_store.formats.records import Contents, Format, Turns, Values, fields_of
+from memscope_store.formats.readers import READERS, Kind, Reader
+from memscope_store.formats.records import Contents, Turns, fields_of
 from memscope_store.formats.sqlite_file import Tables, tables_of
-from memscope_store.formats.stores import (
-    claude_mem,
-    engram,
-    engram_sync,
-    graphiti,
-    langgraph,
-    letta,
-    mcp_memory,
-    mcp_memory_service,
-    mem0,
-    mem0_get_all,
-    open_webui,
-)
 from memscope_store.log.connection import SQLITE_MAGIC, explained
 from memscope_store.turns.parsing import READ_KEYS
 
-
-class DatabaseReader(Protocol):
-    FORMAT: Format
-
-    def matches(self, tables: Tables) -> bool: ...
-    def read(self, path: Path, tables: Tables) -> Contents: ...
-
-
-class JsonReader(Protocol):
-    FORMAT: Format
-
-    def matches(self, value: object) -> bool: ...
-    def read(self, name: str, values: Values) -> Contents: ...
-
-
-_DATABASES: tuple[DatabaseReader, ...] = (
-    mem0,
-    langgraph,
-    claude_mem,
-    engram,
-    mcp_memory_service,
-    open_webui,
-    openai_session,
-)
-# Qwen Code's envelope is Claude Code's, and a Cline task or a Gemini session is also a list of messages.
-_JSON: tuple[JsonReader, ...] = (
-    codex,
-    qwen_code,
-    claude_code,
-    gemini_cli,
-    openclaw,
-    cline,
-    chatgpt,
-    claude_ai,
-    mcp_memory,
-    graphiti,
-    letta,
-    engram_sync,
-    mem0_get_all,
-    message_list,
-)
-_WRITTEN_LIVE = (claude_code, codex, gemini_cli, openclaw, qwen_code)
+_ZIP_MAGIC = b"PK\3\4"
 # A transcript's first lines need not be messages, and a file's first lines may be damaged.
 _PROBED_VALUES = 20
 _PEEKED_BYTES = 2000
@@ -104,58 +40,93 @@ def is_named_as_markdown(path: Path) -> bool:
     return not (start.startswith(SQLITE_MAGIC) or unknown.binary(start) or _JSON_START.match(start))
 
 
+class _Choice(NamedTuple):
+    # None for a turn file, or where it cannot be told yet.
+    format: str | None
+    read: Callable[[], Contents]
+    # Whether the contents go on reading the file, and close it when they end.
+    is_lazy: bool = True
+
+
 def read(path: Path, vectors: Path | None = None, *, live: bool = False) -> Contents:
     """In a `live` file, a last line that does not end and cannot be read is taken to be still on its way."""
-    with explained(path):
+    with explained(path), ExitStack() as held:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        stream = path.open("rb")
-        if not (start := stream.peek(_PEEKED_BYTES)).startswith(SQLITE_MAGIC):
-            if compressed.is_compressed(start):
-                stream.close()
-                return replace(_read_compressed(path), modified_at=last_written(path))
-            if start.startswith(export_zip.MAGIC):
-                stream.close()
-                return replace(export_zip.read(path), modified_at=last_written(path))
-            if what := unknown.binary(start):
-                stream.close()
-                raise unknown.refusal(path, what)
-            if engram_sync.is_named_as_manifest(path):
-                contents = engram_sync.read(str(path), _Lines(as_text(stream)).values(lambda: False))
-            else:
-                contents = read_stream(as_text(stream), str(path), live=live)
-        else:
-            stream.close()
-            with tables_of(path) as tables:
-                contents = _read_tables(path, tables, vectors)
+        choice = _choose(path, held, vectors, live=live)
+        contents = choice.read()
+        if choice.is_lazy:
+            held.pop_all()
     return replace(contents, modified_at=last_written(path))
 
 
-def _read_compressed(path: Path) -> Contents:
+def format_of(path: Path) -> str | None:
+    """The name of a file's format, from as little of it as will tell. None if it is not an outside format."""
+    if reader := _by_name(path):
+        return reader.name
+    with suppress(MemscopeError, OSError), ExitStack() as held:
+        return _choose(path, held).format
+    return None
+
+
+def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
+    return _choose_json(file, name, live=live).read()
+
+
+def _by_name(path: Path) -> Reader | None:
+    return next((reader for reader in READERS if reader.named and path.match(reader.named)), None)
+
+
+def _choose(path: Path, held: ExitStack, vectors: Path | None = None, *, live: bool = False) -> _Choice:
+    stream = held.enter_context(path.open("rb"))
+    start, named = stream.peek(_PEEKED_BYTES), _by_name(path)
+    if start.startswith(SQLITE_MAGIC):
+        stream.close()
+        return _choose_sqlite(path, held.enter_context(tables_of(path)), vectors)
+    if compressed.is_compressed(start):
+        stream.close()
+        return _Choice(None, lambda: _read_compressed(path, named))
+    if start.startswith(_ZIP_MAGIC):
+        from memscope_store.formats.chats import export_zip
+
+        stream.close()
+        return _Choice(export_zip.format_of(path).name, lambda: export_zip.read(path))
+    if what := unknown.binary(start):
+        raise unknown.refusal(path, what)
+    if named:
+        values = _Lines(as_text(stream)).values(lambda: False)
+        return _Choice(named.name, partial(named.module.read, str(path), values))
+    return _choose_json(as_text(stream), str(path), live=live)
+
+
+def _read_compressed(path: Path, named: Reader | None) -> Contents:
     try:
         stream = compressed.open_unpacked(path)
     except InputError as error:
-        if not codex.is_named_as_packed(path):
+        if not named:
             raise
         # As a bad line, so that the other sessions of its folder are still read.
-        return Contents(str(path), codex.FORMAT, turns=[(str(path), error)])
+        return Contents(str(path), named.module.FORMAT, turns=[(str(path), error)])
     if unknown.binary(stream.peek(_PEEKED_BYTES)):
         raise unknown.refusal(path, "a Zstandard file that holds no text")
     return read_stream(as_text(stream), str(path))
 
 
-def _read_tables(path: Path, tables: Tables, vectors: Path | None) -> Contents:
-    if mem0.matches(tables):
-        return mem0.read(path, tables, vectors)
-    for reader in _DATABASES:
-        if reader.matches(tables):
-            return reader.read(path, tables)
-    if not tables.columns:
-        return Contents(str(path))
-    raise unknown.refusal(path, unknown.database(tables))
+def _matching(sample: object, *, is_sqlite: bool) -> Reader | None:
+    """Readers are imported one by one, and none after the first that matches."""
+    return next((each for each in READERS if each.is_sqlite == is_sqlite and each.module.matches(sample)), None)
 
 
-def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
+def _choose_sqlite(path: Path, tables: Tables, vectors: Path | None) -> _Choice:
+    if reader := _matching(tables, is_sqlite=True):
+        more = [vectors] if reader.traits.takes_vectors else []
+        return _Choice(reader.name, partial(reader.module.read, path, tables, *more), is_lazy=False)
+    if tables.columns:
+        raise unknown.refusal(path, unknown.database(tables))
+    return _Choice(None, lambda: Contents(str(path)), is_lazy=False)
+
+
+def _choose_json(file: IO[str], name: str, *, live: bool) -> _Choice:
     lines = _Lines(file)
     values = lines.values(lambda: live)
     probed: list[tuple[int, object]] = []
@@ -163,12 +134,11 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
         probed.append((line, value))
         if "text" in fields_of(value) and not message_list.is_request(value):
             break
-        if reader := next((reader for reader in _JSON if reader.matches(value)), None):
+        if reader := _matching(value, is_sqlite=False):
             # A transcript is read while its program runs.
-            live = live or reader in _WRITTEN_LIVE
-            if reader is message_list:
-                return message_list.read(name, chain(probed, values), is_array=lines.start.lstrip().startswith("["))
-            return reader.read(name, chain(probed, values))
+            live = live or (reader.kind == Kind.TRANSCRIPT and not reader.traits.is_one_document)
+            more = {"is_array": lines.start.lstrip().startswith("[")} if reader.module is message_list else {}
+            return _Choice(reader.name, partial(reader.module.read, name, chain(probed, values), **more))
     else:
         if what := _stranger([value for _, value in probed], lines.start):
             file.close()
@@ -176,7 +146,7 @@ def read_stream(file: IO[str], name: str, *, live: bool = False) -> Contents:
             raise unknown.refusal(name, what, cause)
     skipped = Counter[str]()
     turns = message_list.turns(name, unknown_keys.checked(chain(probed, values), skipped))
-    return Contents(name, turns=turns, skipped=skipped)
+    return _Choice(None, lambda: Contents(name, turns=turns, skipped=skipped))
 
 
 def read_turns(file: IO[str], name: str, after_line: int) -> Turns:
@@ -221,22 +191,3 @@ class _Lines(io.TextIOBase):
             for line, value in json_values(self):  # type: ignore[arg-type]
                 if not (isinstance(value, InputError) and self._unfinished and is_live()):
                     yield line, value
-
-
-def format_of(path: Path) -> str | None:
-    """The name of a file's format, from as little of it as will tell. None if it is not an outside format."""
-    if codex.is_named_as_packed(path):
-        return codex.FORMAT.name
-    if engram_sync.is_named_as_manifest(path):
-        return engram_sync.FORMAT.name
-    try:
-        with path.open("rb") as stream:
-            if stream.peek(16).startswith(SQLITE_MAGIC):
-                with tables_of(path) as tables:
-                    return next((reader.FORMAT.name for reader in _DATABASES if reader.matches(tables)), None)
-            if stream.peek(16).startswith(export_zip.MAGIC):
-                return export_zip.format_of(path).name
-            values = islice(json_values(as_text(stream)), _PROBED_VALUES)
-            return next((reader.FORMAT.name for _, value in values for reader in _JSON if reader.matches(value)), None)
-    except (MemscopeError, OSError):
-        return None

@@ -7,25 +7,11 @@ from pathlib import Path
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
 from memscope_store.formats import unknown
-from memscope_store.formats.chats import (
-    chatgpt,
-    claude_ai,
-    claude_code,
-    cline,
-    codex,
-    gemini_cli,
-    message_list,
-    openclaw,
-    qwen_code,
-)
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.markdown import layouts, passed_over
-from memscope_store.formats.markdown.passed_over import TRANSCRIPT_NAME
+from memscope_store.formats.readers import TRANSCRIPT_NAME, Kind, named_stores_in, names_of, traits_of
 from memscope_store.formats.records import text_of
-from memscope_store.formats.stores import engram_sync, mcp_memory
 
-_TRANSCRIPTS = [reader.FORMAT.name for reader in (claude_code, codex, cline, gemini_cli, openclaw, qwen_code)]
-_EXPORTS = (chatgpt.FORMAT.name, claude_ai.FORMAT.name)
 # Enough for .claude/projects/PROJECT/SESSION/subagents and .codex/sessions/YEAR/MONTH/DAY.
 _DEEPEST = 5
 _SKIPPED = ("node_modules", "__pycache__", "venv")
@@ -43,22 +29,20 @@ class Folder:
     def files(self) -> list[Path]:
         is_code = layouts.is_code(layouts.names_in(self._path))
         named = transcripts_under(self._path, 0 if is_code else _DEEPEST)
-        if found := [file for file in named if self._format(file) in _TRANSCRIPTS]:
+        transcripts = names_of(Kind.TRANSCRIPT)
+        if found := [file for file in named if self._format(file) in transcripts]:
             return found
         formats = {file: self._format(file) for file in sorted(self._path.iterdir()) if file.is_file()}
-        lists = [file for file, name in formats.items() if name == message_list.FORMAT.name]
-        exports = [file for file, name in formats.items() if name in _EXPORTS]
+        lists = [file for file, name in formats.items() if name in names_of(Kind.LIST)]
+        exports = [file for file, name in formats.items() if name in names_of(Kind.EXPORT)]
         stores = [file for file, name in formats.items() if name and file not in lists + exports]
-        if (served := self._path / mcp_memory.OWN_NAME) in stores:
-            # Beside the server's own file, any other graph is a dump of it.
-            stores = [file for file in stores if file == served or formats[file] != mcp_memory.FORMAT.name]
+        own = {formats[file]: file for file in stores if file.name == traits_of(formats[file] or "").own_name}
+        stores = [file for file in stores if own.get(formats[file], file) == file]
         if len(stores) > 1:
             names = ", ".join(f"{file.name} ({formats[file]})" for file in stores[:_LISTED])
             raise InputError(f"{self._path} holds several stores; name one of them: {names}")
-        if found := stores or exports or ([] if is_code else lists):
+        if found := stores or exports or ([] if is_code else lists) or list(named_stores_in(self._path)):
             return found
-        if self._format(manifest := self._path / engram_sync.MANIFEST) == engram_sync.FORMAT.name:
-            return [manifest]
         what = "a folder with no transcripts and no outside store or Markdown memory; name a file in it"
         raise unknown.refusal(self._path, " ".join([f"{what}.", *self.notes([])]).removesuffix("."))
 

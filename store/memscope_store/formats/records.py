@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
+from memscope_store.base.quoting import json_literal
 from memscope_store.model.turns import Turn
 
 # REPLACE retires a memory in favour of one that has another key.
@@ -224,3 +225,11 @@ def day_of(when: object) -> str:
 def side_file(path: Path, kind: str) -> Path:
     """SQLite's wal, shm or journal file for a database."""
     return Path(f"{path.resolve()}-{kind}")
+
+
+def row_id(text: str | None) -> int | None:
+    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 20 else None
+
+
+def tool_call(name: str, **arguments: object) -> str:
+    return f"{name}({json_literal(arguments)})"

@@ -4,13 +4,9 @@ import re
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
+from memscope_store.formats.readers import Kind, names_of
 from memscope_store.formats.sqlite_file import Tables
 
-SUPPORTED = (
-    "memscope reads its own stores and turn files; Markdown memory; mem0, LangGraph, claude-mem, engram, Letta, "
-    "mcp-memory-service, Open WebUI, MCP memory server and Graphiti files; OpenAI Agents sessions; Claude Code, Codex, "
-    "Cline, Qwen Code, Gemini CLI and OpenClaw transcripts; ChatGPT and Claude exports; and lists of chat messages"
-)
 _BINARY = "binary data"
 _LISTED = 6
 _DATABASES = (
@@ -34,8 +30,10 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 
 def refusal(name: object, looks_like: str, cause: str = "") -> InputError:
+    others = "; ".join(f"{kind} ({', '.join(names_of(kind))})" for kind in Kind)
+    supported = f"memscope reads its own stores and turn files; Markdown memory; {others}"
     as_turns = f" It is not a turn file: {cause}." if cause and looks_like != _BINARY else ""
-    return InputError(f"{name} looks like {looks_like}.{as_turns} {SUPPORTED}")
+    return InputError(f"{name} looks like {looks_like}.{as_turns} {supported}")
 
 
 def database(tables: Tables) -> str:
@@ -64,5 +62,5 @@ def json_value(value: object) -> str:
 
 
 def _names(what: str, names: list[str]) -> str:
-    shown = ", ".join(mask(name)[:40] for name in names[:_LISTED]) + ", …" * (len(names) > _LISTED)
-    return f"the {what}{'s' * (len(names) > 1)} {shown}" if names else f"no {what}s"
+    shown = ", ".join(mask(name)[:40] for name in names[:_LISTED]) + (", …" if len(names) > _LISTED else "")
+    return f"the {what}{'s' if len(names) > 1 else ''} {shown}" if names else f"no {what}s"

@@ -9,20 +9,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from memscope_store.base.errors import MemscopeError, StoreError
 from memscope_store.base.text_files import as_text, open_text, read_text
 from memscope_store.base.watching import Fingerprint, fingerprint, last_written, wakeups
-from memscope_store.formats.detect import is_named_as_markdown, read, read_turns
+from memscope_store.formats.detect import read, read_turns
 from memscope_store.formats.folders import Folder
 from memscope_store.formats.records import Contents, Format, Record, Turns
 from memscope_store.intake.staging import identified
 from memscope_store.log.connection import has_pending_wal
 from memscope_store.turns.repeated_secrets import RepeatedSecrets
-
-if TYPE_CHECKING:
-    from memscope_store.intake.markdown_feed import MarkdownFeed
 
 TableReader = Callable[[IO[str], str], Contents]
 
@@ -69,6 +66,9 @@ class _Pass:
 class Feed:
     """Take what `news` gives, then call `taken`. What was not taken is given again."""
 
+    retells = False
+    settled_at = None
+
     def __init__(
         self, path: Path, vectors: Path | None = None, *, live: bool = False, table: TableReader | None = None
     ) -> None:
@@ -79,8 +79,6 @@ class Feed:
         self._given: dict[Path, _Pass] = {}
         self._rest_until = 0.0
         self._notes: list[str] = []
-        # Set by the first `news`, if the path turns out to hold Markdown memory.
-        self.markdown: MarkdownFeed | None = None
 
     @property
     def location(self) -> Path:
@@ -94,11 +92,10 @@ class Feed:
         """One file at a time, so that a large folder has only one of them open."""
         self._given = {}
         if not self.path.exists():
-            known = self._taken or self.markdown
-            raise StoreError(f"{self.path} {'was deleted or moved' if known else 'does not exist'}")
-        files = [] if self.markdown else self._files_unless_markdown()
-        if self.markdown:
-            yield from self.markdown.news()
+            raise StoreError(f"{self.path} {'was deleted or moved' if self._taken else 'does not exist'}")
+        files = self._files()
+        if not (self._table or self._taken) and self.path.is_dir():
+            self._notes = self._folder.notes(files)
         for file in files:
             last, seen = self._taken.get(file), fingerprint(file)
             if not last or (file.is_file() and (last.seen != seen or last.is_due())):
@@ -108,32 +105,12 @@ class Feed:
 
     def taken(self) -> None:
         self._taken |= self._given
-        if self.markdown:
-            self.markdown.taken()
 
     def wakeups(self, stop: threading.Event) -> Iterator[None]:
         return wakeups(self.path, stop)
 
     def release(self) -> None:
         """No file stays open between two passes."""
-
-    def _files_unless_markdown(self) -> list[Path]:
-        """A folder is its Markdown memory first, whatever else it holds."""
-        if self._table or self._taken:
-            return self._files()
-        is_folder = self.path.is_dir()
-        if (is_folder or is_named_as_markdown(self.path)) and self._found_markdown():
-            return []
-        files = self._files()
-        self._notes = self._folder.notes(files) if is_folder else []
-        return files
-
-    def _found_markdown(self) -> bool:
-        # Imported here so that other formats do not pay for the parser.
-        from memscope_store.intake.markdown_feed import MarkdownFeed
-
-        self.markdown = MarkdownFeed.at(self.path)
-        return self.markdown is not None
 
     def _files(self) -> list[Path]:
         if self._table or not self.path.is_dir():

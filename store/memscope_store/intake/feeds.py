@@ -3,15 +3,13 @@
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.locations import Location, Server, file_of
+from memscope_store.formats.detect import is_named_as_markdown
 from memscope_store.formats.records import Contents, Format
 from memscope_store.intake.feed import Feed, TableReader
-
-if TYPE_CHECKING:
-    from memscope_store.intake.markdown_feed import MarkdownFeed
 
 
 class AnyFeed(Protocol):
@@ -22,7 +20,13 @@ class AnyFeed(Protocol):
     @property
     def formats(self) -> set[Format | None]: ...
     @property
-    def markdown(self) -> "MarkdownFeed | None": ...
+    def retells(self) -> bool:
+        """Whether `news` gives the whole history each time, in place of what it gave before."""
+
+    @property
+    def settled_at(self) -> int | None:
+        """The time after which a later reading may tell the story differently. None where a log only grows."""
+
     def news(self) -> Iterator[Contents]: ...
     def taken(self) -> None: ...
     def wakeups(self, stop: threading.Event) -> Iterator[None]:
@@ -44,6 +48,13 @@ def feed_for(
     server = location if isinstance(location, Server) else vectors
     if not isinstance(server, Server):
         assert isinstance(location, Path)
+        # A folder is its Markdown memory first, whatever else it holds.
+        if not table and (location.is_dir() or is_named_as_markdown(location)):
+            # Imported here so that other formats do not pay for the parser.
+            from memscope_store.intake.markdown_feed import MarkdownFeed
+
+            if markdown := MarkdownFeed.at(location, live=live):
+                return markdown
         return Feed(location, file_of(vectors), live=live, table=table)
     if table:
         raise InputError("--slot reads a file of times and values, and takes no URL")

@@ -1,6 +1,7 @@
 """Read Markdown memory again when it has changed, at little cost while it has not."""
 
 import os
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from memscope_store.base.errors import StoreError
+from memscope_store.base.watching import wakeups
 from memscope_store.formats.markdown.projects import Project, find_project
 from memscope_store.formats.markdown.reader import read
 from memscope_store.formats.markdown.steps import Logs, head_of, logs_of, sightings
-from memscope_store.formats.records import Contents
+from memscope_store.formats.records import Contents, Format
 
 # Only a search of the whole project finds a new file. So many times its cost passes before the next, with no sign of
 # change, and when a folder has changed, as it does all through a build.
@@ -65,8 +67,11 @@ class _Watch:
 class MarkdownFeed:
     """Take what `news` gives, then call `taken`. Each time it gives the whole history."""
 
-    def __init__(self, path: Path, project: Project) -> None:
-        self._path = path
+    retells = True
+
+    def __init__(self, path: Path, project: Project, *, live: bool = False) -> None:
+        self.location, self.live = path, live
+        self.formats: set[Format | None] = set()
         self._project: Project | None = project
         self._watch = _Watch()
         self._taken: _Look | None = None
@@ -75,19 +80,21 @@ class MarkdownFeed:
         self._gone_since: float | None = None
 
     @classmethod
-    def at(cls, path: Path) -> Self | None:
-        return cls(path, project) if (project := find_project(path)) else None
+    def at(cls, path: Path, *, live: bool = False) -> Self | None:
+        return cls(path, project, live=live) if (project := find_project(path)) else None
 
     @property
     def settled_at(self) -> int | None:
         return self._taken.settled_at if self._taken else None
 
     def news(self) -> Iterator[Contents]:
+        if not self.location.exists():
+            raise StoreError(f"{self.location} was deleted or moved")
         last, is_owed = self._taken, time.monotonic() >= self._again_at or self._given is not None
         if is_due := last is not None and (is_owed or self._watch.is_due()):
-            self._project, self._again_at = self._watch.search(self._path), inf if is_owed else self._again_at
+            self._project, self._again_at = self._watch.search(self.location), inf if is_owed else self._again_at
         if not (project := self._project):
-            raise StoreError(f"{self._path} no longer holds Markdown memory; this is what it last held")
+            raise StoreError(f"{self.location} no longer holds Markdown memory; this is what it last held")
         if not last:
             yield self._read(project, logs_of(project))
         elif is_due and not self._may_be_saving(project, last.project):
@@ -95,6 +102,12 @@ class MarkdownFeed:
 
     def taken(self) -> None:
         self._taken, self._given = self._given or self._taken, None
+
+    def wakeups(self, stop: threading.Event) -> Iterator[None]:
+        return wakeups(self.location, stop)
+
+    def release(self) -> None:
+        """No file stays open between two passes."""
 
     def _if_changed(self, project: Project, last: _Look, *, with_transcripts: bool) -> Iterator[Contents]:
         was_edited = (project.files, project.notes) != (last.project.files, last.project.notes)
@@ -116,7 +129,7 @@ class MarkdownFeed:
         self._watch.aim(project, logs)
         seen = [*last.logs.seen, *sightings(project, last.project)] if last else sightings(project, None)
         # The first sighting is the disk as it stands, which the reader adds by itself.
-        contents = read(project, replace(logs, seen=seen if last else ()), self._path)
+        contents = read(project, replace(logs, seen=seen if last else ()), self.location)
         assert contents.history
         self._given = _Look(project, replace(logs, seen=seen), contents.history.settled_at)
         return contents

@@ -72,7 +72,7 @@ class Opened:
             raise StoreError(f"{self.path} was deleted or moved; this is what it last held")
         replaced = self._file_id != _file_id(self.path)
         if not self.is_native:
-            if self._feed.markdown:
+            if self._feed.retells:
                 return self._read_again()
             # Some stores are saved by replacing their file, and only our earlier passes show what changed.
             if not replaced or all(format and format.forgets for format in self._feed.formats):
@@ -107,7 +107,7 @@ class Opened:
     @property
     def settled_at(self) -> int | None:
         """The time after which the next opening may tell the story differently. None where a log only grows."""
-        return None if self.is_native or not self._feed.markdown else self._feed.markdown.settled_at
+        return None if self.is_native else self._feed.settled_at
 
     def _read_again(self) -> bool:
         """A commit redates what was uncommitted and any edit moves lines, so Markdown's store is made anew."""
@@ -130,7 +130,7 @@ class Opened:
         if not self.path.exists():
             raise StoreError(f"{self.path} does not exist")
         seen, file_id = fingerprint(self.path), _file_id(self.path)
-        if is_native := is_store(self.path):
+        if is_native := is_store(self.path) and not _is_empty_markdown(self.path):
             self.database = Database.open(self.path, readonly=True, progress=progress)
             self._version = self._data_version()
             # With no -shm file the connection is not attached to the live file, and would never see a commit.
@@ -170,6 +170,15 @@ def _is_stand_in(database: Database) -> bool:
     sql = "SELECT file = '' AND NOT EXISTS (SELECT 1 FROM events) FROM pragma_database_list WHERE name = 'main'"
     with database.connected() as connection:
         return bool(connection.execute(sql).fetchone()[0])
+
+
+def _is_empty_markdown(path: Path) -> bool:
+    """An empty file of any other name is a store that is yet to be written."""
+    if path.stat().st_size > 1:
+        return False
+    from memscope_store.formats.detect import is_named_as_markdown
+
+    return is_named_as_markdown(path)
 
 
 def _file_id(path: Path) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memscope_store.base.times import FOREVER
-from memscope_store.formats.chats import cline, gemini_cli, openai_session
+from memscope_store.formats.readers import traits_of
 from memscope_store.formats.records import Format
 from memscope_store.intake.staging import Staging
 from memscope_store.log.appender import Appender
@@ -21,8 +21,6 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.search.passages import forgotten_sessions
 from memscope_store.write.taking_back import rewind
 
-# These programs take a message back by deleting or rewriting it.
-_REWRITING = (cline.FORMAT, gemini_cli.FORMAT, openai_session.FORMAT)
 _REMOVED = "removed from its conversation"
 _STORED = "SELECT id, scope, session, role = ?, NOT length(salt) FROM sources WHERE identity = ?"
 
@@ -37,7 +35,7 @@ class _Telling:
         self.scope, self.session = conversation
         self.first, self.last = FOREVER, 0
         # Whether a turn that it lacks was taken back.
-        self.is_whole = format in _REWRITING
+        self.is_whole = traits_of(format.name).rewrites
         self.sources: set[int] = set()
 
 

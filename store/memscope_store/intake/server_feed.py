@@ -24,7 +24,8 @@ _LONGEST_REST_SECONDS = 60.0
 class ServerFeed:
     """Take what `news` gives, then call `taken`. What was not taken is given again."""
 
-    markdown = None
+    retells = False
+    settled_at = None
 
     def __init__(self, server: Server, history: Path | None, scope: str | None, *, live: bool = False) -> None:
         """`history` is mem0's history file, where the server is only its vector store."""

@@ -8,9 +8,10 @@ The one exception is a fix to a Markdown file that is a patch, which is that and
 from collections.abc import Iterable
 
 from memscope_store.base.quoting import python_string, shell_word
+from memscope_store.formats.readers import traits_of
 from memscope_store.model.answers import Fact
 from memscope_store.model.turns import CONSOLIDATED, NOTE, show_value
-from memscope_store.views import fix_calls, origins
+from memscope_store.views import origins
 from memscope_store.views.facts import CURRENT
 
 # Stands for the path of a memscope store, where the caller does not give it.
@@ -25,8 +26,8 @@ def removal(fact: Fact, *, store: str = ANY_STORE) -> str | None:
     from memscope_store.views.clauses import says_one_thing
 
     call = deletion(fact, numbered(fact, None), store)
-    if fact.origin and fact.origin.format == origins.CLAUDE_MEM:
-        return only_if("# Only if its narrative and facts should go too:", [call])
+    if fact.origin and (proviso := traits_of(fact.origin.format).takes_more):
+        return only_if(proviso, [call])
     if is_prose(fact) and not says_one_thing(str(fact.value)):
         return only_if("# Only if all that it says should go. Otherwise, edit it:", [call])
     return call
@@ -64,7 +65,11 @@ def deletion(fact: Fact, place: str | None, store: str, *, for_good: bool = Fals
         return repair("forget", fact, store)
     if is_spoken(fact):
         return f"# A transcript has no memory to change. Tell the agent that this is wrong: {statement(fact)}"
-    return f"# Delete {place}." if place else fix_calls.delete(fact.origin, for_good=for_good)
+    if place:
+        return f"# Delete {place}."
+    owner = traits_of(fact.origin.format)
+    call = owner.delete(fact.origin)
+    return call + owner.for_good if call and for_good else call
 
 
 def repair(action: str, fact: Fact, store: str) -> str | None:

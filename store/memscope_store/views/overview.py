@@ -30,6 +30,8 @@ class Provenance(NamedTuple):
 
     format: str
     limits: tuple[str, ...]
+    # Whether its history was ever compared with all that the agent is served.
+    served: bool = False
 
 
 def head(lens: Lens) -> int:
@@ -101,8 +103,10 @@ def provenance(lens: Lens) -> list[Provenance]:
     sql = (
         f"SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES} ORDER BY seq"
     )
-    formats = {found["name"]: found["limits"] for found in (unpack(row[0]) for row in lens.rows(sql))}
-    return [Provenance(name, tuple(limits)) for name, limits in formats.items()]
+    imports = [unpack(evidence) for (evidence,) in lens.rows(sql)]
+    served = {found["name"] for found in imports if found.get("served")}
+    formats = {found["name"]: found["limits"] for found in imports}
+    return [Provenance(name, tuple(limits), name in served) for name, limits in formats.items()]
 
 
 def _counts_within_quarter(lens: Lens) -> Counts | None:

@@ -15,13 +15,10 @@ from textual.widgets import OptionList, Static
 from memscope.render import safe
 from memscope.tui import visits
 from memscope.tui.themes import DAY, NIGHT
-from memscope_store.formats.places import Found
+from memscope_store.formats.places import Found, programs_looked_for
 
 _FOUND = "Which memory do you want to look at? It is only read, and its agent can keep running."
-_NOTHING = (
-    "No store was found: no CLAUDE.md, AGENTS.md or other memory here, and none where Claude Code, Codex, Gemini CLI, "
-    "OpenClaw, Letta, basic-memory, mem0, claude-mem and engram keep theirs."
-)
+_NOTHING = "No store was found: no CLAUDE.md, AGENTS.md or other memory here, and none in the usual places of {}."
 _ELSEWHERE = "Somewhere else? Name its file or folder: memscope open PATH"
 _DEMO = "90 days of a made-up agent's memory"
 
@@ -56,7 +53,7 @@ class Chooser(App[Path | Literal["demo"]]):
         width = max(len(row[0]) for row in rows)
         with Vertical() as frame:
             frame.border_title, frame.border_subtitle = "memscope", "↑↓ move · enter open · q quit"
-            yield Static(_FOUND if self._found else _NOTHING)
+            yield Static(_FOUND if self._found else _NOTHING.format(", ".join(programs_looked_for())))
             yield OptionList(*(_Row(*row, width) for row in rows))
             yield Static(_ELSEWHERE, id="elsewhere")
 

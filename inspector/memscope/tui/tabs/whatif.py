@@ -17,7 +17,8 @@ from memscope.tui.themes import palette_of
 from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
 from memscope.tui.window import listed, window
-from memscope_store.formats.chats.messages import OUR_RULES
+from memscope_store.formats.readers import holds_messages
+from memscope_store.formats.records import TURN_FILE
 from memscope_store.model.answers import Event
 from memscope_store.operators.tuning import OPERATORS
 from memscope_store.policy.loading import PRESETS, load_policy, settings_of
@@ -47,7 +48,7 @@ def choices(lens: Lens) -> list[Choice]:
     flipped = [f"{key}={str(not on).lower()}" for key, on in settings_of(policy).items() if isinstance(on, bool)]
     operators = [f"reading.operator={name}" for name in OPERATORS if name != policy.reading.operator]
     # Another program's memories were never decided by a policy of ours, so every preset is a change to them.
-    ours = all(OUR_RULES in origin.limits for origin in provenance(lens))
+    ours = all(holds_messages(origin.format) or origin.format == TURN_FILE.name for origin in provenance(lens))
     in_force = [name for name in PRESETS if ours and load_policy(name) == policy]
     presets = [Choice(name, _PRESETS.get(name, ""), name) for name in PRESETS if name not in in_force]
     presets += [Choice(name, f"{_PRESETS.get(name, '')} (current policy)", name) for name in in_force]

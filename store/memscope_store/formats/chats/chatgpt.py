@@ -3,12 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import Path
 
 from memscope_store.base.errors import InputError
 from memscope_store.formats.chats.field_mapping import Fields, aside, mapped, objects_in, said
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of, live_branch
 from memscope_store.formats.chats.transcript import Message, contents_of
-from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, role_of, text_of
+from memscope_store.formats.readers import Traits
+from memscope_store.formats.records import (
+    Contents,
+    Format,
+    Values,
+    fields_of,
+    plausible,
+    role_of,
+    text_of,
+)
 
 FORMAT = Format("ChatGPT export", (OUR_RULES,))
 _TYPED = ("text", "multimodal_text")
@@ -107,3 +117,6 @@ def _texts(content: Fields, conversation: Conversation) -> Iterator[str]:
             yield from texts
         elif part is not None:
             conversation.skipped[f"blocks of the type {kind_of({'type': fields.get('content_type')})}"] += 1
+
+
+TRAITS = Traits(places=lambda: [Path("conversations.json")])

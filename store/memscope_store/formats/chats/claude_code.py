@@ -1,5 +1,6 @@
 """A Claude Code transcript. Most of its lines with the role `user` were not typed by anyone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -12,11 +13,15 @@ from memscope_store.formats.chats.memory_writes import MemoryWrites
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of, not_typed
 from memscope_store.formats.chats.rewinds import Node, rewound
 from memscope_store.formats.chats.transcript import Message, contents_of
-from memscope_store.formats.json_values import json_values
-from memscope_store.formats.records import Contents, Format, Values, fields_of, text_of
+from memscope_store.formats.readers import Traits, home_of
+from memscope_store.formats.records import Contents, Format, Values, fields_of, json_in, text_of
 
 FORMAT = Format("Claude Code", (OUR_RULES,))
 _LINES_BEFORE_A_MESSAGE = 50
+_COMMAND = re.compile(r"<command-(?:name|args)>([^<]*)</command-")
+_AGENT_ID = re.compile(r"[\w-]{1,100}")
+
+Fields = Mapping[str, Any]
 
 
 def matches(value: object) -> bool:
@@ -28,6 +33,43 @@ def matches(value: object) -> bool:
 def read(name: str, values: Values) -> Contents:
     session = _Session(name)
     return contents_of(name, FORMAT, session.messages(values), session.conversation.skipped, session.mark_rewound)
+
+
+class Line:
+    """One line of a transcript, for the conversation and for the history of the files that it wrote."""
+
+    def __init__(self, value: object) -> None:
+        self.fields = fields = fields_of(value)
+        self.uuid, self.session = text_of(fields.get("uuid")), text_of(fields.get("sessionid"))
+        # A compaction starts a new chain, and names the end of the old one.
+        self.parent = text_of(fields.get("parentuuid") or fields.get("logicalparentuuid"))
+        self.timestamp, self.outcome = fields.get("timestamp"), fields.get("tooluseresult")
+
+    def said(self) -> Fields | None:
+        """Its message. What arrived while the agent worked is given in the shape of a user's line."""
+        line = self.fields
+        if line.get("type") in ("user", "assistant"):
+            return line
+        queued = fields_of(line.get("attachment"))
+        if line.get("type") != "attachment" or queued.get("type") != "queued_command":
+            return None
+        is_prompt = queued.get("commandmode") in (None, "prompt") and not queued.get("ismeta")
+        message = {"content": queued.get("prompt")}
+        return {**line, "type": "user", "message": message, "origin": queued.get("origin"), "ismeta": not is_prompt}
+
+    def blocks(self) -> list[Fields]:
+        content = fields_of(self.fields.get("message")).get("content")
+        return list(map(fields_of, content)) if isinstance(content, list) else []
+
+    def typed(self) -> str:
+        """What a person typed: a prompt, one queued while the agent worked, or a slash command."""
+        if not (said := self.said()) or said["type"] != "user" or said.get("issidechain"):
+            return ""
+        text = text_in(fields_of(said.get("message")).get("content"))
+        if text.startswith("<command-"):
+            return " ".join(_COMMAND.findall(text)).strip()
+        parts = _parts_of({**said, "message": {"content": text}}, Conversation())
+        return "\n".join(part.text for part in parts if part.role == "user")
 
 
 class _Session:
@@ -43,7 +85,7 @@ class _Session:
             try:
                 if isinstance(value, InputError):
                     raise value
-                yield from self._messages_in(fields_of(value), place, number)
+                yield from self._messages_in(Line(value), place, number)
             except InputError as error:
                 yield place, error
 
@@ -52,49 +94,37 @@ class _Session:
         for message in self._undoable:
             message.undone = "rewound" if message.mark in left else None
 
-    def _messages_in(self, line: Mapping[str, Any], place: str, number: int) -> Iterator[Message]:
-        conversation, uuid = self.conversation, text_of(line.get("uuid"))
+    def _messages_in(self, line: Line, place: str, number: int) -> Iterator[Message]:
+        conversation, fields = self.conversation, line.fields
         # Where it began: the agent moves about in the project.
-        conversation.scope = conversation.scope or text_of(line.get("cwd"))
-        said = line if line.get("type") in ("user", "assistant") else _queued_prompt(line)
-        parts = parts_of(said, conversation) if said else []
-        if uuid and "parentuuid" in line and not line.get("issidechain"):
-            self._nodes.setdefault(uuid, _node(line, parts))
+        conversation.scope = conversation.scope or text_of(fields.get("cwd"))
+        said = line.said()
+        parts = _parts_of(said, conversation) if said else []
+        if line.uuid and "parentuuid" in fields and not fields.get("issidechain"):
+            self._nodes.setdefault(line.uuid, _node(line, parts))
         if not said:
-            if uuid and "role" in fields_of(line.get("message")):
-                conversation.skipped[f"messages of the unknown type {kind_of(line)}"] += 1
+            if line.uuid and "role" in fields_of(fields.get("message")):
+                conversation.skipped[f"messages of the unknown type {kind_of(fields)}"] += 1
             return
-        session = text_of(line.get("sessionid"))
         # A fork repeats lines under their old uuid.
-        mark = uuid or (session, number)
-        writes = list(self._writes.parts(line))
-        message = Message(place, parts + writes, line.get("timestamp"), mark, conversation.scope, session)
+        mark = line.uuid or (line.session, number)
+        writes = list(self._writes.parts(fields))
+        message = Message(place, parts + writes, line.timestamp, mark, conversation.scope, line.session)
         # A rewind of the conversation need not take back what was written to a file.
         if not writes:
             self._undoable.append(message)
         yield message
 
 
-def _queued_prompt(line: Mapping[str, Any]) -> Mapping[str, Any] | None:
-    """What arrived while the agent worked, in the shape of a user's line."""
-    queued = fields_of(line.get("attachment"))
-    if line.get("type") != "attachment" or queued.get("type") != "queued_command":
-        return None
-    is_prompt = queued.get("commandmode") in (None, "prompt") and not queued.get("ismeta")
-    message = {"content": queued.get("prompt")}
-    return {**line, "type": "user", "message": message, "origin": queued.get("origin"), "ismeta": not is_prompt}
+def _node(line: Line, parts: list[Part]) -> Node:
+    kind, roles = line.fields.get("type"), {part.role for part in parts}
+    is_message = kind in ("user", "assistant") or line.fields.get("subtype") == "compact_boundary"
+    is_result = "tool" in roles or line.outcome is not None
+    is_prompt = kind == "user" and bool(parts) and not (is_result or line.fields.get("iscompactsummary"))
+    return Node(line.parent or None, is_message, is_prompt, is_talk=kind == "assistant" or "user" in roles)
 
 
-def _node(line: Mapping[str, Any], parts: list[Part]) -> Node:
-    kind, roles = line.get("type"), {part.role for part in parts}
-    parent = text_of(line.get("parentuuid") or line.get("logicalparentuuid")) or None
-    is_message = kind in ("user", "assistant") or line.get("subtype") == "compact_boundary"
-    is_result = "tool" in roles or line.get("tooluseresult") is not None
-    is_prompt = kind == "user" and bool(parts) and not (is_result or line.get("iscompactsummary"))
-    return Node(parent, is_message, is_prompt, is_talk=kind == "assistant" or "user" in roles)
-
-
-def parts_of(line: Mapping[str, Any], conversation: Conversation) -> list[Part]:
+def _parts_of(line: Fields, conversation: Conversation) -> list[Part]:
     parts = conversation.parts({"role": line["type"], **fields_of(line.get("message"))})
     if line.get("iscompactsummary"):
         return not_typed(parts, "compaction summary")
@@ -116,7 +146,45 @@ def _parent_project(path: Path) -> str | None:
     """A subagent belongs to its parent's project, wherever it was started."""
     if path.parent.name != "subagents":
         return None
-    with suppress(InputError), open_text(Path(f"{path.parent.parent}.jsonl")) as file:
-        lines = (fields_of(value) for _, value in islice(json_values(file), _LINES_BEFORE_A_MESSAGE))
-        return next((text_of(line["cwd"]) for line in lines if line.get("cwd")), None)
-    return None
+    return text_of(opening(Path(f"{path.parent.parent}.jsonl")).get("cwd")) or None
+
+
+def opening(file: Path) -> Fields:
+    """The first line that says where the session began."""
+    with suppress(InputError, OSError):
+        if file.is_file():
+            with open_text(file) as text:
+                lines = (fields_of(json_in(line)) for line in islice(text, _LINES_BEFORE_A_MESSAGE))
+                return next((line for line in lines if line.get("cwd")), {})
+    return {}
+
+
+def parent_of(file: Path) -> Path | None:
+    """The session that started a subagent."""
+    if not file.name.startswith("agent-"):
+        return None
+    if folder := next((folder for folder in file.parents[:3] if folder.name == "subagents"), None):
+        return Path(f"{folder.parent}.jsonl")
+    session = text_of(opening(file).get("sessionid"))
+    return file.with_name(f"{session}.jsonl") if _AGENT_ID.fullmatch(session) else None
+
+
+def subagent_of(file: Path, outcome: Fields) -> Path | None:
+    """The transcript of the subagent that a call with this outcome started."""
+    agent = text_of(outcome.get("agentid"))
+    if not _AGENT_ID.fullmatch(agent) or file.name.startswith("agent-"):
+        return None
+    return file.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
+
+
+def text_in(content: object) -> str:
+    if isinstance(content, list):
+        return "\n".join(filter(None, (maybe_text(fields_of(block).get("text")) for block in content)))
+    return maybe_text(content) or ""
+
+
+def maybe_text(value: object) -> str | None:
+    return text_of(value) if isinstance(value, str) else None
+
+
+TRAITS = Traits(places=lambda: home_of("CLAUDE_CONFIG_DIR", ".claude").glob("projects/*"))

@@ -9,11 +9,12 @@ from memscope_store.base.private import hide_private
 from memscope_store.formats.chats.field_mapping import Fields, aside, mapped, objects_in, said
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of
 from memscope_store.formats.chats.transcript import Message, contents_of
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, text_of
 
 FORMAT = Format("Cline", (OUR_RULES, "A message without a time is dated by the start of its task."))
 FILE_NAME = "api_conversation_history.json"
-
+_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
 _ENVIRONMENT = "<environment_details>"
 _PROJECT = re.compile(r"^# Current (?:Working|Workspace) Directory \((.+)\) Files", re.MULTILINE)
 _RESULT = re.compile(r"\[(\w+)(?:[ :].*?)?\] Result:\s*", re.DOTALL)
@@ -107,3 +108,16 @@ def _project_in(text: str) -> str | None:
 
 def _blocks(content: object) -> list[Fields]:
     return [{"text": content}] if isinstance(content, str) else objects_in(content)
+
+
+def _places() -> Iterator[Path]:
+    # Imported here, since only the chooser needs it.
+    from platformdirs import user_config_path
+
+    editors = [user_config_path(editor, appauthor=False, roaming=True) for editor in _EDITORS]
+    for folder in (*editors, Path.home() / ".vscode-server/data"):
+        yield folder / "User/globalStorage/saoudrizwan.claude-dev/tasks"
+    yield home_of("CLINE_DIR", ".cline") / "data/tasks"
+
+
+TRAITS = Traits(places=_places, rewrites=True, is_one_document=True)

@@ -11,6 +11,7 @@ from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part,
 from memscope_store.formats.chats.transcript import Message, contents_of
 from memscope_store.formats.compressed import open_unpacked
 from memscope_store.formats.json_values import json_values
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, instant, text_of
 
 FORMAT = Format("Codex", (OUR_RULES,))
@@ -23,11 +24,6 @@ _COPYING_MICROSECONDS = 1_000_000
 def matches(value: object) -> bool:
     fields = fields_of(value)
     return fields.get("type") in _LINE_TYPES and "payload" in fields
-
-
-def is_named_as_packed(path: Path) -> bool:
-    """By its name, so that finding a folder's sessions does not unpack them all."""
-    return path.match("rollout-*.jsonl.zst")
 
 
 def read(name: str, values: Values) -> Contents:
@@ -178,3 +174,6 @@ def _parts(item: Mapping[str, Any], conversation: Conversation) -> list[Part]:
 
 def _is_summary(parts: list[Part], summary: str) -> bool:
     return all(part.role == "assistant" and part.text.strip() in summary for part in parts)
+
+
+TRAITS = Traits(places=lambda: [home_of("CODEX_HOME", ".codex") / "sessions"])

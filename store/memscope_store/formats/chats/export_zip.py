@@ -7,18 +7,20 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from types import ModuleType
 from typing import BinaryIO, cast
 
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.base.text_files import as_text
 from memscope_store.formats import unknown
-from memscope_store.formats.chats import chatgpt, claude_ai
 from memscope_store.formats.json_values import json_values
+from memscope_store.formats.readers import READERS, Kind
 from memscope_store.formats.records import Contents, Format, Turns, Values
 
-MAGIC = b"PK\3\4"
 MOST_UNPACKED_BYTES = 2 * 2**30
-_READERS = {chatgpt.FORMAT: chatgpt, claude_ai.FORMAT: claude_ai}
+_READERS: dict[Format, ModuleType] = {
+    reader.module.FORMAT: reader.module for reader in READERS if reader.kind == Kind.EXPORT
+}
 _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?\.json", re.IGNORECASE)
 # Other files of an export that hold talk or memory.
 _UNREAD = ("memories.json", "projects.json", "group_chats.json")

@@ -10,6 +10,7 @@ from memscope_store.formats.chats.field_mapping import Fields, aside, mapped, ob
 from memscope_store.formats.chats.gemini_parts import blocks_of, prompt_parts, responses_in, result_of, texts_in
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of
 from memscope_store.formats.chats.transcript import Message, contents_of
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, text_of
 
 FORMAT = Format("Gemini CLI", (OUR_RULES,))
@@ -106,3 +107,6 @@ def _project_root(path: Path) -> str | None:
             with suppress(InputError):
                 return text_of(read_text(folder.parent / ".project_root").strip())
     return None
+
+
+TRAITS = Traits(places=lambda: home_of("GEMINI_CLI_HOME", "").glob(".gemini/tmp/*/chats"), rewrites=True)

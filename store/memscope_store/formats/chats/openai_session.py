@@ -6,6 +6,7 @@ from typing import Any
 
 from memscope_store.base.errors import InputError
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation
+from memscope_store.formats.readers import Traits
 from memscope_store.formats.records import Contents, Format, Turns, fields_of, json_in, text_of
 from memscope_store.formats.sqlite_file import Row, Tables
 
@@ -61,3 +62,6 @@ def _item(row: Row) -> Mapping[str, Any]:
     if item.get("__enc__"):
         raise InputError("the message is encrypted")
     return item
+
+
+TRAITS = Traits(rewrites=True)

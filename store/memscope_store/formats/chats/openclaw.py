@@ -1,12 +1,14 @@
 """A session of OpenClaw, or of pi, on which it is built."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from memscope_store.base.private import hide_private
 from memscope_store.formats.chats.field_mapping import Fields, Tree, aside, mapped, said
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of, not_typed
 from memscope_store.formats.chats.openclaw_prompts import Prompt, parted
 from memscope_store.formats.chats.transcript import Message, contents_of
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, plausible, text_of
 from memscope_store.model.participants import PARTICIPANT
 
@@ -85,3 +87,11 @@ def _prompt(message: Fields, conversation: Conversation, people: _People) -> lis
     role, speaker = people.author(message, prompt)
     parts = [*aside("system", prompt.added, FORMAT.name), *said(conversation, "user", [prompt.typed], speaker)]
     return [part._replace(role=role) if part.role == "user" else part for part in parts]
+
+
+def _places() -> Iterator[Path]:
+    yield from home_of("OPENCLAW_STATE_DIR", ".openclaw").glob("agents/*/sessions")
+    yield from Path.home().glob(".pi/agent/sessions/*")
+
+
+TRAITS = Traits(places=_places)

@@ -6,6 +6,7 @@ from memscope_store.formats.chats.field_mapping import Fields, Tree, aside, mapp
 from memscope_store.formats.chats.gemini_parts import blocks_of, prompt_parts, responses_in, result_of, texts_in
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of
 from memscope_store.formats.chats.transcript import Message, contents_of
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, text_of
 
 FORMAT = Format("Qwen Code", (OUR_RULES,))
@@ -58,3 +59,6 @@ def _parts(line: Fields, conversation: Conversation) -> list[Part]:
 def _is_typed(line: Fields) -> bool:
     is_prompt = line["type"] == "user" and line.get("subtype") in _TYPED_SUBTYPES
     return is_prompt and line.get("provenance") in (None, "real_user") and not line.get("issidechain")
+
+
+TRAITS = Traits(places=lambda: home_of("QWEN_HOME", ".qwen").glob("projects/*/chats"))

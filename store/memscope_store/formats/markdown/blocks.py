@@ -43,7 +43,7 @@ def parse(data: bytes) -> Parsed:
         return Parsed(problems=(TOO_LARGE,))
     text, encoding, problem = decoded(data)
     if text.count("\0") > len(text) * _STRAY_NULS + 1:
-        return Parsed(problems=("it is not text, and is not read",))
+        return Parsed(problems=("it is not text, or is UTF-16 with no BOM, and is not read",))
     bom = _BOM if text.startswith(_BOM) else ""
     front = front_matter_of(text[len(bom) :])
     head = bom + front.text
@@ -65,10 +65,8 @@ def decoded(data: bytes) -> tuple[str, str, str | None]:
     """The text with its BOM, the encoding that gives back bytes of the same length, and what is wrong with them."""
     encoding = encoding_of(data[:4])
     if encoding != "utf-8-sig":
-        name = encoding[:6]
-        if encoding == name:
-            encoding += "-le" if data.startswith(b"\xff") else "-be"
-        return data.decode(encoding, "replace"), encoding, f"it is {name.upper()}, not UTF-8; an agent may misread it"
+        exact = encoding + ("-le" if data.startswith(b"\xff") else "-be")
+        return data.decode(exact, "replace"), exact, f"it is {encoding.upper()}, not UTF-8; an agent may misread it"
     try:
         return data.decode(), "utf-8", None
     except UnicodeDecodeError as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memscope_store.formats.markdown import layouts
-from memscope_store.formats.markdown.layouts import home_of
+from memscope_store.formats.readers import home_of
 
 _MANAGED = Path("/etc/claude-code/CLAUDE.md")
 

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from memscope_store.formats.readers import home_of
+
 PROJECT, FILE, NOTES = "project", "file", "notes"
 CLAUDE, CODEX, GEMINI, OPENCLAW = "Claude Code", "Codex", "Gemini CLI", "OpenClaw"
 CLINE, LETTA, BASIC_MEMORY = "Cline", "Letta", "basic-memory"
@@ -107,10 +109,6 @@ def is_top_note(name: str) -> bool:
 def keeps_sessions(folder: Path) -> bool:
     """An agent's own folder of transcripts. The memory in it has a folder of its own, and is no project's."""
     return _is_home(folder, "OPENCLAW_STATE_DIR", ".openclaw") or bool(_SESSIONS.search(folder.as_posix()))
-
-
-def home_of(variable: str, folder: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / folder).expanduser()
 
 
 def notes_layout(kind: str = NOTES) -> Layout:

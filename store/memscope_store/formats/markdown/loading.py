@@ -15,6 +15,7 @@ from memscope_store.formats.markdown import layouts
 from memscope_store.formats.markdown.blocks import LARGEST, parse
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.markdown.shared_context import folders_down_to, is_overridden
+from memscope_store.formats.readers import home_of
 
 _INDEX_LINES, _INDEX_BYTES = 200, 25 * 1024
 _CODEX_BYTES = 32 * 1024
@@ -71,7 +72,7 @@ def _codex(project: Project) -> Iterator[CutOff]:
         for name in names
         if not is_overridden(name, project.real_names)
     }
-    settings = (project.root / ".codex/config.toml", layouts.home_of("CODEX_HOME", ".codex") / "config.toml")
+    settings = (project.root / ".codex/config.toml", home_of("CODEX_HOME", ".codex") / "config.toml")
     limit = _setting("project_doc_max_bytes", *settings) or _CODEX_BYTES
     in_repository = any(os.path.exists(folder / ".git") for folder in (project.root, *project.root.parents))
     for folder, (name, size) in sizes.items():
@@ -97,7 +98,7 @@ def _openclaw(project: Project) -> Iterator[CutOff]:
         return
     settings = (
         project.root.parent / "openclaw.json",
-        layouts.home_of("OPENCLAW_STATE_DIR", ".openclaw") / "openclaw.json",
+        home_of("OPENCLAW_STATE_DIR", ".openclaw") / "openclaw.json",
     )
     limit = _setting("bootstrapMaxChars", *settings) or _OPENCLAW_CHARACTERS
     for name in layouts.OPENCLAW_FILES:

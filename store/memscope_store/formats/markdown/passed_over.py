@@ -8,14 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from memscope_store.base.errors import MemscopeError
-from memscope_store.formats.chats import cline
 from memscope_store.formats.detect import format_of
 from memscope_store.formats.markdown import layouts
-from memscope_store.formats.stores import engram_sync
+from memscope_store.formats.readers import TRANSCRIPT_NAME, named_stores_in
 from memscope_store.log.connection import is_store
 
-# OpenClaw renames the session that /new ends. Cline and older Gemini CLIs write one JSON document.
-TRANSCRIPT_NAME = re.compile(rf"\.jsonl(?:\.zst|\.reset\..+)?$|^session-.+\.json$|^{re.escape(cline.FILE_NAME)}$")
 UNOPENED = "not looked into"
 _STORE_NAME = re.compile(r"\.(?:db|sqlite3?|af)$|^(?:conversations|memory).*\.json$")
 # At the top of a folder a store may go by any name.
@@ -30,8 +27,7 @@ def stores_among(root: Path, names: Iterable[str]) -> dict[str, str]:
     likely = sorted(filter(_may_be_store, names), key=lambda name: (name.count("/"), name))
     found = {name: _format(root / name) for name in likely[:_MOST_PROBED]}
     found |= dict.fromkeys(likely[_MOST_PROBED:], UNOPENED)
-    if (root / engram_sync.MANIFEST).is_file():
-        found[engram_sync.MANIFEST.as_posix()] = engram_sync.FORMAT.name
+    found |= {file.relative_to(root).as_posix(): name for file, name in named_stores_in(root).items()}
     return {name: format for name, format in found.items() if format}
 
 

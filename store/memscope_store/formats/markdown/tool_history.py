@@ -9,12 +9,14 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from memscope_store.base import times
+from memscope_store.formats.chats import claude_code
 from memscope_store.formats.markdown import layouts, transcripts
 from memscope_store.formats.markdown.edits import versions
 from memscope_store.formats.markdown.model import Step
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.markdown.strangers import posix
 from memscope_store.formats.markdown.transcripts import Transcript, Writing
+from memscope_store.formats.readers import home_of
 from memscope_store.formats.records import text_of
 
 _Named = dict[str, list[Writing]]
@@ -51,7 +53,7 @@ def _slug(folder: object) -> str:
 
 
 def _all_projects() -> Path:
-    return layouts.home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    return home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects"
 
 
 def _auto_memory(root: Path) -> Path | None:
@@ -82,7 +84,7 @@ def _left_behind(root: Path) -> list[Path]:
 
 def _sessions(project: Project, folder: Path, *, was_moved: bool = False) -> Iterator[_Session]:
     for file in sorted([*folder.glob("*.jsonl"), *folder.glob("*/subagents/**/*.jsonl")]):
-        began = transcripts.opening(transcripts.parent_of(file) or file) or transcripts.opening(file)
+        began = claude_code.opening(claude_code.parent_of(file) or file) or claude_code.opening(file)
         cwd = posix(text_of(began.get("cwd")))
         if was_moved and (os.path.exists(cwd) or PurePosixPath(cwd).name != project.root.name):
             continue
@@ -137,7 +139,7 @@ def _writings(project: Project, sessions: Sequence[_Session]) -> _Named:
     for file, cwd, names in sessions:
         # A session that began deep in the project still reads the project's own files above it.
         home = project.root.as_posix() if Path(cwd).is_relative_to(project.root) else cwd
-        parent = transcripts.parent_of(file)
+        parent = claude_code.parent_of(file)
         for writing in Transcript(file, names.__contains__, home, starter(parent, home) if parent else None).writings:
             found[names[writing.path]].append(writing)
     return found

@@ -1,17 +1,15 @@
-"""One Claude Code transcript: its writes that succeeded, and what the agent had been told and had read before each."""
+"""From a Claude Code transcript: its writes that succeeded, and what the agent was told and had read before each."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from memscope_store.formats.chats.claude_code import parts_of
+from memscope_store.formats.chats.claude_code import Fields, Line, maybe_text, subagent_of, text_in
 from memscope_store.formats.chats.memory_writes import WRITING_TOOLS
-from memscope_store.formats.chats.messages import Conversation
 from memscope_store.formats.markdown.model import Call, Words
 from memscope_store.formats.markdown.strangers import is_from_a_stranger, target_of
 from memscope_store.formats.records import fields_of, plausible, text_of
@@ -19,15 +17,10 @@ from memscope_store.formats.records import fields_of, plausible, text_of
 # A call looks back over this many results, and as many prompts, which keeps the work linear in a long session.
 _MOST_REMEMBERED = 400
 _MOST_CHARACTERS = 100_000
-_LINES_BEFORE_A_MESSAGE = 50
 _FILE_PATH = re.compile(rb'"file_path": ?("[^"\\]*(?:\\.[^"\\]*)*")')
 _WRITING = re.compile(rb'"name": ?"(?:Write|Edit|MultiEdit)"')
-_COMMAND = re.compile(r"<command-(?:name|args)>([^<]*)</command-")
 # Claude Code adds these to a result, and they may quote the memory files.
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-_AGENT_ID = re.compile(r"[\w-]{1,100}")
-
-Fields = Mapping[str, Any]
 
 
 class Writing(NamedTuple):
@@ -74,22 +67,6 @@ def paths_written(file: Path) -> frozenset[str]:
     return frozenset(found)
 
 
-def opening(file: Path) -> Fields:
-    """The first line that says where the session began."""
-    lines = (fields_of(_decoded(line)) for line in islice(_lines(file), _LINES_BEFORE_A_MESSAGE))
-    return next((line for line in lines if line.get("cwd")), {})
-
-
-def parent_of(file: Path) -> Path | None:
-    """The session that started a subagent."""
-    if not file.name.startswith("agent-"):
-        return None
-    if folder := next((folder for folder in file.parents[:3] if folder.name == "subagents"), None):
-        return Path(f"{folder.parent}.jsonl")
-    session = text_of(opening(file).get("sessionid"))
-    return file.with_name(f"{session}.jsonl") if _AGENT_ID.fullmatch(session) else None
-
-
 class Transcript:
     def __init__(
         self, file: Path, is_wanted: Callable[[str], bool], home: str, parent: "Transcript | None" = None
@@ -104,32 +81,30 @@ class Transcript:
         self._at: int | None = None
         self._inherited: list[Words] | None = None
         for number, raw in enumerate(_lines(file)):
-            if b'"uuid"' in raw and (line := fields_of(_decoded(raw))).get("uuid"):
+            if b'"uuid"' in raw and (line := Line(_decoded(raw))).uuid:
                 self._take(number, line)
 
     def heard_by(self, at: int) -> list[Words]:
         link = next((link for when, link in reversed(self._timeline) if when <= at), None)
         return [words for words in _heard(link, None) if (words.at or 0) <= at]
 
-    def _take(self, number: int, line: Fields) -> None:
-        self._at = plausible(line.get("timestamp")) or self._at
+    def _take(self, number: int, line: Line) -> None:
+        self._at = plausible(line.timestamp) or self._at
         if self._inherited is None:
             self._inherited = self._parent.heard_by(self._at) if self._parent and self._at else []
-        # A compaction starts a new chain, and names the end of the old one. A damaged line leaves a gap to step over.
-        parent = text_of(line.get("parentuuid") or line.get("logicalparentuuid"))
-        link = self._links.get(parent, self._last) if parent else None
-        content = fields_of(line.get("message")).get("content")
-        blocks = list(map(fields_of, content)) if isinstance(content, list) else []
+        # A damaged line leaves a gap to step over.
+        link = self._links.get(line.parent, self._last) if line.parent else None
+        blocks = line.blocks()
         for block in blocks:
             if block.get("type") == "tool_use":
-                link, session = _Link(link), text_of(line.get("sessionid")) or self._file.stem
+                link, session = _Link(link), line.session or self._file.stem
                 use = _Use(link, text_of(block.get("name")), fields_of(block.get("input")), self._at, session, number)
                 self._uses[text_of(block.get("id"))] = use
             elif block.get("type") == "tool_result":
-                self._answer(number, block, fields_of(line.get("tooluseresult")))
-        if not any(block.get("type") == "tool_result" for block in blocks) and (prompt := _typed(line)):
+                self._answer(number, block, fields_of(line.outcome))
+        if not any(block.get("type") == "tool_result" for block in blocks) and (prompt := line.typed()):
             link = _Link(link, (Words(prompt[:_MOST_CHARACTERS], self._at),), number, is_prompt=True)
-        self._links[text_of(line["uuid"])] = self._last = link
+        self._links[line.uuid] = self._last = link
         self._timeline.append((self._at or 0, link))
 
     def _answer(self, number: int, block: Fields, outcome: Fields) -> None:
@@ -137,7 +112,7 @@ class Transcript:
         if not (use := self._uses.pop(call_id, None)):
             return
         if use.tool not in WRITING_TOOLS:
-            text = _REMINDER.sub("", _text_in(block.get("content"))[:_MOST_CHARACTERS])
+            text = _REMINDER.sub("", text_in(block.get("content"))[:_MOST_CHARACTERS])
             is_outside = is_from_a_stranger(use.tool, use.given, self._home)
             result = Words(text, self._at, use.tool, target_of(use.given), is_outside)
             use.link.words, use.link.heard_in = (*self._read_by_subagent(outcome), result), number
@@ -149,14 +124,12 @@ class Transcript:
         prompts, results = (tuple(each for each in heard if bool(each.tool) == kind) for kind in (False, True))
         original = outcome.get("originalfile", outcome.get("originalfilecontents"))
         call = Call(use.tool, use.session, prompts, results)
-        self.writings.append(Writing(call_id, at, self._at or at, path, use.given, _maybe_text(original), call))
+        self.writings.append(Writing(call_id, at, self._at or at, path, use.given, maybe_text(original), call))
 
     def _read_by_subagent(self, outcome: Fields) -> list[Words]:
         """Its report is the model's own words, but may pass on those of a page."""
-        agent = text_of(outcome.get("agentid"))
-        if not _AGENT_ID.fullmatch(agent) or self._file.name.startswith("agent-"):
+        if not (file := subagent_of(self._file, outcome)):
             return []
-        file = self._file.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
         subagent = Transcript(file, lambda _: False, self._home)
         return [words for words in _heard(subagent._last, None) if words.is_outside]
 
@@ -179,30 +152,6 @@ def _heard(link: _Link | None, before_line: int | None) -> list[Words]:
             found += link.words
         link = link.prompt_before
     return found[::-1]
-
-
-def _typed(line: Fields) -> str:
-    """What a person typed: a prompt, one queued while the agent worked, or a slash command."""
-    attachment = fields_of(line.get("attachment"))
-    if attachment.get("type") == "queued_command" and attachment.get("commandmode", "prompt") == "prompt":
-        line = {**line, **attachment, "type": "user", "message": {"content": attachment.get("prompt")}}
-    if line.get("type") != "user" or line.get("issidechain"):
-        return ""
-    text = _text_in(fields_of(line.get("message")).get("content"))
-    if text.startswith("<command-"):
-        return " ".join(_COMMAND.findall(text)).strip()
-    parts = parts_of({**line, "message": {"content": text}}, Conversation())
-    return "\n".join(part.text for part in parts if part.role == "user")
-
-
-def _text_in(content: object) -> str:
-    if isinstance(content, list):
-        return "\n".join(filter(None, (_maybe_text(fields_of(block).get("text")) for block in content)))
-    return _maybe_text(content) or ""
-
-
-def _maybe_text(value: object) -> str | None:
-    return text_of(value) if isinstance(value, str) else None
 
 
 def _decoded(raw: bytes) -> object:

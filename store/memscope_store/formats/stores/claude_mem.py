@@ -3,9 +3,21 @@
 from collections import defaultdict
 from pathlib import Path
 
-from memscope_store.formats.records import WRITE, Contents, Format, Record, Utterance, in_time_order, json_in, text_of
+from memscope_store.formats.readers import Traits, home_of
+from memscope_store.formats.records import (
+    WRITE,
+    Contents,
+    Format,
+    Record,
+    Utterance,
+    in_time_order,
+    json_in,
+    row_id,
+    text_of,
+)
 from memscope_store.formats.sqlite_file import Row, Tables
 from memscope_store.formats.stores.likely_message import closest
+from memscope_store.model.answers import Origin
 
 _LIMIT = "claude-mem only adds: contradictions stay live, and deletions leave no trace. Summaries are not shown."
 FORMAT = Format("claude-mem", (_LIMIT,), forgets=True)
@@ -82,3 +94,18 @@ def _record(row: Row) -> Record:
         lane="standing" if kind in _DEEDS else None,
         words="\n".join(rest),
     )
+
+
+def _delete(origin: Origin) -> str | None:
+    if (row := row_id(origin.id)) is None:
+        return None
+    # Ids start again in every file, so a path that is only guessed could delete another memory.
+    return f"DELETE FROM observations WHERE id = {row}; -- in sqlite3, on the claude-mem file"
+
+
+TRAITS = Traits(
+    places=lambda: [home_of("CLAUDE_MEM_DATA_DIR", ".claude-mem") / "claude-mem.db"],
+    delete=_delete,
+    takes_more="# Only if its narrative and facts should go too:",
+    unseen=lambda words, text: words,
+)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -17,10 +18,13 @@ from memscope_store.formats.records import (
     day_of,
     in_time_order,
     instant,
+    row_id,
     text_of,
+    tool_call,
 )
 from memscope_store.formats.sqlite_file import Row, Tables
 from memscope_store.formats.stores.likely_message import Messages
+from memscope_store.model.answers import Origin
 
 _LIMIT = "engram overwrites in place: the text of an earlier revision is lost, and a hard delete leaves no trace."
 FORMAT = Format("engram", (_LIMIT,), forgets=True)
@@ -119,3 +123,20 @@ def _prompts(rows: Iterable[Row]) -> dict[str, Messages]:
         utterance = Utterance(text_of(row["content"]), session=text_of(row["session_id"]))
         dated[text_of(row["project"])].append((instant(row["created_at"]), utterance))
     return {project: Messages(found) for project, found in dated.items()}
+
+
+def _delete(origin: Origin) -> str | None:
+    # Its tool mem_delete is only in the admin profile, which agents are not set up with.
+    return None if (row := row_id(origin.id)) is None else f"engram delete {row}"
+
+
+def _update(origin: Origin, text: str) -> list[str]:
+    return [] if (row := row_id(origin.id)) is None else [tool_call("mem_update", id=row, content=text)]
+
+
+TRAITS = Traits(
+    places=lambda: [home_of("ENGRAM_DATA_DIR", ".engram") / "engram.db"],
+    delete=_delete,
+    for_good=" --hard",
+    update=_update,
+)

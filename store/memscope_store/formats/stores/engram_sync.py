@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits
 from memscope_store.formats.records import (
     WRITE,
     Contents,
@@ -24,10 +26,10 @@ from memscope_store.formats.records import (
 )
 from memscope_store.formats.sqlite_file import Row
 from memscope_store.formats.stores import engram
+from memscope_store.model.answers import Origin
 
 _LIMIT = "engram's sync folder holds each memory as it stood at a sync: what came and went between two is lost."
 FORMAT = Format("engram sync", (_LIMIT,))
-MANIFEST = Path(".engram", "manifest.json")
 MOST_UNPACKED_BYTES = 128 * 2**20
 _CHUNK_ID = re.compile(r"[\w-]{1,128}", re.ASCII)
 _SINGULARS = {"sessions": "session", "observations": "observation", "prompts": "prompt"}
@@ -40,11 +42,6 @@ def matches(value: object) -> bool:
     if "version" not in fields or not isinstance(chunks := fields.get("chunks"), list):
         return False
     return any({"id", "memories", "prompts"} <= fields_of(chunk).keys() for chunk in chunks)
-
-
-def is_named_as_manifest(path: Path) -> bool:
-    """So that one which is damaged, say by a merge, is reported as that and not overlooked."""
-    return path.parts[-2:] == MANIFEST.parts
 
 
 def read(name: str, values: Values) -> Contents:
@@ -158,3 +155,12 @@ def _identified(row: Row) -> Record:
     sync_id = text_of(row["sync_id"])
     key = sync_id or key_of(*(text_of(row[name]) for name in ("session_id", "id", "created_at")))
     return Record(key, WRITE, None, place=Place(sync_id or None, address=(text_of(row["title"]),)))
+
+
+def _delete(origin: Origin) -> str:
+    # A delete takes a row id, which differs from one machine to the next.
+    title = f" titled {python_string(origin.address[0])}" if any(origin.address) else ""
+    return f"# Find the observation{title} with engram search, then run engram delete ID and engram sync."
+
+
+TRAITS = Traits(delete=_delete, keeps_a_copy="# Its chunk keeps the text, and so does git.")

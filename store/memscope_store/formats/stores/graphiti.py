@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
+from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -27,6 +29,7 @@ from memscope_store.formats.records import (
     role_of,
     text_of,
 )
+from memscope_store.model.answers import Origin
 from memscope_store.model.phrases import named
 
 _LIMIT = "Graphiti does not say which fact replaced which: successors are inferred. Times are when it learned a fact."
@@ -211,3 +214,18 @@ def _utterance(episode: Fields) -> Utterance | None:
         role = role_of(label) if label in ("assistant", "ai", "system", "tool", "function") else "user"
     thread = text_of(episode.get("thread_uuid") or episode.get("thread_id"))
     return Utterance(content, role, speaker, thread) if content.strip() else None
+
+
+def _delete(origin: Origin) -> str | None:
+    if not origin.id:
+        return None
+    edge = python_string(origin.id)
+    match origin.address:
+        case ("Zep", ""):
+            return f"client.graph.edge.delete(uuid_={edge})"
+        case ("Zep", graph):
+            return f"client.graph.edge.delete({python_string(graph)}, {edge})"
+    return f"await (await EntityEdge.get_by_uuid(graphiti.driver, {edge})).delete(graphiti.driver)"
+
+
+TRAITS = Traits(delete=_delete)

@@ -2,8 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits
 from memscope_store.formats.records import (
     UNKNOWN_ROLE,
     WRITE,
@@ -19,9 +22,11 @@ from memscope_store.formats.records import (
     text_of,
 )
 from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.model.answers import Origin
 
 _LIMIT = "LangGraph keeps only an item's last write: its age, its earlier values and deletions are unknown."
 FORMAT = Format("LangGraph", (_LIMIT,), forgets=True)
+_ABOUT_THE_ITEM = re.compile(r"kind|type|id|.*_id|.*_at|timestamp|source.*|quote|confidence|importance|score", re.I)
 _REASON = "LangGraph last wrote this item then. How long it had held this value is unknown."
 _TEXT_FIELDS = ("text", "content", "memory", "fact", "data", "value")
 # These may hold a mere value, which any field beside it may explain.
@@ -85,3 +90,29 @@ def _utterance(value: object) -> Utterance | None:
     fields = value if isinstance(value, dict) else {}
     words = next((text for name in _SOURCE_FIELDS if isinstance(text := fields.get(name), str)), "")
     return Utterance(text_of(words), UNKNOWN_ROLE, inferred=True) if " " in words.strip() else None
+
+
+def _delete(origin: Origin) -> str | None:
+    if not (origin.id and origin.address):
+        return None
+    labels = [python_string(label) for label in origin.address[0].split(".")]
+    return f"store.delete(({', '.join(labels)}{',' if len(labels) == 1 else ''}), {python_string(origin.id)})"
+
+
+def _unseen(words: str, text: str) -> str:
+    try:
+        return ", ".join(_unseen_fields(json.loads(words), "", text))
+    except (ValueError, RecursionError):
+        return words
+
+
+def _unseen_fields(value: object, name: str, text: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, held in value.items():
+            if not _ABOUT_THE_ITEM.fullmatch(key):
+                yield from _unseen_fields(held, key, text)
+    elif value not in (None, "", []) and str(value).strip() != text:
+        yield f"{name}: {value}"
+
+
+TRAITS = Traits(delete=_delete, unseen=_unseen)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.masking import mask
+from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits
 from memscope_store.formats.records import (
     DELETE,
     WRITE,
@@ -22,6 +24,7 @@ from memscope_store.formats.records import (
     text_of,
 )
 from memscope_store.formats.stores.letta_edits import ARCHIVE, Edit, Fields, edits_in, objects
+from memscope_store.model.answers import Origin
 
 _LIMIT = (
     "A Letta file holds each block's last text: earlier ones are rebuilt from the edits among its messages. "
@@ -186,3 +189,16 @@ def _without(secrets: list[str], record: Record) -> Record:
     if (said := record.utterance) and any(secret in said.text for secret in secrets):
         record = record._replace(utterance=said._replace(text=mask(said.text, secrets)))
     return record
+
+
+def _delete(origin: Origin) -> str | None:
+    if len(origin.address) != 2:
+        return None
+    kind, agent = origin.address
+    owner = f" of the agent {python_string(agent)}" if agent else ""
+    if kind == PASSAGE:
+        return f"# In Letta, delete this passage from the archival memory{owner}."
+    return origin.id and f"# In Letta, edit the block {python_string(origin.id)}{owner}."
+
+
+TRAITS = Traits(delete=_delete)

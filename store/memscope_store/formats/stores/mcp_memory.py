@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from memscope_store.base.errors import InputError
+from memscope_store.formats.readers import Traits, named_by
 from memscope_store.formats.records import (
     WRITE,
     Contents,
@@ -16,11 +18,13 @@ from memscope_store.formats.records import (
     in_time_order,
     key_of,
     text_of,
+    tool_call,
 )
+from memscope_store.model.answers import Origin
 
 _LIMIT = "The MCP memory file has no times, sources or history: ages are unknown, and all is shown as of its last save."
 FORMAT = Format("MCP memory", (_LIMIT,), forgets=True)
-OWN_NAME = "memory.jsonl"
+_UNDER_NPX = ".npm/_npx/*/node_modules/@modelcontextprotocol/server-memory/dist/memory.json*"
 # The first part of an address.
 ENTITY, OBSERVATION, RELATION = "entity", "observation", "relation"
 _REASON = "The file holds this. It does not say since when, or who said it."
@@ -111,3 +115,32 @@ def _needed(fields: Mapping[str, Any], name: str) -> str:
     if not (text := text_of(fields.get(name)).strip()):
         raise InputError(f'the {fields["type"]} has no "{name.replace("type", "Type")}"')
     return text
+
+
+def _delete(origin: Origin) -> str:
+    match origin.address:
+        case ("observation", entity, text):
+            return tool_call("delete_observations", deletions=[{"entityName": entity, "observations": [text]}])
+        case ("relation", start, relation, end):
+            return tool_call("delete_relations", relations=[{"from": start, "to": end, "relationType": relation}])
+        case ("entity", entity):
+            whole = tool_call("delete_entities", entityNames=[entity])
+            return f"# A type goes only with its entity, and all its observations and relations: {whole}"
+    return "# Delete it from the memory file by hand. The server needs its exact text, which is not kept here."
+
+
+def _update(origin: Origin, text: str) -> list[str]:
+    match origin.address:
+        case ("observation", entity, _):
+            added = tool_call("add_observations", observations=[{"entityName": entity, "contents": [text]}])
+            return [added, _delete(origin)]
+    return []
+
+
+TRAITS = Traits(
+    places=lambda: [*named_by("MEMORY_FILE_PATH"), *Path.home().glob(_UNDER_NPX)],
+    own_name="memory.jsonl",
+    delete=_delete,
+    update=_update,
+    has_entities=True,
+)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memscope_store.base.masking import mask
+from memscope_store.formats.readers import Traits, named_by
 from memscope_store.formats.records import (
     DELETE,
     REPLACE,
@@ -19,8 +20,10 @@ from memscope_store.formats.records import (
     json_in,
     key_of,
     text_of,
+    tool_call,
 )
 from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.model.answers import Origin
 from memscope_store.model.phrases import named
 
 _LIMIT = "mcp-memory-service keeps no owners and no source words, and a purged memory leaves no trace."
@@ -95,3 +98,18 @@ def _hash(row: Row) -> str:
 
 def _created(row: Row) -> object:
     return row["created_at"] or row["created_at_iso"]
+
+
+def _delete(origin: Origin) -> str:
+    if not origin.id:
+        return "# Find it with memory_search, and give its content_hash to memory_delete."
+    return tool_call("memory_delete", content_hash=origin.id)
+
+
+def _places() -> list[Path]:
+    file = "mcp-memory/sqlite_vec.db"
+    usual = [Path.home() / folder / file for folder in (".local/share", "Library/Application Support")]
+    return [*usual, *named_by("MCP_MEMORY_SQLITE_PATH"), *named_by("LOCALAPPDATA", file)]
+
+
+TRAITS = Traits(places=_places, delete=_delete)

@@ -11,7 +11,9 @@ from urllib.parse import unquote
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, StoreError, excerpt
+from memscope_store.base.quoting import python_string
 from memscope_store.base.watching import last_written
+from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import (
     DELETE,
     WRITE,
@@ -195,3 +197,12 @@ def _messages(tables: Tables) -> dict[str | None, Messages]:
         for owner in {None, owner_of(ids)}:
             dated[owner].append((instant(row["created_at"]), utterance))
     return {owner: Messages(found) for owner, found in dated.items()}
+
+
+TRAITS = Traits(
+    places=lambda: [home_of("MEM0_DIR", ".mem0") / "history.db"],
+    takes_vectors=True,
+    delete=lambda origin: origin.id and f"m.delete({python_string(origin.id)})",
+    update=lambda origin, text: [f"m.update({python_string(origin.id)}, {python_string(text)})"] if origin.id else [],
+    keeps_a_copy="# mem0 keeps the text in its history file, even after a delete.",
+)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits, named_by
 from memscope_store.formats.records import (
     WRITE,
     Contents,
@@ -19,6 +21,7 @@ from memscope_store.formats.records import (
     text_of,
 )
 from memscope_store.formats.sqlite_file import Row, Tables
+from memscope_store.model.answers import Origin
 
 _LIMIT = "Open WebUI overwrites in place: earlier texts and deletions are lost. Chats are read only for receipts."
 FORMAT = Format("Open WebUI", (_LIMIT,), forgets=True)
@@ -88,3 +91,12 @@ def _words(message: Row) -> str:
     if isinstance(content, str):
         return text_of(content).strip()
     return "" if stored == "null" else stored.strip()
+
+
+def _delete(origin: Origin) -> str | None:
+    if not origin.id:
+        return None
+    return f"# As its owner, delete it under Settings, Personalization, Memory. Its id is {python_string(origin.id)}."
+
+
+TRAITS = Traits(places=lambda: named_by("DATA_DIR", "webui.db"), delete=_delete)

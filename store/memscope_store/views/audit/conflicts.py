@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
+from memscope_store.formats.readers import MEM0
 from memscope_store.model.answers import Fact
 from memscope_store.model.phrases import named
 from memscope_store.model.turns import fold
@@ -14,7 +15,6 @@ from memscope_store.views.audit.wording import counted, quoted
 from memscope_store.views.conflicts.finding import relations
 from memscope_store.views.conflicts.memories import Conflict, Memory
 from memscope_store.views.lens import Lens
-from memscope_store.views.origins import MEM0
 
 
 def conflicting_pairs(lens: Lens) -> list[tuple[Fact, Fact, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from memscope_store.base import times
 from memscope_store.base.quoting import python_string
-from memscope_store.log.rows import unpack
+from memscope_store.formats.readers import MEM0
 from memscope_store.model.answers import Fact
 from memscope_store.model.state import DRIFT_CHANGED, DRIFT_LOST, DRIFT_UNDELETED
 from memscope_store.views.audit import DRIFT
@@ -14,9 +14,8 @@ from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import quoted
 from memscope_store.views.fixes import MASKED, removal
 from memscope_store.views.lens import Lens
-from memscope_store.views.origins import MEM0
+from memscope_store.views.overview import provenance
 
-_IMPORTS = "SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' ORDER BY seq"
 # A later decision about the memory has settled the matter.
 _STANDING = """
 SELECT e.scope, e.slot, e.rule, e.fact FROM events e
@@ -29,10 +28,9 @@ WHERE e.rule GLOB 'drift-*' AND e.fact IS NOT NULL AND e.known_at <= :until AND 
 
 def drift(survey: Survey) -> Iterator[Flaw]:
     lens = survey.lens
-    imports = [found for (evidence,) in lens.rows(_IMPORTS) if (found := unpack(evidence))["name"] == MEM0]
-    if not imports:
+    if not (read := next((each for each in provenance(lens) if each.format == MEM0), None)):
         return
-    if not any(found.get("served") for found in imports):
+    if not read.served:
         survey.could_not_run(
             DRIFT, "Drift", "it needs both mem0's history file and all of its vector store (--vectors)"
         )

@@ -3,17 +3,15 @@
 A call is live only if running it unread takes out what is wrong and nothing more.
 """
 
-import json
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from memscope_store.base.quoting import python_string
+from memscope_store.formats.readers import Traits, traits_of
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, fold
-from memscope_store.views import fix_calls, origins
 from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.instructions import is_surely_hostile, sign_in
 from memscope_store.views.audit.markdown.hostile import hostility_in
@@ -46,11 +44,6 @@ _PROVISOS = {
     "bad-time": "# Only once you have stored it again with the right time:",
     "drift": "# Only if it should not be there:",
 }
-_KEEPS_A_COPY = {
-    origins.MEM0: "# mem0 keeps the text in its history file, even after a delete.",
-    origins.ENGRAM_SYNC: "# Its chunk keeps the text, and so does git.",
-}
-_ABOUT_THE_ITEM = re.compile(r"kind|type|id|.*_id|.*_at|timestamp|source.*|quote|confidence|importance|score", re.I)
 
 
 def fix_for(
@@ -94,7 +87,7 @@ def _steps(lens: Lens, check: str, fact: Fact, against: Sequence[Fact], store: s
     # Our own store masked the credential before it was written, and repeating an order to the agent is no fix.
     if (check == "secret" and not fact.origin) or (check in ("secret", "instruction") and is_spoken(fact)):
         return []
-    after = _KEEPS_A_COPY.get(fact.origin.format) if check == "secret" and fact.origin else None
+    after = _traits(fact).keeps_a_copy if check == "secret" else None
     place = _place(lens, fact)
     if not (call := deletion(fact, place, store, for_good=check == "secret")) or is_spoken(fact):
         return [call, after]
@@ -105,7 +98,9 @@ def _steps(lens: Lens, check: str, fact: Fact, against: Sequence[Fact], store: s
     elif rest:
         # Stars must not be written back in the place of what they hide.
         calls = (
-            fix_calls.update(fact.origin, rest.kept) if fact.origin and rest.kept and MASKED not in rest.kept else []
+            _traits(fact).update(fact.origin, rest.kept)
+            if fact.origin and rest.kept and MASKED not in rest.kept
+            else []
         )
         calls = calls or [f"# Edit it instead. This would lose {_quoted(rest.lost)}:\n{commented(call)}"]
     return [only_if(doubt, calls) if doubt else joined(calls), after]
@@ -138,7 +133,7 @@ def _remainder(lens: Lens, check: str, fact: Fact, against: Sequence[Fact]) -> R
         return None
     text, rest = str(fact.value), None
     if check in ("conflict", POSSIBLE):
-        owner = fact.slot if fact.origin and fact.origin.format == origins.MCP_MEMORY else fact.scope
+        owner = fact.slot if _traits(fact).has_entities else fact.scope
         rest = beside_contradiction(text, [str(other.value) for other in against], owner)
     elif check == "secret":
         rest = beside(text, lambda part: MASKED in part)
@@ -155,25 +150,12 @@ def _remainder(lens: Lens, check: str, fact: Fact, against: Sequence[Fact]) -> R
 
 def _unseen(lens: Lens, fact: Fact) -> str:
     """What goes with the memory and is no part of its value: a narrative, or an item's other fields."""
-    # Other formats keep only labels there: tags, or headings.
-    if not fact.origin or fact.origin.format not in (origins.CLAUDE_MEM, origins.LANGGRAPH):
-        return ""
-    words = str(_detail(lens, fact).get("words", ""))
-    if fact.origin.format != origins.LANGGRAPH or not words:
-        return words
-    try:
-        return ", ".join(_other_fields(json.loads(words), "", str(fact.value)))
-    except (ValueError, RecursionError):
-        return words
+    words = str(_detail(lens, fact).get("words", "")) if fact.origin else ""
+    return _traits(fact).unseen(words, str(fact.value)) if words else ""
 
 
-def _other_fields(value: object, name: str, text: str) -> Iterator[str]:
-    if isinstance(value, dict):
-        for key, held in value.items():
-            if not _ABOUT_THE_ITEM.fullmatch(key):
-                yield from _other_fields(held, key, text)
-    elif value not in (None, "", []) and str(value).strip() != text:
-        yield f"{name}: {value}"
+def _traits(fact: Fact) -> Traits:
+    return traits_of(fact.origin.format if fact.origin else "")
 
 
 def _detail(lens: Lens, fact: Fact) -> dict[str, Any]:
@@ -187,7 +169,7 @@ def _detail(lens: Lens, fact: Fact) -> dict[str, Any]:
 
 def _is_ownerless(lens: Lens, fact: Fact) -> bool:
     """In a graph of entities, a memory belongs to the one that it is filed under."""
-    if not fact.origin or fact.origin.format == origins.MCP_MEMORY:
+    if not fact.origin or _traits(fact).has_entities:
         return False
     return _detail(lens, fact).get("owner") == "unknown"
 

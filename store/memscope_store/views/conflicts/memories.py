@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from memscope_store.base.progress import Progress, unwatched
+from memscope_store.formats.readers import MCP_MEMORY
 from memscope_store.log.rows import unpack
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
 from memscope_store.views.markdown import MARKDOWN
-from memscope_store.views.origins import MCP_MEMORY
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,

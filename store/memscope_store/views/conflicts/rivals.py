@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memscope_store.base.words import matching, terms
 from memscope_store.capture.english.kinds import members, synonyms
 from memscope_store.capture.statements import LONGEST_PARSED
+from memscope_store.formats.readers import ENGRAM
 from memscope_store.model.answers import Fact
 from memscope_store.views.conflicts.finding import relations
 from memscope_store.views.conflicts.judging import contradicts
@@ -14,7 +15,6 @@ from memscope_store.views.conflicts.reading import passages_of, statements_of
 from memscope_store.views.conflicts.recorded import doubts_cast_by
 from memscope_store.views.facts import fact_by_id, slot_facts
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
-from memscope_store.views.origins import ENGRAM
 from memscope_store.views.successors import newer_facts
 
 # A scope with no more slots than this is compared whole.
