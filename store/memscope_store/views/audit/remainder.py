@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memscope_store.base.words import stem
-from memscope_store.capture import link
-from memscope_store.capture.comparison import Known
 from memscope_store.capture.english.kinds import concept
 from memscope_store.capture.statements import LONGEST_PARSED
 from memscope_store.views.clauses import DENIALS, EMPTY, SUBJECT, UNSPACED, Part, is_plain, lacks_subject, parts_of
+from memscope_store.views.conflicts.judging import contradicts
 from memscope_store.views.conflicts.reading import statements_of
-from memscope_store.views.conflicts.stances import stances
+from memscope_store.views.conflicts.stances import are_opposed
+from memscope_store.views.json_fields import fields_of
 
 # With one of these, a part may mean something else once its neighbour is gone.
 _LEANING = re.compile(
@@ -31,12 +31,15 @@ class Remainder(NamedTuple):
 
 def beside_contradiction(text: str, rivals: Sequence[str], owner: str) -> Remainder | None:
     """None if the rivals contradict all of it. At least one of them is known to contradict some."""
+    if len(fields := fields_of(text)) > 1:
+        return Remainder(", ".join(fields))
     if len(parts := parts_of(text)) == 1:
         return None if any(_differs_in_one_value(text, rival, owner) for rival in rivals) else Remainder(text)
     claims = [part.text for rival in rivals for part in parts_of(rival)]
 
     def is_wrong(part: str) -> bool:
-        return any(_differs_in_one_value(part, claim, owner) and _contradicts(claim, part, owner) for claim in claims)
+        alike = (claim for claim in claims if _differs_in_one_value(part, claim, owner))
+        return any(are_opposed(claim, part) or contradicts(claim, part, owner) for claim in alike)
 
     return _without(text, parts, is_wrong)
 
@@ -118,12 +121,3 @@ def _is_denial(text: str) -> bool:
 
 def _term(word: str) -> str:
     return concept(stem(word.lower().strip("`").replace("’", "'").removesuffix("'s")))
-
-
-def _contradicts(claim: str, part: str, owner: str) -> bool:
-    taken = {stance.about: stance.choice for stance in stances(part)}
-    if any(taken.get(stance.about, stance.choice) != stance.choice for stance in stances(claim)):
-        return True
-    held = [Known(n, str(n), part, said.frame, None) for n, said in enumerate(statements_of(part, owner))]
-    asserted = (said for said in statements_of(claim, owner) if said.mood is None)
-    return any(each.effect == link.RETIRES for said in asserted for each in link.best_links(said, None, held))

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from memscope_store.capture import diary_lines, link
 from memscope_store.capture.comparison import Known
+from memscope_store.capture.frames import Frame
 from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES
 from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all
-from memscope_store.views.conflicts.index import Index
-from memscope_store.views.conflicts.reading import passages_of, statements_of
-from memscope_store.views.conflicts.stances import stances
+from memscope_store.views.conflicts.index import Entry, Index
+from memscope_store.views.conflicts.reading import field_claims, passages_of, statements_of
+from memscope_store.views.conflicts.stances import are_opposed
+from memscope_store.views.json_fields import fields_of
 
 
 class Verdict(NamedTuple):
@@ -28,13 +30,13 @@ class Heard:
 
 def contradicts(newer: str, older: str, owner: str = "") -> bool | None:
     """True if it surely does, False if it may, and None if it does not."""
-    taken = {stance.about: stance.choice for stance in stances(older)}
-    if any(taken.get(stance.about, stance.choice) != stance.choice for stance in stances(newer)):
-        return True
     judge = Judge(owner)
     judge.hear(0, older)
     effects = {verdict.effect for verdict in judge.hear(1, newer).verdicts} - {REPEATS}
-    return RETIRES in effects if effects else None
+    if effects:
+        return RETIRES in effects
+    # Capture reads no orders, and a line of instructions often is one.
+    return True if are_opposed(newer, older) and not fields_of(older) else None
 
 
 class Judge:
@@ -42,12 +44,16 @@ class Judge:
 
     def __init__(self, owner: str) -> None:
         self._owner, self._index = owner, Index[int]()
+        # The memories that are JSON objects.
+        self._objects: set[int] = set()
 
     def hear(self, number: int, text: str, speaker: str | None = None) -> Heard:
         heard, standing = Heard(), []
         # A record may tell of a change, and so contradict what stood before. Nothing later makes it untrue.
         is_record = diary_lines.is_diary_line(text) or diary_lines.is_deed(text)
-        for passage in passages_of(text):
+        if fields := field_claims(text, self._owner):
+            self._objects.add(number)
+        for passage in fields or passages_of(text):
             statements = statements_of(passage, self._owner)
             heard.cut_short |= len(passage) > LONGEST_PARSED
             for said in statements:
@@ -68,6 +74,8 @@ class Judge:
 
     def _weigh(self, said: Statement, number: int, speaker: str | None) -> list[Verdict]:
         near, verdicts = {entry.known.id: entry for entry in self._index.near(said)}, []
+        if self._objects:
+            near = {key: entry for key, entry in near.items() if self._may_meet(said.frame, number, entry)}
         for each in link.best_links(said, speaker, [entry.known for entry in near.values()]) if near else ():
             entry = near[each.fact.id]
             makers = entry.memories if each.effect == RETIRES else entry.memories[-1:]
@@ -77,3 +85,11 @@ class Judge:
             elif each.effect == RETIRES:
                 self._index.remove(entry)
         return verdicts
+
+    def _may_meet(self, new: Frame, number: int, entry: Entry[int]) -> bool:
+        """Two objects are two items. A field meets only a sentence that names it."""
+        is_field, meets_field = number in self._objects, entry.memories[0] in self._objects
+        if is_field == meets_field:
+            return not is_field
+        named, other = (new, entry.known.frame) if is_field else (entry.known.frame, new)
+        return named.terms.difference(*(value.terms for value in named.values)) <= other.terms | other.subject

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from memscope_store.base.words import matching, terms
+from memscope_store.base.words import matching, stem, terms
 from memscope_store.capture.english.kinds import members, synonyms
 from memscope_store.capture.statements import LONGEST_PARSED
 from memscope_store.formats.readers import ENGRAM
@@ -11,7 +11,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.conflicts.finding import relations
 from memscope_store.views.conflicts.judging import contradicts
 from memscope_store.views.conflicts.memories import Conflict, Memories, Memory, Relations
-from memscope_store.views.conflicts.reading import passages_of, statements_of
+from memscope_store.views.conflicts.reading import field_claims, passages_of, statements_of
 from memscope_store.views.conflicts.recorded import doubts_cast_by
 from memscope_store.views.facts import fact_by_id, slot_facts
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
@@ -19,7 +19,10 @@ from memscope_store.views.successors import newer_facts
 
 # A scope with no more slots than this is compared whole.
 _FEW = 40
-_PER_SEARCH, _MOST_WORDS, _MOST_FOLLOWED, _MOST_SIBLINGS = 6, 24, 3, 24
+_PER_SEARCH, _MOST_WORDS, _MOST_ROUNDS, _MOST_SIBLINGS = 6, 24, 4, 24
+# A sentence may give these subjects by its verb alone.
+_VERBS = {"home": "live reside based", "employer": "work start", "manager": "report", "car": "drive", "name": "call"}
+_SAID_AS = {stem(subject): terms(verbs) for subject, verbs in _VERBS.items()}
 _NEAREST = f"""
 SELECT o.slot FROM fact_words CROSS JOIN observations o ON o.id = fact_words.rowid
 WHERE fact_words MATCH :match AND fact_words.rowid {{side}} :fact
@@ -91,20 +94,25 @@ def _around(lens: Lens, memory: Memory) -> Relations:
     slots = {slot for (slot,) in lens.rows(f"SELECT id FROM slots WHERE scope = :scope LIMIT {_FEW + 1}")}
     if len(slots) <= _FEW:
         return relations(Memories(lens))
-    slots = _neighbours(lens, memory) | _judged(lens, memory)
-    found = relations(Memories(lens, slots=slots))
-    # A later memory may fit one of its own neighbours better than it fits this one.
-    later = [newer for older, newer, _ in (*found.conflicts, *found.possible) if older.id == memory.id]
-    wider = slots.union(*(_neighbours(lens, newer) for newer in later[:_MOST_FOLLOWED]))
-    return found if wider == slots else relations(Memories(lens, slots=wider))
+    slots, followed = _judged(lens, memory), set[int]()
+    ahead = [memory]
+    # A rival may fit one of its own neighbours better, or have been contradicted already.
+    for _ in range(_MOST_ROUNDS):
+        followed.update(each.id for each in ahead)
+        slots = slots.union(*(_neighbours(lens, each) for each in ahead))
+        found = relations(Memories(lens, slots=slots))
+        pairs = (each[:2] for each in (*found.conflicts, *found.possible) if memory in each[:2])
+        rivals = [each for pair in pairs for each in pair if each.id not in followed]
+        if not (ahead := rivals[:2] + rivals[2:][-1:]):
+            break
+    return found
 
 
 def _neighbours(lens: Lens, memory: Memory) -> set[int]:
     """The slots of the nearest memories that share its subject, a word or a kind of value."""
     owner = memory.entity or lens.name_of(memory.scope)
-    frames = [
-        said.frame for passage in passages_of(memory.text)[:_MOST_WORDS] for said in statements_of(passage, owner)
-    ]
+    passages = field_claims(memory.text, owner) or passages_of(memory.text)
+    frames = [said.frame for passage in passages[:_MOST_WORDS] for said in statements_of(passage, owner)]
     words = {term for frame in frames for term in frame.telling | frame.core} | terms(memory.text[:LONGEST_PARSED])
     searches: list[list[Collection[str]]] = [[_stems(term) for term in frame.core] for frame in frames]
     searches += [[members(kind)] for frame in frames for kind in frame.kinds]
@@ -115,7 +123,10 @@ def _neighbours(lens: Lens, memory: Memory) -> set[int]:
 
 
 def _stems(term: str) -> set[str]:
-    return synonyms(term) if term.isalnum() and term.isascii() else set(sorted(terms(term), key=len)[-1:])
+    if not (term.isalnum() and term.isascii()):
+        return set(sorted(terms(term), key=len)[-1:])
+    alike = synonyms(term)
+    return alike.union(*(_SAID_AS.get(each, ()) for each in alike))
 
 
 def _judged(lens: Lens, memory: Memory) -> set[int]:

@@ -34,6 +34,11 @@ def stances(gist: str) -> Iterator[Stance]:
             yield from _of_sentence(sentence)
 
 
+def are_opposed(one: str, other: str) -> bool:
+    taken = {stance.about: stance.choice for stance in stances(other)}
+    return any(taken.get(stance.about, stance.choice) != stance.choice for stance in stances(one))
+
+
 def _of_sentence(sentence: str) -> Iterator[Stance]:
     written = [word for word in _WORD.findall(sentence) if word.lower() not in _FILLER]
     words = [word.lower() for word in written]
