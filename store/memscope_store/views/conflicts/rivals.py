@@ -19,7 +19,7 @@ from memscope_store.views.successors import newer_facts
 
 # A scope with no more slots than this is compared whole.
 _FEW = 40
-_PER_SEARCH, _MOST_WORDS, _MOST_ROUNDS, _MOST_SIBLINGS = 6, 24, 4, 24
+_PER_SEARCH, _MOST_WORDS, _MOST_ROUNDS, _MOST_SIBLINGS = 10, 24, 4, 24
 # A sentence may give these subjects by its verb alone.
 _VERBS = {"home": "live reside based", "employer": "work start", "manager": "report", "car": "drive", "name": "call"}
 _SAID_AS = {stem(subject): terms(verbs) for subject, verbs in _VERBS.items()}
@@ -44,7 +44,11 @@ class Rival(NamedTuple):
 def rivals_of(lens: Lens, fact: Fact) -> list[Rival]:
     """The latest first."""
     if (key := (Rival, fact.id)) not in lens.worked_out:
-        scoped = lens if lens.scope_name == fact.scope else lens.within(fact.scope)
+        scoped = (
+            lens
+            if lens.scope_name == fact.scope
+            else lens.worked_out.setdefault((Lens, fact.scope), lens.within(fact.scope))
+        )
         held = [memory for memory in Memories(scoped, slots=[fact.slot_id]).outside if memory.id == fact.id]
         found: dict[int, Rival] = {}
         for rival in _of_outside(scoped, fact, held[0]) if held else _of_ours(scoped, fact):
@@ -117,6 +121,7 @@ def _neighbours(lens: Lens, memory: Memory) -> set[int]:
     searches: list[list[Collection[str]]] = [[_stems(term) for term in frame.core] for frame in frames]
     searches += [[members(kind)] for frame in frames for kind in frame.kinds]
     searches += [[_stems(term)] for term in sorted(words, key=lambda term: (-len(term), term))[:_MOST_WORDS]]
+    searches += [[_SAID_AS[each]] for term in words for each in _stems(term) if each in _SAID_AS]
     matches = {matching(lens.scope, *filter(None, groups)) for groups in searches if any(groups)}
     rows = (lens.search(sql, match=match, fact=memory.id) for match in matches for sql in (_BEFORE, _AFTER, _LATEST))
     return {memory.slot, *(slot for found in rows for (slot,) in found)}
@@ -125,8 +130,7 @@ def _neighbours(lens: Lens, memory: Memory) -> set[int]:
 def _stems(term: str) -> set[str]:
     if not (term.isalnum() and term.isascii()):
         return set(sorted(terms(term), key=len)[-1:])
-    alike = synonyms(term)
-    return alike.union(*(_SAID_AS.get(each, ()) for each in alike))
+    return synonyms(term)
 
 
 def _judged(lens: Lens, memory: Memory) -> set[int]:
