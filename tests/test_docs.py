@@ -59,7 +59,7 @@ def test_a_console_example_prints_what_it_shows(set_up, block, tmp_path):
     ran = subprocess.run(["bash", "-c", "\n".join(script)], cwd=tmp_path, env=env, capture_output=True, check=False)
     output = ran.stdout.decode().replace(f"{tmp_path}/", "")
     # Progress shows only when the machine is slow.
-    output = re.sub(r"(?m)^\w+: [\d,]+ of [\d,]+\n", "", output)
+    output = re.sub(r"(?m)^[A-Z]\w+ing: [\d,]+( of [\d,]+)?\n", "", output)
     results = re.findall(rf"{_NEXT}\n(.*?){_NEXT}(\d+)\n", output, re.DOTALL)
     assert len(results) == len(steps), output
     for (command, shown), (printed, status) in zip(steps, results, strict=True):

@@ -44,13 +44,6 @@ class Inspector(App[None]):
             self.register_theme(theme)
         self.theme = DAY.name if visits.remembered("theme") == DAY.name else NIGHT.name
 
-    def refresh_css(self, animate: bool = True) -> None:
-        if self.screen_stack:
-            super().refresh_css(animate)
-        else:
-            # The first theme. With nothing to restyle yet, Textual would parse every rule only to parse it again.
-            self.stylesheet.set_variables(self.get_css_variables())
-
     def get_default_screen(self) -> MainScreen:
         return self.main
 

@@ -11,7 +11,7 @@ from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.scope_history import Snapshots, is_stored_masked_otherwise, reuses_id, withdrawn_at
 from memscope_store.log.scope_names import held_scope
 from memscope_store.model.state import ACCEPTED, Decision, Saying, SlotState
-from memscope_store.model.turns import CONSOLIDATED, Claim, Turn, time_prefix
+from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
@@ -52,7 +52,7 @@ class Writer:
     def has(self, turn: Turn) -> bool:
         if not turn.identity:
             return False
-        if not self._is_news(turn) and self.log.has_seen(turn.identity):
+        if self.log.has_seen(turn.identity):
             if reuses_id(self.log.connection, turn):
                 raise InputError(REUSED_ID, "id")
             return True
@@ -69,12 +69,6 @@ class Writer:
             return False
         scope = self.log.scope(turn.scope)
         return turn.at <= scope.clock and is_stored_masked_otherwise(self.log.connection, scope.id, turn)
-
-    def _is_news(self, turn: Turn) -> bool:
-        """A turn that is known by its time cannot have been seen before its scope's clock got there."""
-        if turn.at is None or not (turn.identity or b"").startswith(time_prefix(turn.at)):
-            return False
-        return not self.log.has_scope(turn.scope) or turn.at > self.log.scope(turn.scope).clock
 
     def hear(self, turn: Turn) -> Heard:
         scope = self.log.scope(turn.scope)
