@@ -55,6 +55,6 @@ def field_claims(text: str, owner: str) -> list[str]:
     fields = [field.partition(": ")[::2] for field in fields_of(text)]
     name = next((value for key, value in fields if key.lower() == "name"), "")
     claims = [f"{name}'s {key} is {value}" for key, value in fields if name and key.lower() != "name"]
-    if set(words(name)) <= set(words(owner)):
+    if fields and set(words(name)) <= set(words(owner)):
         claims += [f"{key}: {value}" for key, value in fields]
     return claims
