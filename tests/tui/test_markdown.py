@@ -137,3 +137,11 @@ def test_the_plain_commands_print_lines_and_edits(cli, project):
     mirror = cli("mirror", project).out
     assert "Cai: Note the freeze\n  + added    Nothing ships" in mirror
     assert "Fly.io" not in mirror
+
+
+async def test_an_empty_file_that_is_filled_shows_as_markdown(tmp_path):
+    (file := tmp_path / "CLAUDE.md").touch()
+    async with inspecting(file) as screen:
+        file.write_text("- Use pnpm.\n")
+        await screen.shows("Use pnpm.")
+        assert "reads its Markdown files itself" in await screen.press("3")
