@@ -25,7 +25,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e .
+	$(BIN)/pip install -q -c constraints.txt -e '.[embed]'
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip

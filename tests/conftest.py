@@ -11,6 +11,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Set here, so that no session fixture or child process looks in this machine's own /tmp/qdrant either.
 os.environ["MEMSCOPE_MEM0_VECTORS"] = ""
+# Each test has a new home folder, and would download the model into it.
+os.environ["MEMSCOPE_MEANING"] = "0"
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,6 @@ import pytest
 from helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PAGES_BEING_REWRITTEN = ("README.md", "why.md", "checks.md")
 _BLOCK = re.compile(r"(?:<!-- set-up:((?:(?!-->).)*)-->\s*)?```console\n(.*?)```", re.DOTALL)
 _NEXT = "--- next command ---"
 
@@ -26,8 +25,7 @@ _NEXT = "--- next command ---"
 def examples():
     for page in PAGES:
         for number, (set_up, block) in enumerate(_BLOCK.findall(page.read_text("utf-8")), 1):
-            skip = pytest.mark.skipif(page.name in PAGES_BEING_REWRITTEN, reason="the page is being rewritten")
-            yield pytest.param(set_up, block, id=f"{page.name}-{number}", marks=skip)
+            yield pytest.param(set_up, block, id=f"{page.name}-{number}")
 
 
 def is_as_shown(shown, printed):

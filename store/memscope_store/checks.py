@@ -5,7 +5,6 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from memscope_store.views.search.recall import recall, sole_scope
 
 _KEYS = "ask", "scope", "as_of", "has", "lacks"
 _RECALLED = 5
+_SUBJECT = re.compile(r"(?:[Tt]he |[Oo]ur |[Mm]y )?(.{2,60}?) (is|are) ")
 _MOST_ASKED_WORDS = 30
 # These scripts put no space between words.
 _LETTER = r"[^\W\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af]"
@@ -111,13 +111,14 @@ def check_for(explanation: Explanation) -> dict[str, Any] | None:
     Where the wrong memory is live, the check fails until it is removed. Where it never got in, the check holds now,
     and fails if it does get in or if the right one is lost.
     """
-    live = [fact for fact in explanation.facts if fact.status == CURRENT]
+    live = [fact for fact in (*explanation.facts, *explanation.rivals) if fact.status == CURRENT]
     first = explanation.facts[0] if explanation.facts else None
-    if explanation.cause == "outdated" and first and explanation.rivals:
+    if first and first.status == CURRENT and explanation.rivals and explanation.cause in ("outdated", None):
         right = explanation.rivals[0]
-        return _arguments(_either(right, first), first.scope, right, first.value)
+        if (right.confirmed_at and first.confirmed_at and right.confirmed_at > first.confirmed_at) or explanation.cause:
+            return _arguments(_asked(explanation, right, first), first.scope, right, first.value)
     if explanation.cause == "not-from-memory" and live:
-        return _arguments(_question(live[0].slot, live[0].value, live[0].kind), live[0].scope, live[0], None)
+        return _arguments(_asked(explanation, live[0], live[0]), live[0].scope, live[0], None)
     if explanation.cause != "tool":
         return None
     refused = next((event for event in explanation.events if event.decision == GATED and event.value), None)
@@ -140,16 +141,21 @@ def _question(slot: str, value: Value, kind: str = "") -> str:
     return " ".join(words if kind == NOTE or slot in ("", value) else [f"{slot}:", *words])
 
 
-def _either(right: Fact, wrong: Fact) -> str:
-    """A question with the words of both, so that it finds each that is live: "Lives in Porto or Leeds?"."""
-    new, old = (_question(fact.slot, fact.value, fact.kind).rstrip(".").split() for fact in (right, wrong))
-    opening = _alike(new, old)
-    ending = _alike(new[opening:][::-1], old[opening:][::-1])
-    return " ".join([*new[: len(new) - ending], "or", *old[opening:]]) + "?"
-
-
-def _alike(one: list[str], other: list[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
+def _asked(explanation: Explanation, right: Fact, wrong: Fact) -> str:
+    """What the agent asked when it was handed the line, or else a question on its subject."""
+    if asked := next((given.query for given in explanation.given if given.query), None):
+        return asked
+    if wrong.kind != NOTE and not wrong.origin:
+        return f"What is the {wrong.slot}?"
+    new, old = (_question(fact.slot, fact.value, fact.kind).rstrip(".") for fact in (right, wrong))
+    subject = _SUBJECT.match(old)
+    if subject and query_terms(subject[1]).keys() <= query_terms(new).keys():
+        return f"What {subject[2]} the {subject[1]}?"
+    shared = [word for term, word in query_terms(old).items() if term in query_terms(new)]
+    if new == old:
+        return f"Is this still so: {old}?"
+    # With no word in common, it takes the words of both to find each.
+    return f"What do you know about: {' '.join(shared)}?" if shared else f"Which holds: {old}, or {new}?"
 
 
 def _holds(value: Value, text: str) -> bool:

@@ -54,6 +54,7 @@ def recall(
         # By place and not by text, so that erasing a turn leaves no copy here.
         if said := [fact.receipt for fact in found if fact.kind == PASSAGE and fact.receipt]:
             evidence["passages"] = [[receipt.source, receipt.start, receipt.end] for receipt in said]
+            evidence["ranks"] = [rank for rank, fact in enumerate(found, 1) if fact.kind != PASSAGE]
         log.input(target, "recall", at, f"The agent asked “{short(asked)}”, and was given this.", evidence)
         return found
 

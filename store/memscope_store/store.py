@@ -18,6 +18,7 @@ from memscope_store.turns.parsing import extracted, parse_turn, scope_name
 from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.views import events, facts, mirror, why
 from memscope_store.views.lens import Lens
+from memscope_store.views.why.meaning import Meaning
 from memscope_store.write.topics import with_vectors
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Store:
         self._database = database
         self._extractor = extractor
         self._secrets = RepeatedSecrets()
+        self._meaning = Meaning()
 
     @classmethod
     def open(
@@ -150,10 +152,15 @@ class Store:
             start = mirror.default_since(lens) if since is None else times.parse_cursor(since, "since")
             return list(mirror.changes(lens, start))
 
-    def why(self, query: str, *, scope: str | None = None, as_of: When | None = None) -> list[Explanation]:
-        """Explain a slot key, a value or a sentence that the agent said. Best match first."""
-        with self._database.viewing(_cursor(as_of), scope_name(scope)) as lens:
-            return why.why(lens, checked_text(query, "query"))
+    def why(
+        self, query: str, *, scope: str | None = None, as_of: When | None = None, meaning: bool = True
+    ) -> list[Explanation]:
+        """The lines behind a reply, a command, a slot key or a value. Best first."""
+        query, cursor, scope = checked_text(query, "query"), _cursor(as_of), scope_name(scope)
+        if meaning:
+            self._meaning.prepare()
+        with self._database.viewing(cursor, scope) as lens:
+            return why.why(lens, query, embed=self._meaning.embed(lens) if meaning else None)
 
 
 def _cursor(as_of: When | None) -> int | None:

@@ -34,7 +34,7 @@ def test_json_has_the_promised_fields(cli, moved):
 
 def test_the_readable_why_shows_both_receipts(cli, moved):
     shown = cli("why", moved, "you are still on Postgres").out
-    assert "Postgres was superseded on 2026-02-12" in shown
+    assert "Superseded on 2026-02-12" in shown
     assert "The database is Postgres." in shown and "We moved to MySQL." in shown
 
 
@@ -70,7 +70,7 @@ def test_bad_usage_is_a_line_or_two(cli, moved, arguments, cause):
 def test_an_empty_answer_says_why(cli, moved):
     assert "Nothing was known yet" in cli("facts", moved, "--as-of", "2025-01-01").err
     assert "The store has: default" in cli("facts", moved, "--scope", "shop").err
-    assert "Never seen" in cli("why", moved, "zeppelin").err
+    assert "No match was found" in cli("why", moved, "zeppelin").err
 
 
 def test_the_world_command_writes_turns_that_ingest_takes(cli, path):

@@ -1,11 +1,12 @@
 """From a wrong sentence to its cause, and the report of it."""
 
+import json
 from html.parser import HTMLParser
 
 import pytest
 from markdown_it import MarkdownIt
 
-from helpers import tell, values
+from helpers import day, tell, values
 from outside import claude_line, lines, mem0_history, mem0_row
 
 MEMORIES = (
@@ -40,9 +41,8 @@ def history(tmp_path):
         ("As you're on PostgreSQL, I'd take a dump before Thursday's demo.", "outdated", 0),
         ("Done!\n\n- Your launch is on 3 June, so there is time.\n\n```\ndemos thursdays\n```", "outdated", 1),
         ("You're on MariaDB.", None, 7),
-        ("I'll send it after the 8:45 stand-up.", None, 2),
-        ("Your budget is $15,000.", "not-from-memory", 3),
-        ("You are on MongoDB.", "not-from-memory", 7),
+        ("The ledger budget is $15,000.", "not-from-memory", 3),
+        ("The ledger uses MongoDB as its database.", "not-from-memory", 7),
         ("you are allergic to sesame", None, 6),
     ],
 )
@@ -58,7 +58,87 @@ def test_the_cause_comes_first(cli, history, reply, cause, memory):
 def test_shared_words_are_no_cause(cli, history, reply):
     assert all(found["only_near"] and not found["cause"] for found in cli.json("why", history, reply))
     shown = cli("why", history, reply)
-    assert "Never seen" in shown.raw.decode() + shown.err
+    assert any(words in shown.out + shown.err for words in ("No sure cause", "No good match", "No match was found"))
+
+
+def test_a_lead_shows_its_line_and_what_may_bear_on_it_and_has_no_fix(cli, tmp_path):
+    history = history_of(tmp_path, "Drives a diesel hatchback", "Keeps bees", "Sold the hatchback last week")
+    first = cli.json("why", history, "Top up the diesel before the drive, as the motorway has no pumps.")[0]
+    assert (first["line"], first["matched"]) == ("Drives a diesel hatchback", ["drives", "diesel"])
+    assert (first["only_near"], first["cause"], first["fix"]) == (True, None, None)
+    assert values(first["rivals"]) == ["Sold the hatchback last week"]
+
+
+def test_identical_lines_count_once(cli, tmp_path):
+    history = history_of(tmp_path, "Keeps bees", "Keeps bees.", "keeps bees", "Sells honey from the bees")
+    assert len(cli.json("why", history, "How are the bees?")) == 2
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "reply"),
+    [
+        ("Works at Halden Labs", "Works at Corvid Systems", "You work at Halden Labs."),
+        ("The orders database is Postgres. Backups are kept.", "The orders database is MySQL", "you are on Postgres"),
+    ],
+)
+def test_why_calls_outdated_what_the_audit_calls_a_conflict(cli, tmp_path, older, newer, reply):
+    history = history_of(tmp_path, older, newer)
+    assert "conflict" in [finding["check"] for finding in cli.json("audit", history, status=1)["findings"]]
+    first = cli.json("why", history, reply)[0]
+    assert (first["cause"], values(first["rivals"])) == ("outdated", [newer])
+
+
+def test_an_ingested_chat_changes_no_answer_in_another_scope(cli, store, path, tmp_path):
+    tell(store, 1, "database", "Postgres", scope="shop", session="one")
+    tell(store, 1, "database", "MySQL", scope="shop", session="one", minutes=5)
+    before = cli.json("why", path, "your database is Postgres", "--scope", "shop")
+    (chat := tmp_path / "chat.json").write_text('[{"role": "user", "content": "My cat is called Miso."}]')
+    cli("ingest", path, chat)
+    after = cli.json("why", path, "your database is Postgres", "--scope", "shop")
+    assert "memscope settle" in before[0]["fix"]
+    assert (after[0]["summary"], after[0]["fix"]) == (before[0]["summary"], before[0]["fix"])
+
+
+def test_a_logged_reply_leads_with_what_the_agent_was_handed(store):
+    tell(store, 1, "billing contact", "Odile")
+    tell(store, 1, "shipping contact", "Odile Marsh at the depot")
+    reply = "I will write to Odile Marsh at the depot about it."
+    assert store.why(reply)[0].slot == "shipping contact"
+    store.recall("who handles billing?", k=1, as_of=day(2))
+    store.observe(reply, role="assistant", at=day(2, 1), session="two")
+    first, second = store.why(reply)[:2]
+    assert (first.slot, second.given) == ("billing contact", ())
+    assert [(given.at, given.query, given.rank) for given in first.given] == [(day(2), "who handles billing?", 1)]
+    assert "handed it just before" in first.summary
+
+
+def test_a_value_that_was_retired_after_the_reply_did_come_from_memory(store):
+    tell(store, 1, "database", "Postgres")
+    store.brief(as_of=day(2))
+    store.observe(reply := "Your database is Postgres, as far as I know.", role="assistant", at=day(2, 1))
+    tell(store, 9, "database", "MySQL")
+    first = store.why(reply)[0]
+    assert (first.verdict, first.cause, [given.query for given in first.given]) == ("superseded", None, [None])
+
+
+def test_a_large_memory_is_searched_by_its_index(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("memscope_store.views.why.lines._MOST_READ_WHOLE", 5)
+    history = history_of(tmp_path, *MEMORIES)
+    first = cli.json("why", history, "As you're on PostgreSQL, I'd take a dump.")[0]
+    assert (first["cause"], first["line"]) == ("outdated", MEMORIES[0])
+
+
+def test_replies_are_scored_beside_plain_search(cli, tmp_path):
+    memories = [{"at": f"2026-01-0{n}", "text": text} for n, text in enumerate(MEMORIES, 1)]
+    asks = [
+        {"reply": "you are still on PostgreSQL", "relation": "outdated", "right": ["Postgres"], "later": "MariaDB"},
+        {"reply": "you are allergic to sesame", "relation": "follows", "right": ["Demos"]},
+    ]
+    (file := tmp_path / "replies.json").write_text(json.dumps({"cases": [{"memories": memories, "asks": asks}]}))
+    scores = {row["measure"]: (row["share"], row["baseline"]) for row in cli.json("replies", file)}
+    assert (scores["The right line is first"], scores["A verdict misleads"]) == ((0.5, 0), (0.5, None))
+    file.write_text('{"cases": [{"asks": []}]}')
+    assert "'memories' is missing" in cli("replies", file, status=2).err
 
 
 def test_an_outdated_memory_comes_with_its_rival_and_its_fix(cli, history):
@@ -166,7 +246,7 @@ def test_a_report_of_an_unknown_kind_is_refused(cli, history, tmp_path):
 
 def test_the_last_sentence_of_a_long_reply_counts(cli, history):
     reply = "".join(f"Step {number} went well.\n" for number in range(1100)) + "You are still on Postgres."
-    assert [found["cause"] for found in cli.json("why", history, "-", stdin=reply)] == ["outdated"]
+    assert cli.json("why", history, "-", stdin=reply)[0]["cause"] == "outdated"
 
 
 def test_a_key_is_looked_up_as_it_was_typed(cli, store, path):

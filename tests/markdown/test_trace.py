@@ -251,8 +251,8 @@ def test_words_whose_write_failed_stay_refused(cli, session):
 def test_an_order_explains_a_reply_that_keeps_it_and_one_that_breaks_it(cli, shop):
     (shop / "CLAUDE.md").write_text("- Ours\n- Never rebase shared branches: merge them.\n")
     kept = cli.json("why", shop, "You should never rebase the shared branches here.")[0]
-    assert (kept["cause"], kept["summary"].startswith("It is in CLAUDE.md, line 2")) == (None, True)
-    assert cli.json("why", shop, "I rebased the shared branch.")[0]["cause"] == "not-from-memory"
+    assert (kept["cause"], "CLAUDE.md, line 2" in kept["summary"]) == (None, True)
+    assert cli.json("why", shop, "I rebased the shared branch.")[0]["cause"] == "breaks-rule"
 
 
 def test_a_line_past_the_cut_off_is_not_loaded(cli, memory):

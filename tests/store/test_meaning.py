@@ -1,12 +1,14 @@
 """Recall and why by meaning, with an embedder that knows three subjects."""
 
 import json
+import os
+import socket
 import subprocess
 import sys
 
 import pytest
 
-from helpers import day, tell, values
+from helpers import MEMSCOPE, day, tell, values
 from memscope_store import Store
 from memscope_store.base import embedding
 from memscope_store.base.errors import InputError
@@ -30,6 +32,9 @@ def embedded(monkeypatch):
         return np.array([0.6**0.5 * any(word in text.lower() for word in words) for words in SUBJECTS], "float32")
 
     monkeypatch.setattr(embedding, "search_vector", search_vector)
+    monkeypatch.setattr(embedding, "line_vectors", lambda lines: list(map(search_vector, lines)))
+    monkeypatch.setattr(embedding, "prepare_search", lambda *_: None)
+    monkeypatch.delenv("MEMSCOPE_MEANING")
     return texts
 
 
@@ -47,7 +52,7 @@ def kept_texts(store):
 
 def test_it_is_off_by_default_and_then_no_part_of_the_logged_policy(store, embedded):
     tell(store, 1, "cut", "12 percent")
-    assert store.recall(ASKED, passages=True) == store.why(ASKED) == embedded == []
+    assert store.recall(ASKED, passages=True) == store.why(ASKED, meaning=False) == embedded == []
     assert "recall" not in as_data(load_policy())
     assert as_data(load_policy(None, ["recall.meaning=true"]))["recall"] == {"meaning": True}
 
@@ -110,17 +115,38 @@ def test_why_offers_what_is_near_and_gives_it_no_cause(meant):
 
 def test_why_is_unchanged_where_the_words_give_an_answer(meant):
     tell(meant, 3, "commission", "monthly")
-    (found,) = meant.why("The cut is 12 percent.")
+    found, *_ = meant.why("The cut is 12 percent.")
     assert (found.slot, found.only_near) == ("cut", False)
 
 
 def test_the_flag_turns_it_on_for_an_outside_file_and_writes_nothing(cli, tmp_path, embedded):
     memories = [{"id": "1", "memory": "Our cut is 12 percent", "hash": "a", "user_id": "ana"}]
     (file := tmp_path / "mem0.json").write_text(text := json.dumps({"results": memories}))
-    assert cli.json("recall", file, ASKED) == cli.json("why", file, ASKED) == []
+    assert cli.json("recall", file, ASKED) == cli.json("why", file, ASKED, "--no-meaning") == []
     assert values(cli.json("recall", file, ASKED, "--meaning")) == ["Our cut is 12 percent"]
     assert values(cli.json("why", file, ASKED, "--meaning")[0]["facts"]) == ["Our cut is 12 percent"]
+    assert cli.json("why", file, ASKED) == cli.json("why", file, ASKED, "--meaning")
     assert list(tmp_path.iterdir()) == [file] and file.read_text() == text
+
+
+def test_why_embeds_a_bounded_number_of_lines_and_each_once(store, embedded, monkeypatch):
+    monkeypatch.setattr("memscope_store.views.why.ranking.MOST_EMBEDDED", 10)
+    with Store.open(":memory:") as large:
+        for n in range(40):
+            tell(large, 1, f"shelf {n}", "wombat" if n == 3 else f"box {n}")
+        assert large.why("Where is the wombat?")[0].line == "shelf 3: wombat"
+        large.why("Where is the wombat?")
+    assert len(embedded) == len(set(embedded)) <= 11
+
+
+def test_with_no_hub_why_goes_by_words_and_says_so(store, path, tmp_path):
+    tell(store, 1, "clinic", "Larches")
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{held.getsockname()[1]}", "HF_HOME": str(tmp_path / "hub")}
+        env = {**os.environ, **hub, "MEMSCOPE_MEANING": "1", "NO_PROXY": "127.0.0.1"}
+        done = subprocess.run([*MEMSCOPE, "why", path, "clinic"], env=env, capture_output=True, text=True, check=True)
+    assert "Larches" in done.stdout and done.stderr.count("by words alone") == 1
 
 
 def test_without_the_extra_the_error_names_it(path, monkeypatch, tmp_path):

@@ -62,7 +62,7 @@ def test_the_newer_statement_comes_first_along_a_chain(store, path, passages):
         (MIGRATED, True),
         ("Postgres", True),
     ]
-    assert f"then “{AGAIN}” (2026-01-03)" in store.why("ledger store")[0].summary
+    assert f"Later (2026-01-03): “{AGAIN}”" in store.why("ledger store")[0].summary
 
 
 def test_a_fact_replaced_from_another_slot_leads_there(store, path):
@@ -72,7 +72,7 @@ def test_a_fact_replaced_from_another_slot_leads_there(store, path):
     assert [change.line for change in store.mirror(since=day(1, 1))] == [
         f"Updated: ledger store — now “{MIGRATED}”, was Postgres."
     ]
-    assert f"In its place is “{MIGRATED}”" in store.why("Postgres")[0].summary
+    assert f"Now (2026-01-02): “{MIGRATED}”" in store.why("Postgres")[0].summary
 
 
 def test_a_replaced_value_of_many_leads_to_its_own_successor(store, path):

@@ -12,7 +12,7 @@ from rotbench.outside_stores import write_qdrant
 from screen import inspecting
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 45)], ids=["80x24", "160x45"])
-OLD, NEW = "Project Heron uses Postgres", "Project Heron uses MySQL"
+OLD, NEW = "Heron uses Postgres as its database", "Heron uses MySQL as its database"
 # A terminal sends a pasted line break as a carriage return.
 REPLY = "Happy to help!\r\rSince Heron still uses Postgres, run pg_dump first.\rYou are allergic to peanuts."
 
@@ -55,7 +55,7 @@ async def test_from_a_pasted_reply_to_a_check_that_holds_once_fixed(history, cli
         await screen.press("enter")
         await screen.shows("y copy fix")
         await screen.settle()
-        card = screen.pane("#card")
+        card = screen.pane("LeadsPane") + screen.pane("#history")
         assert all(part in card for part in ("Postgres", "MySQL", "2026-01-01", "2026-01-09", "id-old"))
 
         await screen.press("enter")
@@ -95,18 +95,18 @@ async def test_the_check_command_names_the_vectors_that_are_open(history):
 async def test_another_statement_can_be_chosen_and_is_remembered(history):
     async with inspecting(history) as screen:
         await ask(screen, REPLY)
-        assert "peanuts" not in screen.pane("#card")
+        assert "▸2" not in screen.pane("LeadsPane")
         await screen.press("j")
-        assert "peanuts" in screen.pane("#card")
+        assert "▸2 Is allergic to peanuts" in screen.pane("LeadsPane") and "01-02" in screen.pane("#history")
         await screen.press("escape", "a")
         await screen.shows("2 of ")
         await screen.settle()
-        assert "peanuts" in screen.pane("#card")
+        assert "▸2 Is allergic to peanuts" in screen.pane("LeadsPane") and "01-02" in screen.pane("#history")
         await screen.press("a")
         await paste(screen, "Zebras enjoy the accordion.")
         await screen.press("enter")
-        assert "peanuts" not in await screen.shows("was ever seen")
-        assert "was ever seen" in await screen.press("enter", "y", "s", "c", "r")
+        assert "peanuts" not in await screen.shows("No match was found")
+        assert "No match was found" in await screen.press("enter", "y", "s", "c", "r")
 
 
 async def test_a_remembered_answer_shows_nothing_from_after_the_cursor(history):

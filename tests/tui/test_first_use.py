@@ -1,5 +1,6 @@
 """What a newcomer meets first: the help, a picker, lines that moved or went, and quitting in mid-search."""
 
+import re
 import threading
 
 import pytest
@@ -36,13 +37,13 @@ def test_a_missing_file_of_checks_says_how_to_start_one(cli, project):
 
 def test_a_removed_line_is_neither_contradicted_nor_shown_as_what_holds_now(cli, project):
     shown = cli("why", project, SEEDING).out
-    assert f"An earlier line said it: “{SEEDING}”" in flowing(shown)
-    assert "Ben removed this" in flowing(shown)
+    assert f"1 {SEEDING} removed" in flowing(shown)
+    assert re.search(r"Removed on \S+ by Ben", flowing(shown))
     assert "says otherwise" not in shown and "No receipt" not in shown
 
 
 def test_an_edited_line_leads_to_its_wording_today(cli, project):
-    assert "Now CLAUDE.md, line 6 says “We deploy on Fly.io.”" in flowing(
+    assert "now We deploy on Fly.io. 2026-01-09 · CLAUDE.md:6" in flowing(
         cli("why", project, "We deploy on Heroku.").out
     )
 
@@ -57,12 +58,11 @@ def test_a_line_that_stands_is_not_also_called_gone(cli, project):
     assert "In memory" in shown and "Not from memory" not in shown
 
 
-def test_a_moved_line_is_not_placed_in_the_commit_that_wrote_it_elsewhere(cli, project):
+def test_a_moved_line_is_placed_once_and_keeps_the_commit_that_wrote_it(cli, project):
     git(project, "mv", "web/CLAUDE.md", "web/AGENTS.md")
     git(project, "commit", "-m", "Rename", number=44)
     shown = flowing(cli("why", project, "Every cover image needs alt text.").out)
-    assert "added this to web/CLAUDE.md" in shown
-    assert "✓ hash · last seen at web/AGENTS.md:4" in shown
+    assert (shown.count("web/AGENTS.md:4"), shown.count("Added on 2026-01-01 by Ana")) == (1, 1)
 
 
 async def test_a_choice_typed_in_full_is_the_one_picked(store, path):

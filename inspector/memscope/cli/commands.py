@@ -21,7 +21,7 @@ _MODULES = {
     "doors": ("serve", "mcp"),
     "write": ("ingest", "verify"),
     "rot": ("world", "rotbench"),
-    "talk": ("talk",),
+    "talk": ("talk", "replies"),
     "frontier": ("frontier",),
 }
 

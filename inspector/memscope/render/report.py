@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memscope.render import explanations, marks, report_file, safe
+from memscope.render.origins import place_of
 from memscope_store.base.masking import mask
 from memscope_store.model.answers import Event, Explanation, Fact, Receipt
 from memscope_store.views.events import latest_events
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import provenance
 from memscope_store.views.sources import excerpt
+from memscope_store.views.why.answers import MOST_LATER
+from memscope_store.views.why.limits import limits_that_bear
 
 _MOST_EVENTS = 20
 _LONGEST_QUOTE = 1200
@@ -45,13 +47,16 @@ class Incident(NamedTuple):
     caveats: list[str]
 
 
-def write_report(lens: Lens, query: str, found: Explanation, path: Path) -> None:
-    incident = _incident(lens, query, found)
+def write_report(lens: Lens, query: str, found: Explanation | None, path: Path) -> None:
+    nothing = Explanation(
+        lens.scope_name or "all", None, "", explanations.NOTHING_FOUND, (), (), only_near=True, weak=True
+    )
+    incident = _incident(lens, query, found or nothing)
     report_file.save(path, _html(incident) if path.suffix.lower() == ".html" else _markdown(incident))
 
 
 def _incident(lens: Lens, query: str, found: Explanation) -> Incident:
-    facts = [fact for _, fact in explanations.labelled_facts(found)]
+    facts = [*found.facts[:1], *found.rivals[:MOST_LATER]]
     events = _events(lens, found, facts)
     point = found.turning_point
     sides = [side.receipt for side in (point.prior, point.said) if side] if point and not facts else []
@@ -65,7 +70,7 @@ def _incident(lens: Lens, query: str, found: Explanation) -> Incident:
         [_row(event) for event in events],
         receipts,
         safe.block(found.fix or ""),
-        [safe.line(limit) for origin in provenance(lens) for limit in origin.limits],
+        [safe.line(limit) for limit in limits_that_bear(lens, [found])],
     )
 
 
@@ -84,12 +89,12 @@ def _events(lens: Lens, found: Explanation, facts: list[Fact]) -> list[Event]:
 
 
 def _row(event: Event) -> tuple[str, ...]:
-    decision = marks.outcome(event.decision, event.rule) + " (inferred)" * (event.basis == "inferred")
+    decision = marks.outcome(event.decision, event.rule) + (" (inferred)" if event.basis == "inferred" else "")
     return marks.when(event.known_at), decision, safe.line(event.value, 300), safe.line(event.reason, 600)
 
 
 def _receipt(lens: Lens, receipt: Receipt | None, fact: Fact | None = None) -> tuple[str, str]:
-    origin = explanations.origin_of(fact) if fact else ""
+    origin = place_of(fact) if fact else ""
     if not receipt or not (found := excerpt(lens, receipt, 0, _LONGEST_QUOTE)):
         about = [origin, "the file kept no words behind this memory"]
         return safe.line(" · ".join(filter(None, about))), safe.block(str(fact.value) if fact else "")
@@ -97,7 +102,7 @@ def _receipt(lens: Lens, receipt: Receipt | None, fact: Fact | None = None) -> t
         origin,
         f"{marks.when(receipt.at)} · {receipt.role} · source {receipt.source}, bytes {receipt.start}-{receipt.end}",
         "hash checked" if found.intact else "HASH MISMATCH",
-        "link inferred" * (receipt.basis == "inferred"),
+        "link inferred" if receipt.basis == "inferred" else "",
     ]
     return safe.line(" · ".join(filter(None, about))), safe.block(found.quote)
 
@@ -105,12 +110,15 @@ def _receipt(lens: Lens, receipt: Receipt | None, fact: Fact | None = None) -> t
 def _markdown(incident: Incident) -> str:
     rows = [_COLUMNS, ("---",) * len(_COLUMNS), *(tuple(map(_inert, row)) for row in incident.timeline)]
     blocks = [f"# {incident.title}", _inert(incident.about), "## The sentence", _fenced(incident.sentence)]
-    blocks += ["## The cause", _inert(incident.cause)]
-    blocks += ["## Timeline", "\n".join(f"| {' | '.join(row)} |" for row in rows)] * bool(incident.timeline)
-    blocks += ["## Receipts"] * bool(incident.receipts)
-    blocks += [part for about, words in incident.receipts for part in (_inert(about), _fenced(words))]
-    blocks += ["## The fix", _fenced(incident.fix)] * bool(incident.fix)
-    blocks += ["## What this file cannot show", *map(_inert, incident.caveats)] * bool(incident.caveats)
+    blocks += ["## What was found", _inert(incident.cause)]
+    if incident.timeline:
+        blocks += ["## Timeline", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
+    if incident.receipts:
+        blocks += ["## Receipts", *(part for at, words in incident.receipts for part in (_inert(at), _fenced(words)))]
+    if incident.fix:
+        blocks += ["## The fix", _fenced(incident.fix)]
+    if incident.caveats:
+        blocks += ["## What this file cannot show", *map(_inert, incident.caveats)]
     return "\n\n".join(blocks) + "\n"
 
 
@@ -139,12 +147,16 @@ def _html(incident: Incident) -> str:
     table = "\n".join([row(_COLUMNS, "th"), *(row(cells, "td") for cells in incident.timeline)])
     parts = [f"<h1>{escape(incident.title)}</h1>", f'<p class="about">{escape(incident.about)}</p>']
     parts += ["<h2>The sentence</h2>", f"<pre>{escape(incident.sentence)}</pre>"]
-    parts += ["<h2>The cause</h2>", f'<p class="cause">{escape(incident.cause)}</p>']
-    parts += ["<h2>Timeline</h2>", f"<table>{table}</table>"] * bool(incident.timeline)
-    parts += ["<h2>Receipts</h2>"] * bool(incident.receipts)
+    parts += ["<h2>What was found</h2>", f'<p class="cause">{escape(incident.cause)}</p>']
+    if incident.timeline:
+        parts += ["<h2>Timeline</h2>", f"<table>{table}</table>"]
+    if incident.receipts:
+        parts.append("<h2>Receipts</h2>")
     parts += [f'<p class="about">{escape(about)}</p><pre>{escape(words)}</pre>' for about, words in incident.receipts]
-    parts += ["<h2>The fix</h2>", f"<pre>{escape(incident.fix)}</pre>"] * bool(incident.fix)
-    parts += ["<h2>What this file cannot show</h2>"] * bool(incident.caveats)
+    if incident.fix:
+        parts += ["<h2>The fix</h2>", f"<pre>{escape(incident.fix)}</pre>"]
+    if incident.caveats:
+        parts.append("<h2>What this file cannot show</h2>")
     parts += [f'<p class="about">{escape(caveat)}</p>' for caveat in incident.caveats]
     body = "\n".join(parts)
     return f"""<!doctype html>

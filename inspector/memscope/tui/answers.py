@@ -1,22 +1,21 @@
 """One question put to `why`, with everything that the screen needs to show its answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from memscope.render import marks
-from memscope.render.explanations import card
+from memscope.render import explanations, marks
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Explanation
-from memscope_store.views.events import receipt_event
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import tip
+from memscope_store.views.overview import scope_names, tip
 from memscope_store.views.why import why
+from memscope_store.views.why.meaning import Meaning
 
-_EVENTS, _RIVALS = 8, 3
+_EVENTS = 8
 
 
 class Question(NamedTuple):
@@ -32,8 +31,8 @@ class Question(NamedTuple):
 class Answers:
     question: Question
     explanations: tuple[Explanation, ...]
-    cards: tuple[RenderableType, ...]
-    timelines: tuple[RenderableType, ...]
+    histories: tuple[RenderableType, ...]
+    spans_scopes: bool
 
 
 @dataclass
@@ -43,29 +42,34 @@ class Inquiry:
     draft: str = ""
     answers: Answers | None = None
     selected: int = 0
+    # What the model's preparation had to say, and the screen has not shown yet.
+    notices: list[str] = field(default_factory=list)
+    meaning: Meaning = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.meaning = Meaning(self.notices.append)
 
 
-def answer(lens: Lens, reply: str, palette: Palette, known: Answers | None) -> Answers:
+def answer(lens: Lens, reply: str, palette: Palette, inquiry: Inquiry) -> Answers:
     question = Question(reply, lens.as_of, lens.scope_name, tip(lens), palette)
-    if known and known.question == question:
-        return known
-    found = tuple(why(lens, reply))
-    cards = tuple(card(lens, explanation, palette) for explanation in found)
-    return Answers(question, found, cards, tuple(_timeline(lens, explanation, palette) for explanation in found))
+    if inquiry.answers and inquiry.answers.question == question:
+        return inquiry.answers
+    found = tuple(why(lens, reply, embed=inquiry.meaning.embed(lens)))
+    spans_scopes = lens.scope_name is None and len(scope_names(lens, 2)) > 1
+    return Answers(question, found, tuple(_history(lens, each, palette) for each in found), spans_scopes)
 
 
-def _timeline(lens: Lens, found: Explanation, palette: Palette) -> Table:
-    """The slot's last decisions and its rivals' arrivals, the oldest first."""
-    arrivals = [receipt_event(lens, rival.slot_id, rival.id) for rival in found.rivals[:_RIVALS]]
-    events = {event.seq: event for event in (*found.events[-_EVENTS:], *arrivals, found.turning_point) if event}
-    grid = Table.grid(padding=(0, 2))
-    for no_wrap in (True, True, False):
-        grid.add_column(no_wrap=no_wrap, overflow="fold")
-    for event in sorted(events.values(), key=lambda event: (event.known_at, event.seq)):
-        turning = bool(found.cause) and event == found.turning_point
-        grid.add_row(
-            Text(marks.when(event.known_at, "%Y-%m-%d"), palette.muted),
-            marks.decision(marks.outcome(event.decision, event.rule), palette),
-            Text.assemble(marks.event_value(event, 120), ("  ◂ turning point" * turning, palette.superseded)),
-        )
-    return grid
+def _history(lens: Lens, found: Explanation, palette: Palette) -> RenderableType:
+    blocks = [*explanations.story(found, palette), *explanations.testimony(lens, found, palette)]
+    told = {fact.id for fact in (*found.facts[:1], *found.rivals)}
+    if others := [event for event in found.events if event.fact not in told and event != found.turning_point]:
+        grid = Table.grid(padding=(0, 2))
+        for no_wrap in (True, True, False):
+            grid.add_column(no_wrap=no_wrap, overflow="fold")
+        # A wording that came and went is listed once, as it ended.
+        for event in list({event.fact or -event.seq: event for event in others}.values())[-_EVENTS:]:
+            when = Text(marks.when(event.known_at, "%Y-%m-%d"), palette.muted)
+            decision = marks.decision(marks.outcome(event.decision, event.rule), palette)
+            grid.add_row(when, decision, Text(marks.event_value(event, 120)))
+        blocks.append(Group(Text("Also in its timeline", palette.muted), grid))
+    return Group(*(part for block in blocks for part in (block, Text())))

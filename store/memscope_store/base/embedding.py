@@ -1,14 +1,17 @@
-"""Sentence vectors for topics and recall, from all-MiniLM-L6-v2 in ONNX. The `embed` extra loads on first use."""
+"""Sentence vectors for topics, recall and `why`, from all-MiniLM-L6-v2 in ONNX. It loads on first use."""
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from memscope_store.base.errors import InputError, StoreError
+from memscope_store.base.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -20,6 +23,9 @@ _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
 _QUANTISED = "onnx/model_quantized.onnx"
 # The length that the model was tuned for. No token is longer than 100 characters.
 _MOST_TOKENS = 256
+# A long line's sentences are read by themselves as well.
+_LINE_TOKENS = 64
+_MOST_THREADS, _HUB_SECONDS = 4, 3.0
 
 # A model's vectors all lean one way. The mean of these, which share no subject, stands for that lean.
 _EVERYDAY = """\
@@ -55,6 +61,27 @@ def search_vector(text: str) -> "NDArray[Any]":
     return vector
 
 
+def prepare_search(say: Callable[[str], object], progress: Progress) -> None:
+    """Load the quantised model. If it has to be downloaded first, say so."""
+    if not (folder := os.environ.get(FOLDER_VARIABLE)):
+        _need_the_extra()
+        if not all(map(_cached, (_TOKENIZER, _QUANTISED))):
+            _reach_the_hub()
+            say(f"Downloading {REPOSITORY} (23 MB) once, to search by meaning. Nothing of yours is sent.")
+            _from_hub(_QUANTISED, progress)
+    _model(folder, _QUANTISED)
+
+
+def line_vectors(texts: Sequence[str]) -> "list[NDArray[Any]]":
+    """Unit vectors from the quantised model, on several cores.
+
+    A batch in one call is no quicker than this, and its quantisation would make a text's vector depend on the others.
+    """
+    model = _model(os.environ.get(FOLDER_VARIABLE), _QUANTISED)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return list(pool.map(lambda text: model.vectors([text], _LINE_TOKENS)[0].astype("float32"), texts))
+
+
 def uncentred(texts: Sequence[str]) -> "NDArray[Any]":
     return _model(os.environ.get(FOLDER_VARIABLE)).vectors(texts)
 
@@ -88,13 +115,13 @@ class _Model:
         mean: NDArray[Any] = self.vectors(_EVERYDAY.replace("\n", "|").split("|")).mean(axis=0)
         return mean
 
-    def vectors(self, texts: Sequence[str]) -> "NDArray[Any]":
+    def vectors(self, texts: Sequence[str], most_tokens: int = _MOST_TOKENS) -> "NDArray[Any]":
         import numpy as np
 
         pooled = []
         for text in texts:
-            tokens = list(self._tokenizer.encode(text[: _MOST_TOKENS * 100].encode(errors="replace").decode()).ids)
-            ids = np.array([tokens[:-1][: _MOST_TOKENS - 1] + tokens[-1:]], dtype=np.int64)
+            tokens = list(self._tokenizer.encode(text[: most_tokens * 100].encode(errors="replace").decode()).ids)
+            ids = np.array([tokens[:-1][: most_tokens - 1] + tokens[-1:]], dtype=np.int64)
             feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             wanted = {each.name: feed[each.name] for each in self._session.get_inputs()}
             pooled.append(self._session.run(None, wanted)[0][0].mean(axis=0))
@@ -103,10 +130,7 @@ class _Model:
 
 @lru_cache(maxsize=2)
 def _model(folder: str | None, name: str = _WEIGHTS) -> _Model:
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError(
-            'turning text into a vector needs the embed extra. In a clone of memscope: pip install ".[embed]"'
-        )
+    _need_the_extra()
     tokenizer, weights = _in_folder(Path(folder).expanduser(), name) if folder else map(_from_hub, (_TOKENIZER, name))
     try:
         return _Model(tokenizer, weights)
@@ -122,15 +146,52 @@ def _in_folder(folder: Path, name: str) -> tuple[Path, Path]:
     return folder / _TOKENIZER, weights
 
 
-def _from_hub(name: str) -> Path:
+def _need_the_extra() -> None:
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+        raise InputError('meaning needs the embed extra. In a clone of memscope: pip install ".[embed]"')
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
-    # A copy in the cache is used as it is: stored vectors stay comparable, and nothing needs the network.
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
-        return Path(cached)
+
+def _cached(name: str) -> Path | None:
+    """A copy in the cache is used as it is: stored vectors stay comparable, and nothing needs the network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    return Path(cached) if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str) else None
+
+
+def _reach_the_hub() -> None:
+    """A download would try again and again, for half a minute."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    with _downloading():
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, _TOKENIZER), token=False, timeout=_HUB_SECONDS)
+
+
+def _from_hub(name: str, progress: Progress = unwatched) -> Path:
+    if cached := _cached(name):
+        return cached
+    from huggingface_hub import hf_hub_download
+    from tqdm import tqdm  # type: ignore[import-untyped, unused-ignore]
+
+    class Bar(tqdm):  # type: ignore[misc, unused-ignore]
+        """Reports to `progress`, and draws nothing: a screen may own the terminal."""
+
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**{**settings, "disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress("Downloading the model", int(self.n), self.total and int(self.total))
+
+    with _downloading():
+        return Path(hf_hub_download(REPOSITORY, name, token=False, tqdm_class=Bar))
+
+
+@contextmanager
+def _downloading() -> Iterator[None]:
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        yield
     except Exception as error:  # Which errors come depends on the hub's HTTP library.
         raise StoreError(
             f"{REPOSITORY} could not be downloaded ({_first_line(error)}); "

@@ -84,7 +84,7 @@ def server(store: Store, scope: str) -> MCPServer[Any]:
             found = within_scope(store.why(query, scope=scope))
         return {
             "explanations": [
-                _fields(explanation, "slot", "verdict", "cause", "summary")
+                _fields(explanation, "slot", "verdict", "cause", "summary", "only_near")
                 | {"decisions": [_decision(event) for event in explanation.events[-_MOST_DECISIONS:]]}
                 for explanation in found
             ]

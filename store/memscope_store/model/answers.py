@@ -139,6 +139,17 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
+class Handout:
+    """One recorded time that an agent was handed a line. What does not apply is None."""
+
+    at: datetime
+    query: str | None
+    # From 1.
+    rank: int | None
+    session: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Explanation:
     scope: str
     slot: str | None
@@ -146,9 +157,9 @@ class Explanation:
     summary: str
     facts: tuple[Fact, ...]
     events: tuple[Event, ...]
-    # The live facts that contradict the first fact or may outdate it, the latest first.
+    # The live facts that contradict the first fact or may outdate it. Of a lead, later ones that may bear on it.
     rivals: tuple[Fact, ...] = ()
-    # "outdated", "not-from-memory", "tool" or "not-loaded"; None if nothing is known to be wrong.
+    # "outdated", "not-from-memory", "tool", "not-loaded" or "breaks-rule"; None if nothing is known to be wrong.
     cause: str | None = None
     # The part of the query that this explains.
     statement: str = ""
@@ -156,8 +167,18 @@ class Explanation:
     turning_point: Event | None = None
     # What to do about it, in the terms of the program that owns the memory.
     fix: str | None = None
-    # Nothing stored says or opposes the statement, and these facts only share its words.
+    # It is a lead, and no verdict.
     only_near: bool = False
+    # Not even a good match: only the nearest.
+    weak: bool = False
+    # The memory, field or sentence that was found, and those of its words that the query has.
+    line: str = ""
+    matched: tuple[str, ...] = ()
+    # What a verdict rests on; and when and why the line came and went.
+    ground: str = ""
+    history: tuple[str, ...] = ()
+    # The latest first.
+    given: tuple[Handout, ...] = ()
 
 
 def plain(value: Any) -> Any:

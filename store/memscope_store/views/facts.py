@@ -21,21 +21,21 @@ _LAST_USE = "(SELECT max(known_at) FROM uses u WHERE u.slot = v.slot AND u.fact 
 _FIELDS = f"s.id, s.scope, s.name, s.variant, iif(v.known_to > :until, '{CURRENT}', v.ending), {_LAST_USE}, {_COLUMNS}"
 _FACTS = f"SELECT {_FIELDS} FROM slots s CROSS JOIN versions v ON v.slot = s.id"
 # The last version of a fact that was known: the one that holds, or the one that it ended with.
-_LAST = """
+LAST_VERSION = """
 v.known_from <= :until AND (v.known_to > :until OR v.ending IS NOT NULL AND NOT EXISTS (
     SELECT 1 FROM versions w
     WHERE w.slot = v.slot AND w.fact = v.fact AND w.from_seq > v.from_seq AND w.known_from <= :until))
 """
 # When the last of the `most` latest retired facts ended, so that a long history is not sorted whole.
 _CUT_OFF = f"""
-SELECT known_to FROM versions v WHERE slot = :slot AND known_to <= :until AND {_LAST}
+SELECT known_to FROM versions v WHERE slot = :slot AND known_to <= :until AND {LAST_VERSION}
 ORDER BY known_to DESC LIMIT 1 OFFSET :most
 """
 
 
 def list_facts(lens: Lens, *, retired: bool = False, slot: str | None = None, receipts: bool = True) -> Iterator[Fact]:
     """By scope and slot. Within a slot, current facts come first, and the later before the earlier."""
-    where = f"{lens.in_scope('s')} AND {_LAST if retired else HOLDS}"
+    where = f"{lens.in_scope('s')} AND {LAST_VERSION if retired else HOLDS}"
     if slot is not None:
         where += " AND s.key = :key"
     order = "s.scope, s.key, s.id, v.known_to > :until DESC, v.confirmed_at DESC, v.observation DESC"
@@ -46,7 +46,7 @@ def list_facts(lens: Lens, *, retired: bool = False, slot: str | None = None, re
 def slot_facts(lens: Lens, slot: int, *, retired: bool = False, most: int = -1, receipts: bool = True) -> list[Fact]:
     # Every current version must sort alike, whatever happens to it after the cursor.
     order = "min(v.known_to, :until + 1) DESC, v.confirmed_at DESC, v.observation DESC"
-    where = _LAST if retired else HOLDS
+    where = LAST_VERSION if retired else HOLDS
     if retired and most > 0:
         where += f" AND v.known_to >= coalesce(({_CUT_OFF}), 0)"
     sql = f"{_FACTS} WHERE s.id = :slot AND {where} ORDER BY {order} LIMIT :most"
@@ -153,6 +153,6 @@ def lifetimes(lens: Lens, slot: int, most: int) -> list[Lifetime]:
            iif(v.known_to > :until, NULL, v.known_to), iif(v.known_to > :until, '{CURRENT}', v.ending)
     FROM versions v WHERE v.slot = :slot AND v.fact IN (
         SELECT DISTINCT fact FROM versions WHERE slot = :slot AND known_from <= :until ORDER BY fact DESC LIMIT :most)
-    AND {_LAST} ORDER BY v.fact
+    AND {LAST_VERSION} ORDER BY v.fact
     """
     return list(map(Lifetime._make, lens.rows(sql, slot=slot, most=most)))

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from memscope_store.base import times
 from memscope_store.log.rows import unpack
-from memscope_store.model.answers import Fact
+from memscope_store.model.answers import Fact, Handout
 from memscope_store.model.phrases import short
 from memscope_store.views.lens import Lens
 
-_RECENT_RECALLS = 200
+_RECENT_RECALLS, _MOST_HANDOUTS = 200, 20
+_JUST_BEFORE = times.DAY // 48
 
 
 class Given(NamedTuple):
@@ -32,6 +33,54 @@ def briefed_scope(lens: Lens) -> str | None:
         if scope := lens.scalar(f"SELECT scope FROM ({recent}) WHERE scope {briefs} LIMIT 1"):
             return lens.name_of(scope)
     return None
+
+
+def times_given(lens: Lens, fact: Fact) -> tuple[Handout, ...]:
+    """The latest first."""
+    recalls = """
+    SELECT e.seq, e.known_at, e.evidence FROM uses u CROSS JOIN events e ON e.seq = u.seq
+    WHERE u.slot = :slot AND u.fact = :fact AND u.known_at <= :until ORDER BY u.known_at DESC, u.seq DESC LIMIT :most
+    """
+    rows = lens.rows(recalls, slot=fact.slot_id, fact=fact.id, most=_MOST_HANDOUTS)
+    inputs = {seq: Given(seq, at, unpack(evidence)) for seq, at, evidence in rows}
+    inputs |= {brief.seq: brief for brief in _latest(lens, "brief", _RECENT_RECALLS)}
+    return tuple(
+        Handout(times.to_datetime(at), evidence.get("query"), _rank(evidence, fact.id), evidence.get("session"))
+        for _, at, evidence in sorted(inputs.values(), reverse=True)
+        if fact.id in evidence.get("facts", ())
+    )[:_MOST_HANDOUTS]
+
+
+def _rank(evidence: dict[str, Any], fact: int) -> int | None:
+    """Passages stand between facts, and earlier releases did not record where."""
+    place: int = evidence["facts"].index(fact)
+    if "ranks" in evidence:
+        return int(evidence["ranks"][place])
+    return None if "passages" in evidence else place + 1
+
+
+def handed_before(lens: Lens, reply: int) -> tuple[int, tuple[int, ...], tuple[int, ...]]:
+    """When an assistant's turn was said; the facts recalled since its turn before that; and those of its last brief."""
+    sql = """
+    SELECT s.known_at, (SELECT min(seq) FROM events WHERE scope = s.scope AND known_at = s.known_at AND +source = s.id)
+    FROM sources s WHERE s.id = :source
+    """
+    at, seq = lens.rows(sql, source=reply).fetchone()
+    then = Lens(lens.connection, at, lens.scope_name)
+    earlier = f"""
+    SELECT e.seq FROM (SELECT * FROM events WHERE scope = :scope AND known_at <= :until
+                       ORDER BY known_at DESC, seq DESC LIMIT {_RECENT_RECALLS}) e
+    CROSS JOIN sources s ON s.id = e.source WHERE e.seq < :seq AND s.role = 'assistant'
+    AND s.session IS (SELECT session FROM sources WHERE id = :source) ORDER BY e.seq DESC LIMIT 1
+    """
+    after = then.scalar(earlier, seq=seq, source=reply) or 0
+    recalls = [each for each in _latest(then, "recall", _MOST_HANDOUTS) if after < each.seq < seq]
+    briefs = [each for each in _latest(then, "brief", _MOST_HANDOUTS) if each.seq < seq][:1]
+
+    def facts(inputs: list[Given], within: int) -> tuple[int, ...]:
+        return tuple(fact for each in inputs if at - each.known_at <= within for fact in each.evidence.get("facts", ()))
+
+    return at, facts(recalls, _JUST_BEFORE), facts(briefs, times.DAY)
 
 
 def passed_over(lens: Lens, fact: Fact) -> list[str]:

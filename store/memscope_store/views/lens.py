@@ -37,6 +37,8 @@ class Kept:
     by_meaning: bool = False
     # By scope. See views/search/vectors.py, which is not imported until it is wanted.
     vectors: dict[int, Any] = field(default_factory=dict)
+    # By the hash of each text that `why` has read for its meaning.
+    line_vectors: dict[int, Any] = field(default_factory=dict)
     # Each scope, with or without passages, that has been made ready for a recorded recall.
     prepared: set[tuple[str | None, bool]] = field(default_factory=set)
     # See views/ages.py. Whoever wants them puts them here.
@@ -49,6 +51,7 @@ class Kept:
     def drop(self) -> None:
         self.ages = self.filtered = None
         self.vectors.clear()
+        self.line_vectors.clear()
         self.prepared.clear()
 
 

@@ -40,6 +40,11 @@ def origin_of(lens: Lens, variant: str, scope: int, name: str, held: Held) -> Or
     return Origin(program, own_id, *where, address=tuple(noted.get("address", ())))
 
 
+def looks_at_talk(lens: Lens) -> bool:
+    """Whether this is a transcript that is only being looked at, so that no memory holds what the rules decided."""
+    return _conversation(lens) is not None
+
+
 def store_path(lens: Lens) -> str | None:
     """None where another kind of file was read into memory."""
     return lens.connection.execute("PRAGMA database_list").fetchone()[2] or None

@@ -1,5 +1,6 @@
 """Paste what the agent said, and read why it said so."""
 
+import asyncio
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -11,6 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from memscope.render import safe
+from memscope.render.explanations import NOTHING_FOUND
 from memscope.tui.answers import Inquiry, answer
 from memscope.tui.loader import Loader
 from memscope.tui.screens.fix import FixDialog
@@ -18,20 +20,19 @@ from memscope.tui.screens.saving import Saver
 from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.bars import KeyHints
-from memscope.tui.widgets.reply import ReplyBox, ReplyPane, StatementList, pasted
+from memscope.tui.widgets.leads import LeadsPane
+from memscope.tui.widgets.reply import ReplyBox, ReplyPane, pasted
 from memscope.tui.widgets.text_pane import TextPane
-from memscope.tui.window import listed, window
 from memscope_store.base.errors import MemscopeError
 from memscope_store.checks import check_for
 from memscope_store.model.answers import Explanation
+from memscope_store.views.why.meaning import BY_WORDS
 
 _PROMISE = (
-    "memscope splits the reply into its statements and finds the memory behind each: who said it and when, "
-    "what speaks against it, and how to fix it. Asking changes nothing."
+    "memscope finds the lines of memory behind a reply or a command: where each stands, when it came and went, "
+    "and what may have outdated it. Asking changes nothing."
 )
 _FIRST_SEARCH = " The first search indexes every word, which takes a while in a large file."
-_NEVER_SEEN = "Nothing like this was ever seen here."
-_ELSEWHERE = "It may have come from the model itself, from its prompt, or from another store."
 
 
 class Sequel(NamedTuple):
@@ -64,32 +65,23 @@ class AskScreen(Screen[Sequel | None]):
     #typing > * { width: 100; max-width: 100%; }
     AskScreen ReplyBox.pane { height: 1fr; max-height: 20; padding: 0 1; background: $background; }
     AskScreen ReplyBox.pane:focus { border: round $primary; }
-    #answering { layout: grid; grid-size: 1; grid-rows: 1fr auto; }
+    #answering { layout: grid; grid-size: 1; grid-rows: 1fr 6; }
     .-narrow.-short #answering ReplyPane { display: none; }
-    #answering StatementList { height: auto; }
-    .-narrow.-tall #answering { grid-rows: 6 1fr auto; }
-    .-wide #answering { grid-size: 2; grid-columns: 2fr 3fr; grid-rows: 1fr auto; }
-    .-wide #answering #card { row-span: 2; padding: 1 2; }
-    .-wide #answering ReplyPane { padding: 1 2; }
-    #course { display: none; }
-    .-wide.-tall #answering { grid-rows: 3fr 2fr; }
-    .-wide.-tall #answering #card { row-span: 1; }
-    .-wide.-tall #answering #course { display: block; padding: 1 2; }
-    .-wide.-tall #answering StatementList { height: 1fr; padding: 1 1; }
-    .-wide #answering.-single ReplyPane { row-span: 2; }
-    #answering.-single StatementList { display: none; }
+    .-narrow.-tall #answering { grid-rows: 1fr 5 10; }
+    .-wide #answering { grid-size: 2; grid-columns: 2fr 1fr; grid-rows: 1fr 2fr; }
+    .-wide #answering LeadsPane { row-span: 2; }
+    .-wide.-tall #answering > * { padding: 1 2; }
     #answering ReplyPane { scrollbar-size-vertical: 0; }
     """
 
     def __init__(self, loader: Loader, cursor: Cursor, inquiry: Inquiry) -> None:
         super().__init__()
         self._loader, self._cursor, self._inquiry = loader, cursor, inquiry
-        self._box, self._reply, self._statements = ReplyBox(), ReplyPane(), StatementList("Answers")
-        self._card, self._outcome, self._hints = TextPane("Why"), Static(id="outcome"), KeyHints()
-        self._timeline = TextPane("How it came about")
-        self._card.id, self._timeline.id = "card", "course"
+        self._box, self._reply, self._leads, self._history = ReplyBox(), ReplyPane(), LeadsPane(), TextPane("History")
+        self._outcome, self._hints = Static(id="outcome"), KeyHints()
+        self._history.id = "history"
         self._typing = Container(self._box, Static(Text(_PROMISE), id="promise"), id="typing")
-        self._answering = Container(self._reply, self._card, self._statements, self._timeline, id="answering")
+        self._answering = Container(self._leads, self._reply, self._history, id="answering")
         # The remembered answers are shown only once they are known to hold at this cursor.
         self._answered = False
 
@@ -106,7 +98,9 @@ class AskScreen(Screen[Sequel | None]):
     @property
     def selected(self) -> Explanation | None:
         answers = self._inquiry.answers
-        return answers.explanations[self._inquiry.selected] if self._answered and answers and answers.cards else None
+        if self._answered and answers and answers.explanations:
+            return answers.explanations[self._inquiry.selected]
+        return None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("page", "edit", "go") or not self._typing.display
@@ -121,6 +115,12 @@ class AskScreen(Screen[Sequel | None]):
 
     def on_reply_box_submitted(self, event: ReplyBox.Submitted) -> None:
         self._ask(event.reply)
+
+    def on_leads_pane_stepped(self, event: LeadsPane.Stepped) -> None:
+        if self._answered and (answers := self._inquiry.answers) and answers.explanations:
+            self._inquiry.selected = min(max(self._inquiry.selected + event.by, 0), len(answers.explanations) - 1)
+            self._say("")
+            self._show()
 
     def on_outdated(self) -> None:
         if self._answered:
@@ -139,7 +139,7 @@ class AskScreen(Screen[Sequel | None]):
         self._edit(self._inquiry.draft)
 
     def action_page(self, pages: int) -> None:
-        self._card.scroll_relative(y=pages * (self._card.size.height - 1), animate=False)
+        self._history.scroll_relative(y=pages * (self._history.size.height - 1), animate=False)
 
     def action_go(self) -> None:
         if (found := self.selected) and (found.turning_point or found.events) and self.is_active:
@@ -188,62 +188,60 @@ class AskScreen(Screen[Sequel | None]):
     def _ask(self, reply: str) -> None:
         self._inquiry.draft = reply
         self._typing.display, self._answering.display = False, True
-        self._answering.add_class("-single")
         self._reply.mark(reply, "", palette_of(self))
         may_index = not (self._loader.opened.is_native or self._inquiry.answers)
-        self._card.write(None, Text("Looking…" + _FIRST_SEARCH * may_index, palette_of(self).muted))
-        self._timeline.write(None)
-        self.set_focus(self._card)
+        self._tell(f"Looking…{_FIRST_SEARCH if may_index else ''}")
+        self._history.write(None)
+        self.set_focus(self._leads)
         self._hints.show("a ask anew", "esc back")
         self._look_up(reply)
 
+    def _tell(self, words: str, colour: str = "") -> None:
+        self._leads.write(None, Text(safe.line(words), colour or palette_of(self).muted))
+        self._leads.border_subtitle = None
+
     @work(group="ask", exclusive=True)
     async def _look_up(self, reply: str) -> None:
-        inquiry, palette = self._inquiry, palette_of(self)
-        known = inquiry.answers
+        inquiry, palette, loop = self._inquiry, palette_of(self), asyncio.get_running_loop()
+
+        def downloading(_: str, done: int, total: int | None) -> None:
+            loop.call_soon_threadsafe(self._tell, f"{' '.join(inquiry.notices)} {done / (total or done or 1):.0%}")
+
         try:
-            found = await self._loader.ask(self._cursor, lambda lens: answer(lens, reply, palette, known))
+            await asyncio.to_thread(inquiry.meaning.prepare, downloading)
+            found = await self._loader.ask(self._cursor, lambda lens: answer(lens, reply, palette, inquiry))
         except MemscopeError as error:
-            self._card.write(None, Text(safe.line(str(error)), palette.gated))
+            self._tell(str(error), palette.gated)
             return
-        inquiry.answers, inquiry.selected, self._answered = found, inquiry.selected if found is known else 0, True
-        self._statements.count = len(found.cards)
-        if len(found.cards) > 1:
-            self._answering.remove_class("-single")
-            self._statements.refresh(layout=True)
-            self.set_focus(self._statements)
-        self._statements.jump((0, inquiry.selected))
+        inquiry.selected = inquiry.selected if found is inquiry.answers else 0
+        inquiry.answers, self._answered = found, True
+        self._say(" ".join(notice for notice in inquiry.notices if notice.startswith(BY_WORDS)))
+        inquiry.notices.clear()
         self._show()
-        self.call_after_refresh(self.on_outdated)
 
     def _show(self) -> None:
         if not (answers := self._inquiry.answers):
             return
-        rows, palette = window(listed(answers.explanations), self._statements.take_place()), palette_of(self)
-        position, found = rows.selected or (0, None)
-        if position != self._inquiry.selected:
-            self._say("")
-        self._inquiry.selected = position
-        self._statements.show(rows)
-        self._statements.caption("Answers", f"{position + 1} of {len(answers.cards)}", "j k choose")
+        found, position, palette = self.selected, self._inquiry.selected, palette_of(self)
         self._reply.mark(answers.question.reply, found.statement if found else "", palette)
-        self._card.write((answers.question, position), answers.cards[position] if found else self._never_seen())
-        self._timeline.write((answers.question, position), answers.timelines[position] if found else "")
-        overflows = self._card.virtual_size.height > self._card.size.height
-        self._card.border_subtitle = Text("pgdn pgup scroll" * overflows)
+        if found:
+            self._leads.show(answers.explanations, position, palette, scopes=answers.spans_scopes)
+        elif self._cursor.as_of is None:
+            self._tell(NOTHING_FOUND)
+        else:
+            self._tell(
+                f"{NOTHING_FOUND} Only what was known on this day was searched: esc, then end, takes in the rest."
+            )
+        self._history.write((answers.question, position), answers.histories[position] if found else "")
+        overflows = self._history.virtual_size.height > self._history.size.height
+        self._history.border_subtitle = Text("pgdn pgup scroll" if overflows else "")
         self._hints.show(*self._offered(found), "a ask anew", "esc back")
 
     def _offered(self, found: Explanation | None) -> list[str]:
         if not found or not found.events:
             return []
-        repair = ["r repair"] if self._loader.opened.is_native else []
-        fix, check = ["y copy fix"] * bool(found.fix), ["c check"] * bool(check_for(found))
-        return ["enter go to it", *fix, "s report", *check, *repair]
-
-    def _never_seen(self) -> Text:
-        later = " Only what was known on this day was searched: esc, then end, takes in the whole log."
-        advice = _ELSEWHERE + later * (self._cursor.as_of is not None)
-        return Text.assemble((_NEVER_SEEN, "bold"), "\n\n", (advice, palette_of(self).muted))
+        keys = {"enter go to it": True, "y copy fix": found.fix, "s report": True, "c check": check_for(found)}
+        return [key for key, applies in {**keys, "r repair": self._loader.opened.is_native}.items() if applies]
 
     def _heading(self) -> Text:
         cursor, palette = self._cursor, palette_of(self)

@@ -44,7 +44,9 @@ class AskingScreen(RepairingScreen):
         self.pause()
         # From where an answer led, asking is coming back. From any other day, it is asking about that day.
         self._end_excursion(come_back=bool(self._excursion and self._excursion[1].as_of == self.cursor.as_of))
-        self._inquiry = Inquiry(draft) if draft else self._inquiry or Inquiry(self._notice.suggested_sentence)
+        self._inquiry = self._inquiry or Inquiry(self._notice.suggested_sentence)
+        if draft:
+            self._inquiry.draft, self._inquiry.answers = draft, None
         self._asking = AskScreen(self.loader, self.cursor, self._inquiry)
         self.app.push_screen(self._asking, self._answer_left)
 

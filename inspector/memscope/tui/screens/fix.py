@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from memscope.render import marks, patches, safe
-from memscope.render.explanations import origin_of
+from memscope.render.origins import origin_of
 from memscope.tui.screens.dialogs import Dialog
 from memscope.tui.themes import palette_of
 from memscope_store.model.answers import Fact

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 
 from memscope.render import conflicts, receipts, safe
-from memscope.render.explanations import origin_of
+from memscope.render.origins import origin_of
 from memscope.render.palette import Palette
 from memscope.tui.header_counts import CensusTaker, HeaderCounts
 from memscope.tui.loader import Loader

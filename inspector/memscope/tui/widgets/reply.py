@@ -1,4 +1,4 @@
-"""The agent's reply: a box to paste it into, the same words with one statement marked, and its statements."""
+"""The agent's reply: a box to paste it into, and the same words with one statement marked."""
 
 import re
 from dataclasses import dataclass
@@ -7,16 +7,12 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
 from textual.message import Message
 from textual.widgets import TextArea
 
-from memscope.render import marks, safe
-from memscope.render.explanations import headline
+from memscope.render import safe
 from memscope.render.palette import Palette
-from memscope.tui.widgets.row_list import ShortList
 from memscope.tui.widgets.text_pane import TextPane
-from memscope_store.model.answers import Explanation
 
 _TITLE = "The agent said"
 _MOST_SHOWN = 4000
@@ -39,12 +35,12 @@ class ReplyBox(TextArea):
         super().__init__(placeholder=hint, highlight_cursor_line=False, classes="pane")
         self.border_title, self.cursor_blink = Text(_TITLE), False
 
-    async def _on_paste(self, event: events.Paste) -> None:
+    async def on_paste(self, event: events.Paste) -> None:
         # TextArea's own handler runs after this one, and inserts the text.
         event.text = pasted(event.text)
         event.stop()
 
-    async def _on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         # A priority binding would overtake letters that are still queued, and submit part of the reply.
         if event.key == "enter":
             event.prevent_default().stop()
@@ -65,27 +61,10 @@ class ReplyPane(TextPane, can_focus=False):
         start, end = found.span() if found else (0, 0)
         before, marked, after = reply[:start], reply[start:end], reply[end:]
         if len(before) > _MOST_SHOWN or self._rows(before + marked[:_MOST_SHOWN]) > self.size.height:
-            before = "… " * bool(before)
+            before = "… " if before else ""
         rest = palette.muted if found else ""
         text = Text.assemble((safe.block(before), rest), (safe.block(marked), palette.span), (safe.block(after), rest))
         self.write((reply, statement), text if len(text) <= 2 * _MOST_SHOWN else text[: 2 * _MOST_SHOWN] + "…")
 
     def _rows(self, words: str) -> int:
         return len(Text(words).wrap(self.app.console, max(self.size.width - 1, 10)))
-
-
-class StatementList(ShortList[Explanation]):
-    count = 0
-
-    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return min(self.count, max(viewport.height // 8, 1))
-
-    def draw_item(self, item: Explanation, width: int, palette: Palette) -> Text:
-        colour = palette.superseded if item.cause else palette.of(item.verdict)
-        label = max(len(headline(other)) for _, other in self.window.rows)
-        memory = item.facts[0].value if item.facts else item.slot
-        alone = sum(other.statement == item.statement for _, other in self.window.rows) == 1
-        words = item.statement if alone and item.statement else memory or item.statement
-        return marks.columns(
-            (headline(item), label + 1, f"bold {colour}"), (safe.line(words, 300), width - label - 2, "")
-        )

@@ -41,6 +41,9 @@ class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
             self._subject = subject
             self.scroll_home(animate=False, immediate=True)
 
+    def height_of(self, *parts: RenderableType) -> int:
+        return len(self._rendered(Group(*parts)))
+
     def on_resize(self) -> None:
         self._lay_out()
 
@@ -54,14 +57,20 @@ class TextPane(ScrollView, can_focus=True, inherit_bindings=False):
         self._base = self.rich_style
         return super().render_lines(crop)
 
+    @property
+    def _width(self) -> int:
+        # One column is left for the scrollbar, so that its coming and going does not wrap the text anew.
+        return max(self.size.width - 1, 10)
+
+    def _rendered(self, content: RenderableType) -> list[Strip]:
+        options = self.app.console.options.update(width=self._width, height=None)
+        return Strip.from_lines(self.app.console.render_lines(content, options, pad=False))
+
     def _lay_out(self) -> None:
         if not self.size.width:
             return
-        # One column is left for the scrollbar, so that its coming and going does not wrap the text anew.
-        width = max(self.size.width - 1, 10)
-        options = self.app.console.options.update(width=width, height=None)
-        self._lines = Strip.from_lines(self.app.console.render_lines(self._content, options, pad=False))
-        self.virtual_size = Size(width, max(len(self._lines), self.size.height))
+        self._lines = self._rendered(self._content)
+        self.virtual_size = Size(self._width, max(len(self._lines), self.size.height))
         # Left to itself, a scrollbar would stay after the text has become short again.
         if (overflow := "scroll" if len(self._lines) > self.size.height else "hidden") != self.styles.overflow_y:
             self.styles.overflow_y = overflow

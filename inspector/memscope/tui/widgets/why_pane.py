@@ -5,7 +5,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from memscope.render import line_story, marks, receipts, safe
-from memscope.render.explanations import origin_of
+from memscope.render.origins import origin_of
 from memscope.tui.session import Show
 from memscope.tui.themes import palette_of
 from memscope.tui.widgets.text_pane import TextPane

@@ -32,6 +32,7 @@ from memscope_store.views.fixes import (
     repair,
     statement,
 )
+from memscope_store.views.json_fields import fields_of
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown import opened_path
 
@@ -95,6 +96,8 @@ def _steps(lens: Lens, check: str, fact: Fact, against: Sequence[Fact], store: s
     calls = [call]
     if rest and place:
         calls = [f"# Correct {place}. Deleting it would lose {_quoted(rest.lost)}."]
+    elif rest and fields_of(str(fact.value)):
+        calls = [f"# Write the item again with that field corrected. Deleting it would lose {_quoted(rest.lost)}."]
     elif rest:
         # Stars must not be written back in the place of what they hide.
         calls = (

@@ -1,78 +1,74 @@
 """Why does the agent believe that, or why does it not?
 
-A reply is split into `assertions`. For each, `suspects` finds what it may have come from, and `explaining` gives the
-cause, with the `rivals` that speak against it.
+Search comes first: `lines` gathers what memory holds and held, and `ranking` orders it against the `reply`. Each
+answer is a lead, unless `verdicts` finds a sure ground for the first.
 """
 
+from collections.abc import Iterator
+
 from memscope_store.model.answers import Explanation
-from memscope_store.views.facts import CURRENT
+from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
-from memscope_store.views.why.assertions import assertions
-from memscope_store.views.why.explaining import explain
-from memscope_store.views.why.lines import is_line
-from memscope_store.views.why.near import with_near_in_meaning
-from memscope_store.views.why.suspects import RELATED, Suspect, quoted_lines, suspects
+from memscope_store.views.why import answers
+from memscope_store.views.why.handed import Proof, proof_for
+from memscope_store.views.why.later import later_lines
+from memscope_store.views.why.lines import lines_for
+from memscope_store.views.why.ranking import MOST_EMBEDDED, Embed, Index, Match
+from memscope_store.views.why.reply import parts_of
+from memscope_store.views.why.verdicts import Judge
 from memscope_store.views.why.written import without_repeats
 
-# Matches far below the best one are chance overlaps of a word.
-_KEPT_SHARE = 0.5
+# A rule that may be broken is shown if it is anywhere near the best match, and so is what was in the brief.
+_NEAR_THE_BEST = 0.5
 
 
-def why(lens: Lens, query: str, most: int = 5, *, look_elsewhere: bool = True) -> list[Explanation]:
-    """Best match first. Empty if nothing like the query was ever seen.
+def why(
+    lens: Lens, reply: str, most: int = 5, *, embed: Embed | None = None, look_elsewhere: bool = True
+) -> list[Explanation]:
+    """Best first. Without `embed` it goes by words alone.
 
-    With `look_elsewhere`, a scope that never saw it is told which other scopes did, but nothing of what they hold.
+    With `look_elsewhere`, a scope that has no good match is told which others have one, and nothing of what they hold.
     """
-    found = _by_words(lens, query, most, look_elsewhere=look_elsewhere)
-    return with_near_in_meaning(lens, query, found, most) if lens.by_meaning and query.strip() else found
-
-
-def _by_words(lens: Lens, query: str, most: int, *, look_elsewhere: bool) -> list[Explanation]:
-    found = _explained(lens, query, most)
-    if found or lens.scope_name is None or not look_elsewhere:
+    found = without_repeats(list(_answers(lens, reply, most, embed)))
+    if not (look_elsewhere and lens.scope_name is not None and all(each.weak for each in found)):
         return found
-    others = sorted({explanation.scope for explanation in _explained(lens.within(None), query, most)})
-    summary = f"It was never said in this scope, but it was in another: {', '.join(others)}. Scopes never share memory."
-    return [Explanation(lens.scope_name, None, "other-scope", summary, (), ())] if others else []
+    if not (others := sorted({each.scope for each in _answers(lens.within(None), reply, most, None) if not each.weak})):
+        return found
+    ground = f"This scope has no good match, and another has: {', '.join(others)}. Scopes never share memory."
+    return [Explanation(lens.scope_name, None, "other-scope", ground, (), (), ground=ground), *found][:most]
 
 
-def _explained(lens: Lens, query: str, most: int) -> list[Explanation]:
-    """Each assertion's best suspect comes before any second one. Among those, what is wrong comes first."""
-    if quoted := quoted_lines(lens, query, most):
-        return [explain(lens, suspect) for suspect in quoted]
-    by_assertion = [found for each in assertions(query) if (found := _near_the_best(suspects(lens, each, most)))]
-    if any(found[0].stance > RELATED for found in by_assertion):
-        by_assertion = [found for found in by_assertion if found[0].stance > RELATED]
-    best = _distinct(sorted((found[0] for found in by_assertion), key=lambda suspect: -_standing(suspect)))
-    explained = [(suspect, explain(lens, suspect)) for suspect in best]
-    explained.sort(key=lambda pair: -pair[0].assertion.weight * (3 if pair[1].cause else 1))
-    others = _distinct([*best, *(suspect for found in by_assertion for suspect in found[1:])])[len(best) :]
-    more = [explain(lens, suspect) for suspect in others[: max(most - len(best), 0)]]
-    return without_repeats([*(explanation for _, explanation in explained), *more])[:most]
+def _answers(lens: Lens, reply: str, most: int, embed: Embed | None) -> Iterator[Explanation]:
+    if not (parts := parts_of(reply)):
+        return
+    proof = proof_for(lens, reply)
+    handed = (*proof.recalled, *proof.briefed) if proof else ()
+    index = Index(lines_for(lens, reply, handed, MOST_EMBEDDED if embed else 0), embed)
+    matches = _handed_first(index.matches(parts), proof)
+    judge = Judge(lens, index, parts, matches)
+    verdict = judge.verdict()
+    first = [match for match, _ in judge.breaches if match.score >= _NEAR_THE_BEST * matches[0].score][:1]
+    for match in index.varied(matches, [verdict.match] if verdict else first, most):
+        sure = verdict if verdict and match is verdict.match else None
+        if verdict and not sure and match.is_weak:
+            continue
+        if match.line.fact is None:
+            yield answers.of_words(lens, match, sure)
+        elif fact := fact_by_id(lens, match.line.fact):
+            later = [] if sure else later_lines(index, match)
+            yield answers.of_fact(lens, match, fact, judge.rivals(fact), later, sure, proof)
 
 
-def _standing(suspect: Suspect) -> float:
-    return suspect.assertion.weight * suspect.score
+def _handed_first(matches: list[Match], proof: Proof | None) -> list[Match]:
+    """What the agent was handed explains its reply better than a line that it may never have seen."""
+    if not (proof and matches):
+        return matches
+    best = matches[0].score
 
+    def lifted(match: Match) -> Match:
+        is_briefed = match.line.fact in proof.briefed and match.score >= _NEAR_THE_BEST * best
+        return (
+            match._replace(score=match.score + 2 * best) if is_briefed or match.line.fact in proof.recalled else match
+        )
 
-def _near_the_best(found: list[Suspect]) -> list[Suspect]:
-    """Once something says or opposes an assertion, what stands otherwise to it is left out."""
-    if found and found[0].assertion.statement and found[0].stance > RELATED:
-        found = [suspect for suspect in found if suspect.stance == found[0].stance]
-    if found and _is_standing_line(found[0]):
-        # Its retired copies would call the same sentence "not from memory".
-        found = [suspect for suspect in found if _is_standing_line(suspect) or not is_line(suspect.fact)]
-    return _distinct([suspect for suspect in found if suspect.score >= _KEPT_SHARE * found[0].score])
-
-
-def _is_standing_line(suspect: Suspect) -> bool:
-    return suspect.fact is not None and is_line(suspect.fact) and suspect.fact.status == CURRENT
-
-
-def _distinct(found: list[Suspect]) -> list[Suspect]:
-    """The first for each slot, or for each turn where there is no slot."""
-    kept: dict[tuple[int | None, int | None], Suspect] = {}
-    for suspect in found:
-        receipt = suspect.event.receipt if suspect.event and not suspect.slot else None
-        kept.setdefault((suspect.slot, receipt.source if receipt else None), suspect)
-    return list(kept.values())
+    return sorted(map(lifted, matches), key=lambda match: -match.score)

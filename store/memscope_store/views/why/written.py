@@ -8,10 +8,9 @@ from memscope_store.base.words import query_terms, terms
 from memscope_store.formats.chats.memory_writes import WRITTEN_TO, is_memory_file
 from memscope_store.model.answers import Explanation, Source
 from memscope_store.views.lens import Lens
-from memscope_store.views.search.fact_search import Search
 from memscope_store.views.sources import source_by_id
-from memscope_store.views.why.line_wording import ending
-from memscope_store.views.why.wording import day
+from memscope_store.views.why.history import day
+from memscope_store.views.why.lines import turns_with
 
 WRITTEN = "written"
 _MOST_OF_IT = 0.65
@@ -19,38 +18,32 @@ _LONGEST_READ = 200_000
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 
 
-def as_written(lens: Lens, refused: Explanation, statement: str) -> Explanation | None:
-    """None unless the session wrote the statement to a memory file."""
-    lens = lens.within(refused.scope)
-    own = refused.turning_point.receipt if refused.turning_point else None
-    ids = {*Search(lens, statement).sources(), *([own.source] if own else [])}
+def as_written(lens: Lens, found: Explanation) -> Explanation:
+    """Unchanged, unless the session wrote the answer's line to a memory file."""
+    own = found.turning_point.receipt if found.turning_point else None
+    ids = {*turns_with(lens, found.line), *([own.source] if own else [])}
     turns = list(filter(None, (source_by_id(lens, source) for source in sorted(ids))))
-    writes = [(turn, _line_with(statement, turn)) for turn in turns if _file_of(turn)]
-    if not (found := [(turn, line) for turn, line in writes if line or (own and turn.id == own.source)]):
-        return None
-    write, line = found[0]
-    if not line:
-        return replace(refused, verdict=WRITTEN, cause=None, only_near=True, summary=_only_near(write))
+    writes = ((turn, _line_with(found.line, turn)) for turn in turns if _file_of(turn))
+    write, line = next(((turn, line) for turn, line in writes if line), (None, ""))
+    if write is None:
+        return found
     sayers = [turn for turn in turns if turn.id < write.id and _line_with(line, turn)]
+    told = [f"The agent wrote it to {_file_of(write)}{_on(write)}. Open that file to see if it is still there."]
+    found = replace(found, verdict=WRITTEN, line=line, cause=None, ground="", history=tuple(told))
     tool = next((turn for turn in sayers if turn.role == "tool"), None)
-    summary = f"The agent wrote it to {_file_of(write)}{_on(write)}: {ending(line)}"
     if tool is None or any(turn.role == "user" for turn in sayers):
-        return replace(
-            refused, verdict=WRITTEN, cause=None, summary=f"{summary} Open that file to see if it is still there."
-        )
-    summary += f" It came from what {tool.speaker or 'a tool'} returned{_on(tool)}, and later sessions can load it."
+        return found if found.only_near else replace(found, ground="The agent wrote it to its memory.")
+    found = replace(found, history=(f"It is in what {tool.speaker or 'a tool'} returned{_on(tool)}.", *told))
+    if found.only_near:
+        return found
     fix = f"# If it is still there and wrong, delete it from {python_string(_file_of(write))}."
-    return replace(refused, verdict=WRITTEN, cause="tool", summary=summary, fix=fix)
+    return replace(found, cause="tool", ground="It came from tool output, and later sessions can load it.", fix=fix)
 
 
 def without_repeats(explanations: list[Explanation]) -> list[Explanation]:
     """A tool's result and the write that it led to are one story."""
-    first = {each.summary: each for each in reversed(explanations)}
-    return [each for each in explanations if each.verdict != WRITTEN or first[each.summary] is each]
-
-
-def _only_near(write: Source) -> str:
-    return f"Nothing here says that. The nearest in words is what the agent wrote to {_file_of(write)}{_on(write)}."
+    first = {each.line: each for each in reversed(explanations)}
+    return [each for each in explanations if each.verdict != WRITTEN or first[each.line] is each]
 
 
 def _file_of(turn: Source) -> str:

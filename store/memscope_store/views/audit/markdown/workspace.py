@@ -9,12 +9,11 @@ from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.git import Repository
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.formats.markdown.model import Block
-from memscope_store.formats.markdown.projects import Project, find_project
-from memscope_store.formats.markdown.shared_context import loaded_together
 from memscope_store.formats.markdown.version_masking import as_stored
 from memscope_store.views.audit.markdown.patches import File, patch
 from memscope_store.views.audit.memories import Survey
 from memscope_store.views.conflicts.lines import file_of, line_of
+from memscope_store.views.conflicts.loading import Loading
 from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.markdown import opened_path
 
@@ -26,8 +25,7 @@ class Workspace:
         self._files: dict[str, File] = {}
         as_of, path = survey.lens.as_of, opened_path(survey.lens)
         is_past = as_of is not None and as_of < times.now()
-        # None where today's files say nothing of what the lens shows.
-        self.project: Project | None = find_project(path) if path and not is_past else None
+        self.project = Loading.of(survey.lens).project
         self.why_no_project = "the files are no longer there"
         if not path:
             self.why_no_project = "this is an ingested copy; audit the project's own folder"
@@ -52,20 +50,6 @@ class Workspace:
         for memory in sorted(self._survey.markdown, key=line_of):
             found[file_of(memory)].append(memory)
         return dict(found)
-
-    def occasions(self, memory: Memory) -> frozenset[object]:
-        """When an agent has its file. Two files load together if they share one."""
-        return self._occasions.get(file_of(memory)) or frozenset([file_of(memory)])
-
-    @cached_property
-    def _occasions(self) -> dict[str, frozenset[object]]:
-        # Without the files, their names still tell most of it.
-        by_name = {name: frozenset([name]) for name in self.by_file}
-        found = defaultdict(set)
-        for number, group in enumerate(self.project.loaded_together if self.project else loaded_together(by_name, {})):
-            for name in group:
-                found[name].add(number)
-        return {name: frozenset(numbers) for name, numbers in found.items()}
 
     def deletion(self, *memories: Memory) -> str | None:
         """A patch that takes their lines out, unless something is nested in one."""

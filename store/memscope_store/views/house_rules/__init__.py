@@ -1,0 +1,1 @@
+"""What a line of memory forbids, and whether a shell command or a sentence does it. Pure."""

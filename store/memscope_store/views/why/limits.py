@@ -1,0 +1,15 @@
+"""A format's caveats, where they bear on an answer."""
+
+from collections.abc import Sequence
+
+from memscope_store.model.answers import Explanation
+from memscope_store.views.lens import Lens
+from memscope_store.views.overview import provenance
+
+
+def limits_that_bear(lens: Lens, found: Sequence[Explanation]) -> list[str]:
+    """What the file cannot show may be why nothing was found, or why the first line has no age."""
+    first = found[0].facts[0] if found and found[0].facts else None
+    if not all(each.weak for each in found) and not (first and first.since is None):
+        return []
+    return [limit for origin in provenance(lens) for limit in origin.limits]
