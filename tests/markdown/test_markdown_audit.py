@@ -67,6 +67,7 @@ def test_a_rename_is_followed_to_todays_name(project):
     [finding] = project.found("dead-reference")
     assert f"renamed to src/db/new.py in {first}" in finding["reason"]
     assert "Rename it" in finding["reason"]
+    assert finding["since"] == "2023-11-16T22:13:20Z"
     project.apply(finding)
     assert project.read("CLAUDE.md") == "- The code is in `db/new.py`.\n"
     assert not project.dead()

@@ -12,6 +12,7 @@ from memscope_store.model.answers import Fact
 NOTHING_FOUND = "The checks found nothing. They cannot see everything: read what was not checked."
 _SIGNS = {"secret": "!", "instruction": "!", "conflict": "≠", "contested": "≠", "bad-time": "?", "stale": "~"}
 _SIGNS |= {"possible-conflict": "?", "tainted": "!", "dead-reference": "~", "not-loaded": "~", "drift": "≠"}
+_SIGNS |= {"mismatch": "≠"}
 
 
 def _colour(check: str, palette: Palette) -> str:

@@ -1,12 +1,12 @@
 """Look for rot: `report.audit` runs the checks, and `conflicts.conflicting_pairs` gives the conflicts alone."""
 
 # Only Markdown memory has these.
-TAINTED, DEAD_REFERENCE, NOT_LOADED = "tainted", "dead-reference", "not-loaded"
+TAINTED, DEAD_REFERENCE, MISMATCH, NOT_LOADED = "tainted", "dead-reference", "mismatch", "not-loaded"
 # Only mem0 has this.
 DRIFT = "drift"
 # The worst first.
 CHECKS = (
-    *("secret", "instruction", TAINTED, "conflict", "contested", DRIFT, DEAD_REFERENCE, NOT_LOADED),
+    *("secret", "instruction", TAINTED, "conflict", "contested", DRIFT, DEAD_REFERENCE, MISMATCH, NOT_LOADED),
     *("bad-time", "stale", "duplicate", "possible-conflict"),
 )
 # Shown, and counted as a failure, only on request.

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
+from memscope_store.base import times
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE, conflicts, instructions, planted, records, staleness
@@ -36,6 +38,8 @@ class Finding:
     id: str = ""
     # What to do, in the terms of the program that owns the memory.
     fix: str | None = None
+    # When the line became wrong, where its history tells.
+    since: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +109,7 @@ def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:
         seen[name] += 1
         name += f"-{seen[name]}" * (seen[name] > 1)
         fix = flaw.fix or fix_for(survey.lens, flaw.check, facts, rivals=flaw.rivals, store=store)
-        yield Finding(flaw.check, scope, flaw.reason, facts, name, fix)
+        yield Finding(flaw.check, scope, flaw.reason, facts, name, fix, times.maybe_datetime(flaw.since))
 
 
 def _edition(survey: Survey, flaw: Flaw, facts: tuple[Fact, ...]) -> object:

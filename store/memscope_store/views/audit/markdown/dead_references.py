@@ -132,7 +132,8 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     elif notes and (entry := _ENTRY.fullmatch(memory.text)):
         fix = _keeping(memory, entry["words"]) if _is_a_statement(entry["words"] or "") else workspace.deletion(memory)
     fix = fix or correction(lines.file_of(memory), lines.line_of(memory))
-    return Flaw(DEAD_REFERENCE, memory.scope, reason, (memory.id,), len(told), fix=fix)
+    since = min((each.death.removal.at * times.SECOND for each in dead if each.death.removal), default=None)
+    return Flaw(DEAD_REFERENCE, memory.scope, reason, (memory.id,), len(told), fix=fix, since=since)
 
 
 def _is_a_statement(words: str) -> bool:

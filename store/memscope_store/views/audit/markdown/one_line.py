@@ -48,7 +48,8 @@ def passed_dates(survey: Survey) -> Iterator[Flaw]:
             continue
         if not (lines.is_record(memory) or lines.is_example(survey.lens, memory)):
             reason = f"{quoted(memory.text)} looks ahead to a time that ended on {last_day}."
-            yield Flaw("stale", memory.scope, reason, (memory.id,), _LAPSED)
+            since = max(times.day_end(last_day) + 1, memory.since or 0)
+            yield Flaw("stale", memory.scope, reason, (memory.id,), _LAPSED, since=since)
 
 
 def _last_day(memory: Memory) -> date | None:
