@@ -69,7 +69,17 @@ def _prepare_vectors(database: Database, query: str, scope: str | None, *, passa
         database.kept.prepared.add((scope, passages))
 
 
-def brief(database: Database, scope: str | None, as_of: int | None, budget: int | None, *, record: bool) -> Brief:
+def brief(
+    database: Database,
+    scope: str | None,
+    as_of: int | None,
+    budget: int | None,
+    *,
+    record: bool,
+    agent: str | None = None,
+    path: str | None = None,
+) -> Brief:
+    """On Markdown it is what `agent` is given when it works on `path`."""
     if not record:
         with database.viewing(as_of, scope) as lens:
             return compose(lens.within(recalls.sole_scope(lens)), budget)

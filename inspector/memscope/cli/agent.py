@@ -27,13 +27,19 @@ from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
 from memscope_store.base.locations import Location
 from memscope_store.database import Database
-from memscope_store.model.answers import Recalled
+from memscope_store.model.answers import Brief, Recalled
 from memscope_store.policy.values import AMPLE_BUDGET
 from memscope_store.views.search.passages import PASSAGE
 
 commands = typer.Typer()
 PANEL = "Serve an agent"
 Record = Annotated[bool, typer.Option("--record", help="Log it as the agent's own, at --as-of or now.")]
+Agent = Annotated[
+    str | None, typer.Option("--agent", metavar="A", help="On Markdown: claude-code, codex… Default: the one in use.")
+]
+WorkingOn = Annotated[
+    str | None, typer.Option("--in", metavar="PATH", help="On Markdown: the folder or file that the agent works on.")
+]
 
 
 @contextmanager
@@ -88,6 +94,8 @@ def recall(
 def brief(
     store: AnyStore,
     budget: Annotated[int | None, typer.Option(metavar="N", help="Characters at most. Default: the policy's.")] = None,
+    agent: Agent = None,
+    path: WorkingOn = None,
     record: Record = False,
     scope: Scope = None,
     as_of: AsOf = None,
@@ -95,12 +103,21 @@ def brief(
     as_json: Json = False,
 ) -> None:
     """Print what a new session is told."""
+    budget = budget and min(budget, AMPLE_BUDGET)
     with _database(store, record, vectors, scope) as database:
-        told = metabolism.brief(database, scope, instant(as_of), budget and min(budget, AMPLE_BUDGET), record=record)
+        told = metabolism.brief(database, scope, instant(as_of), budget, record=record, agent=agent, path=path)
     if as_json:
         print_json(told)
     else:
-        print(safe.block(told.text))
+        _print_brief(told)
+
+
+def _print_brief(told: Brief) -> None:
+    if told.files:
+        rows = ([file.load, safe.line(file.file), f"{file.tokens:,}", safe.line(file.reason)] for file in told.files)
+        print_table(("Load", "File", "Tokens", "Why"), rows, "", wraps=("File", "Why"))
+        print(f"\nGiven to {safe.line(told.agent)}: about {told.tokens:,} tokens ({told.basis}).\n")
+    print(safe.block(told.text))
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope sleep memory.db")

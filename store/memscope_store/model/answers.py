@@ -117,12 +117,31 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class BriefFile:
+    file: str
+    # "given", "on-demand" or "never".
+    load: str
+    reason: str
+    # What it costs when it is loaded.
+    tokens: int
+    # The user's own, and no part of the project.
+    personal: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Brief:
     text: str
     mirror: tuple[Change, ...]
     facts: tuple[Fact, ...]
     # Current facts that did not fit the budget.
     omitted: int
+    # "recorded" only for what a transcript shows that a session was given.
+    basis: str = "inferred"
+    # An estimate.
+    tokens: int = 0
+    # Only on Markdown: whose brief it is, and each file in the order of loading.
+    agent: str | None = None
+    files: tuple[BriefFile, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

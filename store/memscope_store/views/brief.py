@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from memscope_store.base.errors import InputError
+from memscope_store.base.tokens import tokens_in
 from memscope_store.model.answers import Brief, Change, Fact
 from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, Value
@@ -57,7 +58,8 @@ def compose(lens: Lens, budget: int | None = None, *, receipts: bool = True) -> 
     lines += [FACTS_HEADING, *told] if facts else ["Nothing is remembered yet."] * (not total)
     lines += [_left_out(total - len(facts))] * (total > len(facts))
     sourced = tuple(replace(fact, receipt=receipt_of(lens, fact)) if receipts else fact for fact in facts)
-    return Brief("\n".join([OPENING, *lines, CLOSING]), tuple(mirror), sourced, total - len(facts))
+    text = "\n".join([OPENING, *lines, CLOSING])
+    return Brief(text, tuple(mirror), sourced, total - len(facts), tokens=tokens_in(text))
 
 
 def _is_standing(fact: Fact) -> bool:
