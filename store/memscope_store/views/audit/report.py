@@ -38,6 +38,9 @@ class Finding:
     id: str = ""
     # What to do, in the terms of the program that owns the memory.
     fix: str | None = None
+    # As in its `Flaw`. Only CI uses these.
+    weight: float = field(default=0, repr=False)
+    place: tuple[str, int] | None = field(default=None, repr=False)
     # When the line became wrong, where its history tells.
     since: datetime | None = None
 
