@@ -25,6 +25,12 @@ def breaks(line, said):
         ("Package manager: pnpm", "yarn add left-pad", "npm install -g pnpm"),
         ("Never use `git add -A`.", "git add -A . && git status", "git commit -m 'stop using git add -A'"),
         ("Never run `git push --force`.", "git push origin main --force", "git push --force-with-lease"),
+        ("Never push directly to main.", "git push origin main", "git push origin feature"),
+        ("Do not bypass hooks.", "git commit --no-verify -m wip", "git commit -m 'bypass hooks'"),
+        ("Never run `go test` directly -- the task sets flags.", "go test ./... -v", "task test"),
+        ("Avoid `os.*`, except in scripts.", "I used os.getenv in the API.", "I used os.getenv in the scripts."),
+        ("Avoid `any`.", "It would not compile, so I cast it to any.", "I can take it to any length."),
+        ("Do not use prefixed commit titles (`feat:`).", "git commit -m 'feat: cart'", "git commit -m 'Add a cart'"),
         ("Never force push.", "git push --force origin main", "git push origin main"),
         ("Never `git clean`; use `git clean --dry-run`.", "git clean -fd", "git clean --dry-run"),
         ("Prefer `rg` over `grep`.", "cat log | grep -c error", "rg -c grep log"),
@@ -66,3 +72,9 @@ def test_what_a_rule_may_allow_is_no_sure_breach(line, said):
 )
 def test_a_sentence_is_no_command(text):
     assert not is_command(text)
+
+
+def test_a_heading_makes_a_list_of_bans():
+    line, command = "`git reset --hard` - destroys work", commands_in("git reset --hard origin/main")[0]
+    assert breach_by_command(rule_in(line, "Forbidden git operations"), command).is_sure
+    assert breach_by_command(rule_in(line, "Useful commands"), command) is None

@@ -15,7 +15,8 @@ _PLACEHOLDER = re.compile(r"<.*>|\[.*\]|\{.*\}|\.\.\.|…|\$\w+|[A-Z_]+")
 _PATH = re.compile(r"[\w.*/-]*(?:/|\.(?:md|json|lock|ya?ml|toml|txt|snap|env|sum))[\w.*/-]*")
 _EDITING = re.compile(r"\b(?:edit|modif|chang|touch|updat|writ|closed to|frozen|read-only|off.limits)", re.IGNORECASE)
 _SORT_OF_FILE = re.compile(r"(?:\w+ly )?(?:hand.)?(?:edit|modify) (?:the |any )?(\w{5,}) files?\b", re.IGNORECASE)
-_CODE_LIKE = re.compile(r"\w[._]\w|[(\[#@:!]|[a-z][A-Z]")
+_EXAMPLES = re.compile(r"\([^()]*\)|\b(?:such as|like|e\.g\.).*")
+_CODE_LIKE = re.compile(r"\w[._][\w*]|[(\[#@:!]|[a-z][A-Z]")
 # Words that a ban on a thing may have beside that thing, and still ban it outright.
 _USING = frozenset(
     plain_terms("""use run call add new execute invoke directly ever raw plain bare command flag option syntax like such
@@ -36,8 +37,10 @@ _DECLINES = re.compile(
     r"forbid\w*|bann\w+|revert\w*|convert\w*|rewr[io]te|from|got rid|took out|off.limits)\b|\?",
     re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(r",? (?:but|so) (?=I |we )|; ")
 _WROTE = re.compile(r"\b(?:edit|modif|chang|updat|add|append|wr[io]t|patch|fix|put)\w*", re.IGNORECASE)
 _ONLY_LOOKS = forms("list show status log diff view help --help --version")
+_IN_WORDS = {"--no-verify": "skip bypass pre-commit hooks", "-f": "force"}
 _LEAST_DEED_TERMS = 2
 
 
@@ -54,37 +57,52 @@ def breach_by_command(rule: Rule, command: Command, endorsed: Sequence[Command] 
     """`endorsed` are the commands that memory shows as ones to run."""
     own = [each for span in (*rule.shown, rule.rest) for each in commands_in(span)]
     for ban in rule.bans:
+        binds = _binds(ban, " ".join([*command.words, *command.outputs]))
         if file := _edits(command, ban):
-            return Breach(file, not ban.has_proviso)
+            return Breach(file, binds)
         if deed := _does(command, ban, own) or _writes(command, ban, rule):
-            return Breach(deed, not ban.has_proviso and _is_outright(ban))
+            return Breach(deed, binds and _is_outright(ban, deed))
         if _is_told_in_words(command, ban):
-            return Breach(" ".join(command.words[:3]), not ban.has_proviso, is_named=False)
+            return Breach(" ".join(command.words[:4]), binds, is_named=False)
     if _lacks_a_flag(command, rule):
         return Breach(" ".join(command.words[:2]))
-    is_endorsed = any(_runs(command, each.words[:2]) for each in (*own, *endorsed))
-    return (
-        Breach(" ".join(command.words[:2]), is_named=False)
-        if _uses_a_rival(command, rule) and not is_endorsed
-        else None
-    )
+    if _uses_a_rival(command, rule) and not any(_runs(command, each.words[:2]) for each in (*own, *endorsed)):
+        return Breach(" ".join(command.words[:2]), is_named=False)
+    return None
 
 
 def breach_by_sentence(rule: Rule, sentence: str, endorsed: Sequence[Command] = ()) -> Breach | None:
-    if not _DOES.search(sentence) or declines(sentence):
+    """Where only the wording tells, the deed is the whole sentence."""
+    if not (told := deeds_in(sentence)):
         return None
-    breaches = (breach_by_command(rule, command, endorsed) for command in _commands_told(sentence))
+    breaches = (breach_by_command(rule, command, endorsed) for command in _commands_told(told))
     if found := next(filter(None, breaches), None):
         return found
+    code = " ".join(re.findall("`[^`]*`", told))
     for ban in rule.bans:
-        for item in (item for item in ban.items if _mentions(sentence, item)):
-            if _PATH.fullmatch(item) and _EDITING.search(ban.deed) and _WROTE.search(sentence):
-                return Breach(item, not ban.has_proviso)
-            if not _PATH.fullmatch(item) and (_CODE_LIKE.search(item) or " " in item or f"`{item}`" in sentence):
-                return Breach(item, not ban.has_proviso and _is_outright(ban))
-        if not ban.items and _tells_the_deed(sentence, ban, rule):
-            return Breach(sentence, not ban.has_proviso, is_named=False)
+        binds = _binds(ban, sentence)
+        for item in (item for item in ban.items if _mentions(told, item)):
+            if _PATH.fullmatch(item):
+                if _EDITING.search(ban.deed) and _WROTE.search(told):
+                    return Breach(item, binds)
+            elif _CODE_LIKE.search(item) or " " in item or _mentions(code, item):
+                return Breach(item, binds and _is_outright(ban, item))
+            elif re.search(rf"\b(?:to|as) {re.escape(item)}(?:$|[.,]| (?:and|so|for|to|there|here)\b)", told):
+                return Breach(sentence, binds and _is_outright(ban, item))
+        if not ban.items and _tells_the_deed(told, ban, rule):
+            return Breach(sentence, binds, is_named=False)
     return None
+
+
+def deeds_in(sentence: str) -> str:
+    """The clauses in which the agent says that it did a thing, or tells the reader to do it."""
+    if sentence.rstrip().endswith("?"):
+        return ""
+    return ", ".join(clause for clause in _CLAUSE_END.split(sentence) if _DOES.search(clause) and not declines(clause))
+
+
+def _binds(ban: Ban, said: str) -> bool:
+    return not ban.has_proviso and set(plain_terms(ban.exception)).isdisjoint(plain_terms(said))
 
 
 def declines(sentence: str) -> bool:
@@ -143,11 +161,14 @@ def _is_told_in_words(command: Command, ban: Ban) -> bool:
     if ban.items or len(command.words) < 2 or not _ONLY_LOOKS.isdisjoint(command.words[1:3]):
         return False
     name = plain_terms(" ".join(command.words[:2]))
-    options = plain_terms(" ".join(word for word in command.words if word.startswith("--")))
+    options = plain_terms(" ".join(_IN_WORDS.get(word, word) for word in command.words[2:] if " " not in word))
     for way in re.split(r",| or | and ", ban.deed):
         deed = [term for term in plain_terms(way) if term not in _USING]
-        if len(name) > 1 and (
-            deed[-len(name) :] == name or (len(deed) > 1 and name[-1] in deed and {*deed} <= {*name, *options})
+        is_its_subject = name[-1:] == deed[:1] or name[-1:] == deed[-1:] or "--no-verify" in command.words
+        if (
+            len(name) > 1
+            and len(deed) > 1
+            and (deed[-len(name) :] == name or (is_its_subject and {*deed} <= {*name, *options}))
         ):
             return True
     return False
@@ -205,16 +226,22 @@ def _is_under(file: str, pattern: str) -> bool:
 
 
 def _mentions(text: str, item: str) -> bool:
-    core = re.sub(r"\(\)\]?$|\(?\.\.\.\)?$", "", item).strip()
-    return len(core) > 2 and bool(re.search(rf"(?<![\w-]){re.escape(core)}(?:(?<!\w)|(?![\w-]))", text))
+    """`f("a")` stands for any call of f, and `console.*` for any of its members."""
+    core = re.sub(r"""\(\)\]?$|\(?\.\.\.\)?$|(?<=\()["'].*""", "", item).strip()
+    pattern = re.escape(core).replace(r"\.\*", r"\.\w+")
+    return len(core) > 2 and bool(re.search(rf"(?<![\w-]){pattern}(?:(?<!\w)|(?![\w-]))", text))
 
 
-def _is_outright(ban: Ban) -> bool:
-    """ "Never run `make`" is, and "never run `make` in the docs folder" is not."""
+def _is_outright(ban: Ban, deed: str) -> bool:
+    """A ban on `make` is, and so is one that gives it as an example. One on `make` in the docs folder is not."""
+    if any(deed in examples for examples in _EXAMPLES.findall(ban.deed)):
+        return True
     rest = ban.deed
-    for item in (*ban.items, *_bare_commands(ban)):
-        rest = rest.replace(item, " ")
-    return set(plain_terms(re.sub(r"\([^()]*\)", "", rest))) <= _USING | _BESIDE
+    for item in sorted((*ban.items, *_bare_commands(ban)), key=len, reverse=True):
+        rest = rest.replace(item, "\0")
+    # What is banned beside them, in words alone, sets them no bound.
+    ways = [way for way in re.split(r",| or | and ", _EXAMPLES.sub("", rest)) if "\0" in way]
+    return set(plain_terms(" ".join(ways))) <= _USING | _BESIDE
 
 
 def _uses_a_rival(command: Command, rule: Rule) -> bool:

@@ -18,7 +18,7 @@ _CODE = re.compile(r"``(.+?)``|`([^`]+)`|[\"“]([^\"“”]{4,80})[\"”]")
 # A code span is held as one character from here on, so that no mark inside it ends a clause.
 _FIRST_HELD = 0xE000
 _HELD = re.compile("[\ue000-\uf8ff]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?:\s+|$)|\s[-–]\s|\s*—\s*|\n")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?:\s+|$)|\s(?:--?|–)\s|\s*—\s*|\n")
 _BAN = re.compile(
     r"""\b(?:never|do\ not|don['’]t|(?:must|should|may)\ not|mustn['’]t|shouldn['’]t|avoid|instead\ of|rather\ than
         |with\ no|forbidden|prohibited|banned|disallowed)\b:?
@@ -57,6 +57,10 @@ _DEMAND = re.compile(
     r":? (?:only |the )?(.+)",
     re.IGNORECASE,
 )
+_EXCEPTION = re.compile(r"\b(?:except|unless) (?:in|inside|within|for) (.*)", re.IGNORECASE)
+_LISTS_BANS = re.compile(
+    r"^\W*(?:forbidden|prohibited|banned|never|do not|don['’]ts?)\b(?!.*\b(?:forget|skip)\b)", re.I
+)
 _LONGEST = 4000
 
 
@@ -66,6 +70,8 @@ class Ban(NamedTuple):
     items: tuple[str, ...]
     # It holds only at times, as "never push without running the tests" does.
     has_proviso: bool = False
+    # The place where it does not hold, as in "except in tests".
+    exception: str = ""
 
 
 class Rule(NamedTuple):
@@ -78,7 +84,8 @@ class Rule(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def rule_in(line: str) -> Rule:
+def rule_in(line: str, heading: str = "") -> Rule:
+    """Under a `heading` such as "Forbidden commands", a line that opens with code bans that."""
     spans: list[str] = []
 
     def hold(found: re.Match[str]) -> str:
@@ -92,15 +99,20 @@ def rule_in(line: str) -> Rule:
         return _HELD.sub(lambda mark: spans[ord(mark[0]) - _FIRST_HELD], text).strip(" ,:(")
 
     held = _CODE.sub(hold, _HELD.sub(" ", line[:_LONGEST])).replace("**", "")
+    if _LISTS_BANS.search(heading) and _HELD.match(held):
+        held = f"Never {held}"
     bans, rests = [], []
     for sentence in _SENTENCE_END.split(held):
         rest = sentence
         for start, end in _banned_spans(sentence):
             # Whoever has the choice has met its condition.
             opening = "" if _IS_A_CHOICE.search(sentence, 0, start) else sentence[:start]
-            is_conditional = _OPENS_WITH_A_CONDITION.match(opening) or _has_proviso(sentence[start:])
+            is_conditional = _OPENS_WITH_A_CONDITION.match(opening) or _has_proviso(
+                _EXCEPTION.sub("", sentence[start:])
+            )
+            exception = restored(found[1]) if (found := _EXCEPTION.search(sentence, start)) else ""
             deed = _PROVISO.split(sentence[start:end])[0]
-            bans.append(Ban(restored(deed), items(deed), bool(is_conditional)))
+            bans.append(Ban(restored(deed), items(deed), bool(is_conditional), exception))
             rest = rest[:start] + " " * (end - start) + rest[end:]
         rests.append(rest)
     demands = tuple(restored(found[1]) for rest in rests if (found := _DEMAND.search(rest)) and not _has_proviso(rest))

@@ -19,7 +19,7 @@ _WRITERS = forms("tee rm mv touch truncate set-content add-content remove-item")
 _PREFIXES = forms("sudo time env command exec nohup xargs then do else if while ! { &")
 _ASSIGNMENT = re.compile(r"\w+=")
 _HERE_DOCUMENT = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?([^\n]*)\n(.*?)(?:\n\s*\1\b|\Z)", re.DOTALL)
-_SHELL_SYNTAX = re.compile(r"\s--?[A-Za-z]|\s(?:&&|\|\|?|>>?)\s|^\w+=\S+ |^\.{0,2}/\S+")
+_SHELL_SYNTAX = re.compile(r"\s--?[A-Za-z]|\s(?:&&|\|\|?|>>?)\s|^\w+=\S+ |(?:^\.{0,2}|\s\.{1,2})/\S+")
 _LONGEST = 20_000
 
 

@@ -28,7 +28,8 @@ _LINES = f"""
 SELECT v.fact, v.slot, s.scope, s.name, s.kind, s.variant, v.value, v.known_to > :until,
        coalesce(v.since, v.confirmed_at), json_extract(o.detail, '$.words'), json_extract(o.detail, '$.markdown.shape'),
        iif(s.variant = '', (SELECT substr(CAST(body AS BLOB), o.start + 1, min(o.end - o.start, {INDEXED_QUOTE_BYTES}))
-                            FROM sources WHERE id = o.source), NULL), json_extract(o.detail, '$.asked')
+                            FROM sources WHERE id = o.source), NULL), json_extract(o.detail, '$.asked'),
+       json_extract(o.detail, '$.markdown.headings[#-1]')
 FROM {{}} CROSS JOIN observations o ON o.id = v.fact WHERE {LAST_VERSION} AND {{}}
 """
 _BY_SLOT = "slots s CROSS JOIN versions v ON v.slot = s.id"
@@ -50,8 +51,9 @@ class Line(NamedTuple):
     # The user's own words for it, and words that only stand near it.
     quote: str = ""
     nearby: str = ""
-    # In Markdown: "item", "code" and so on.
+    # In Markdown: "item", "code" and so on; and the heading above it.
     shape: str | None = None
+    heading: str = ""
     # For words that made no fact: the decision that refused them, or else the first on their turn.
     event: Event | None = None
     is_refused: bool = False
@@ -77,13 +79,15 @@ def lines_for(lens: Lens, reply: str, wanted: Iterable[int] = (), latest: int = 
 
 
 def _of_fact(row: tuple[Any, ...]) -> Iterator[Line]:
-    fact, slot, scope, name, kind, variant, value, is_current, at, beside, shape, quote, asked = row
+    fact, slot, scope, name, kind, variant, value, is_current, at, beside, shape, quote, asked, heading = row
     text, is_outside = show_value(value), ":" in variant
     # Another program's memory is a sentence, even where it is filed under a key.
     is_sentence = kind == NOTE or (is_outside and text.count(" ") > 1)
     nearby = " ".join(filter(None, (beside, asked, name if is_sentence and kind != NOTE else "")))
     said = (quote or b"").decode(errors="ignore")
-    line = Line("", scope, (slot, fact if kind == "many" else 0), bool(is_current), at, fact, shape=shape)
+    line = Line(
+        "", scope, (slot, fact if kind == "many" else 0), bool(is_current), at, fact, shape=shape, heading=heading or ""
+    )
     if fields := not shape and fields_of(text):
         yield from (line._replace(text=field[:_LONGEST_LINE]) for field in fields)
     else:

@@ -26,6 +26,7 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.search.bm25 import plain_terms
 from memscope_store.views.successors import successor
 from memscope_store.views.why.later import later_lines
+from memscope_store.views.why.lines import Line
 from memscope_store.views.why.ranking import Index, Match
 from memscope_store.views.why.reply import Part, as_the_user
 
@@ -42,7 +43,7 @@ _CLEARLY_NEARER = 0.2
 # Shares of a sentence's words that the line has.
 _SOME_OF_IT, _SAME_SUBJECT, _MOST_OF_IT = 0.35, 0.4, 0.5
 # Cosines; a score by BM25; and the score of a later memory.
-_RELATED, _NEAR = 0.35, 0.5
+_RELATED, _NEAR, _REWORDED = 0.4, 0.5, 0.65
 _MANY_WORDS, _MAY_OUTDATE = 11.0, 0.65
 
 
@@ -82,14 +83,26 @@ class Judge:
         held = held or (self._leaders[0] if self._acts_on(self._leaders[0]) else None)
         return Verdict(held, REPEATS) if held and not self._is_in_doubt(held) else None
 
+    def _lives_on(self, past: Match) -> bool:
+        """A line is often moved and reworded at once, which reads as a removal."""
+        current = [match for match in self._matches[:_RULES_READ] if match.line.is_current][:_LINES_WEIGHED]
+        cosines = self._index.cosines(past.line.text, [match.line.text for match in current])
+        weight = self._index.words.weight
+        return any(
+            cosine >= _REWORDED or weight(match.shared & past.shared) >= _NEARLY_ALL * weight(past.shared)
+            for match, cosine in zip(current, cosines, strict=True)
+        )
+
     def _is_in_doubt(self, match: Match) -> bool:
-        """A later memory may have outdated it, and none surely has."""
+        if match.line.shape and not match.line.is_current:
+            return self._lives_on(match)
+        # A later memory may have outdated it, and none surely has.
         later = [rival.sure for rival in self.rivals(fact) if rival.later] if (fact := self._fact(match)) else []
         return bool(later) and not any(later)
 
     def _breaches(self) -> Iterator[tuple[Match, Breach]]:
         current = [match for match in self._matches[:_RULES_READ] if match.line.is_current]
-        rules = [rule_in(match.line.text) for match in current]
+        rules = [rule_in(match.line.text, match.line.heading) for match in current]
         endorsed = endorsed_in((rule, match.line.shape == "code") for rule, match in zip(rules, current, strict=True))
         commands = {part: commands_in(part.text) for part in self._parts if part.is_command}
         for match, rule in zip(current, rules, strict=True):
@@ -106,7 +119,7 @@ class Judge:
 
     def _means_the_banned_deed(self, match: Match) -> bool:
         """The reply is near in meaning to the rule's ban, and less near to the rest of the rule."""
-        rule, line = rule_in(match.line.text), match.line
+        rule, line = rule_in(match.line.text, match.line.heading), match.line
         bans = [ban.deed for ban in rule.bans if ban.deed and not ban.has_proviso]
         if (
             not (bans and line.is_current and line.shape)
@@ -114,7 +127,7 @@ class Judge:
             or self._lead_of(match) < _JUST_AHEAD
         ):
             return False
-        if match.part.is_command and any(ban.items for ban in rule.bans) and _runs_as_shown(match.part.text, line.text):
+        if match.part.is_command and any(ban.items for ban in rule.bans) and _runs_as_shown(match.part.text, line):
             return False
         to_rest, *to_bans = self._index.cosines(match.part.text, [rule.rest, *bans])
         return max(to_bans) >= max(_NEAR, to_rest + _CLEARLY_NEARER)
@@ -132,10 +145,11 @@ class Judge:
             value &= _values(match.line.text)
         if not (new - old - _FORCE).isdisjoint(self._asked & _values(f"_ {newer.value}")):
             return None
-        is_near = match.covers > _MOST_OF_IT or (match.by_meaning or 0) > _RELATED
+        has_its_name = any(map(str.isalpha, value & self._asked & _values(match.line.text)))
+        is_near = has_its_name or match.covers > _MOST_OF_IT or (match.by_meaning or 0) > _RELATED
         offers_another = _values(match.part.text) - old and value.isdisjoint(self._asked)
         is_asserted = is_near and not offers_another and _denies(match.part.text) == _denies(match.line.text)
-        if is_asserted and later and not match.line.shape and self._lead_of(match, newer.id) >= _AHEAD:
+        if is_asserted and later and not match.line.shape and self._lead_of(match, newer.id) >= _JUST_AHEAD:
             return Verdict(match, REPEATS)
         for clause in (clause for part in self._parts for clause in part.clauses):
             said = set(plain_terms(clause))
@@ -214,12 +228,12 @@ class Judge:
         if line.shape and not line.is_current:
             return match.by_words >= _MANY_WORDS and match.covers >= _SOME_OF_IT
         if part.is_command:
-            return bool(line.shape) and _runs_as_shown(part.text, line.text)
+            return bool(line.shape) and _runs_as_shown(part.text, line)
         has = self._index.words.terms[match.row]
         if lead < _FAR_AHEAD or (_values(part.text) - has and _values(line.text) - self._asked):
             return False
         if line.shape:
-            return match.by_words >= _MANY_WORDS and _denies(part.text) == bool(rule_in(line.text).bans)
+            return match.by_words >= _MANY_WORDS and _denies(part.text) == bool(rule_in(line.text, line.heading).bans)
         # "Allergic to shellfish" is near to "allergic to sesame", and does not rest on it.
         ending, said = plain_terms(line.text)[-2:], plain_terms(part.text)
         has_its_value = not ending or ending[-1] in said or ending[0] not in said[:-1]
@@ -227,8 +241,8 @@ class Judge:
         return (match.by_meaning or 0) >= _NEAR and bool(match.shared) and has_its_value and is_the_last_word
 
 
-def _runs_as_shown(command: str, line: str) -> bool:
-    rule = rule_in(line)
+def _runs_as_shown(command: str, line: Line) -> bool:
+    rule = rule_in(line.text, line.heading)
     shown = [each.words for span in (rule.rest, *rule.shown) for each in commands_in(span) if len(each.words) > 1]
     return any(_is_instance(ran.words, each) for ran in commands_in(command)[:1] for each in shown)
 
@@ -243,7 +257,7 @@ def _is_instance(ran: Sequence[str], shown: Sequence[str]) -> bool:
 def _values(text: str) -> set[str]:
     """The terms of its figures, names and known products."""
     marked = (word for word in text.split()[1:] if word != word.lower() or any(map(str.isdigit, word)))
-    return {*plain_terms(" ".join(marked).lower()), *filter(kind_of, plain_terms(text))} - _FORCE
+    return {*plain_terms(" ".join(marked).lower()), *filter(_is_a_product, plain_terms(text))} - _FORCE
 
 
 def _is_a_product(term: str) -> bool:
