@@ -129,6 +129,17 @@ class Version(NamedTuple):
     session: str | None = None
 
 
+class Outline(NamedTuple):
+    """Where a file's memories stood from one time on. Packed, since only a look at that time reads it."""
+
+    at: int
+    file: str
+    # From the top of the file, with spaces between them.
+    keys: str
+    # In the same order, as JSON: [[headings, [[line, last line], ...]], ...].
+    sections: str
+
+
 class History(NamedTuple):
     """The versions of one project's files, oldest first."""
 
@@ -136,6 +147,7 @@ class History(NamedTuple):
     versions: Sequence[Version]
     # The time up to which a later reading will tell the same story, since what is only on disk may yet be committed.
     settled_at: int | None = None
+    outlines: Sequence[Outline] = ()
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from memscope_store.intake.erased import BETWEEN, ErasedWords
 from memscope_store.intake.project_scopes import place_key, scope_of_project
 from memscope_store.intake.repaired import Repaired
 from memscope_store.log.appender import Appender, Heard
+from memscope_store.log.drafts import keep_outlines
 from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, outside_slots_from
@@ -47,6 +48,7 @@ class VersionImporter:
         self._adopted: dict[str, str] = {}
         self._orphans: list[str] = []
         self._whole_history = contents.history.versions
+        self._outlines = contents.history.outlines
         self._repaired: Repaired | None = None
         self._erased: ErasedWords | None = None
         if writer.log.last_source:
@@ -76,6 +78,7 @@ class VersionImporter:
         evidence = asdict(self._format)
         if not log.connection.execute("PRAGMA database_list").fetchone()[2]:
             evidence["opened"] = quote(os.fsencode(self._path))
+            keep_outlines(log.connection, self._outlines)
         if not has_input(log.connection, "import", evidence):
             log.input(log.everywhere, "import", None, f"Read from {self._format.name}.", evidence)
         self._adopted = {variant: variant for variant in self._orphans}

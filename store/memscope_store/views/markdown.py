@@ -10,10 +10,11 @@ from memscope_store.log.rows import ALL_SCOPES, unpack
 from memscope_store.model.answers import Event, Receipt
 from memscope_store.views.lens import Lens
 from memscope_store.views.origins import store_path
+from memscope_store.views.standing import at_cursor
 
 # As it stands in the log. Importing the reader for its name would slow every command's start.
 MARKDOWN = "Markdown"
-_DETAIL = f"SELECT o.detail FROM {{}} AND o.variant GLOB '{MARKDOWN}:*'"
+_DETAIL = f"SELECT o.id, o.detail FROM {{}} AND o.variant GLOB '{MARKDOWN}:*'"
 _OF_FACT = _DETAIL.format("observations o WHERE o.id = :fact")
 _OF_SLOT = _DETAIL.format(
     "observations o WHERE o.id = (SELECT max(fact) FROM versions WHERE slot = :slot AND known_from <= :until)"
@@ -30,7 +31,7 @@ WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES} AND json_ext
 
 
 class Spot(NamedTuple):
-    """Where one wording of a line last stood, and the commit that wrote it."""
+    """Where one wording of a line stands at the cursor, or else last stood, and the commit that wrote it."""
 
     file: str = ""
     line: int = 0
@@ -38,29 +39,30 @@ class Spot(NamedTuple):
     headings: tuple[str, ...] = ()
     not_loaded: str | None = None
     trace: Mapping[str, Any] = {}
+    is_code: bool = False
 
 
 def spot_of_fact(lens: Lens, fact: int | None) -> Spot | None:
-    return _spot(lens.scalar(_OF_FACT, fact=fact))
+    return _spot(_noted(lens, _OF_FACT, fact=fact))
 
 
 def spot_of_slot(lens: Lens, slot: int) -> Spot | None:
-    return _spot(lens.scalar(_OF_SLOT, slot=slot))
+    return _spot(_noted(lens, _OF_SLOT, slot=slot))
 
 
 def spot_of_receipt(lens: Lens, receipt: Receipt) -> Spot | None:
-    return _spot(lens.scalar(_OF_RECEIPT, source=receipt.source, start=receipt.start))
+    return _spot(_noted(lens, _OF_RECEIPT, source=receipt.source, start=receipt.start))
 
 
 def commit_of(lens: Lens, event: Event) -> tuple[str, str, str]:
     """Author, id and subject. Blank if no commit made the change, or if only its stored reason says which."""
-    commit = unpack(lens.scalar(_OF_EVENT, seq=event.seq)).get("commit", {})
+    commit = _noted(lens, _OF_EVENT, seq=event.seq).get("commit", {})
     return commit.get("author", ""), commit.get("id", ""), commit.get("subject", "")
 
 
 def marks_of(lens: Lens, fact_id: int) -> Mapping[str, Any]:
     """`headings`, `shape` and `last_line`; where they apply, `not_loaded` and `trace`. Empty for any other fact."""
-    marks: Mapping[str, Any] = unpack(lens.scalar(_OF_FACT, fact=fact_id)).get("markdown", {})
+    marks: Mapping[str, Any] = _noted(lens, _OF_FACT, fact=fact_id).get("markdown", {})
     return marks
 
 
@@ -70,10 +72,15 @@ def opened_path(lens: Lens) -> Path | None:
     return Path(os.fsdecode(unquote_to_bytes(quoted))) if quoted else None
 
 
-def _spot(detail: str | None) -> Spot | None:
-    noted = unpack(detail)
+def _noted(lens: Lens, sql: str, **values: object) -> dict[str, Any]:
+    row = lens.rows(sql, **values).fetchone()
+    return at_cursor(lens, row[0], unpack(row[1])) if row else {}
+
+
+def _spot(noted: Mapping[str, Any]) -> Spot | None:
     if not (origin := noted.get("origin")):
         return None
     marks = noted.get("markdown", {})
     where = origin.get("file") or "", origin.get("line") or 0, origin.get("commit")
-    return Spot(*where, tuple(marks.get("headings", ())), marks.get("not_loaded"), marks.get("trace") or {})
+    headings, is_code = tuple(marks.get("headings", ())), marks.get("shape") == "code"
+    return Spot(*where, headings, marks.get("not_loaded"), marks.get("trace") or {}, is_code)

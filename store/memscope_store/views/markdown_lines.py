@@ -59,5 +59,5 @@ def deed_of(lens: Lens, event: Event) -> Deed:
 
 def deed_at(lens: Lens, seq: int) -> Deed:
     # Looking back from a marked day, the decision lies after the cursor.
-    whole = Lens(lens.connection)
-    return deed_of(whole, event) if (event := event_by_seq(whole, seq)) else Deed()
+    event = event_by_seq(Lens(lens.connection), seq)
+    return deed_of(lens, event) if event else Deed()

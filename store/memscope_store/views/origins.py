@@ -9,6 +9,7 @@ from memscope_store.model.answers import Origin
 from memscope_store.model.state import Held
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import provenance
+from memscope_store.views.standing import standings
 
 # The address of a fact that memscope's rules drew from a conversation. No memory holds it.
 SPOKEN = ("spoken",)
@@ -36,6 +37,8 @@ def origin_of(lens: Lens, variant: str, scope: int, name: str, held: Held) -> Or
     # A masked credential could be guessed against it.
     if ids == Ids.HASH_OF_TEXT and "****" in str(held.value):
         own_id = None
+    if then := standings(lens).get(held.fact):
+        noted |= {"file": then.file, "line": then.line}
     where = noted.get("file"), noted.get("line"), noted.get("commit")
     return Origin(program, own_id, *where, address=tuple(noted.get("address", ())))
 

@@ -14,6 +14,7 @@ from memscope_store.views.lens import HOLDS, HOLDS_IN_PLACE, Lens, storable
 from memscope_store.views.overview import counts, tip
 from memscope_store.views.paging import Key, Seek
 from memscope_store.views.rejected import is_rejected
+from memscope_store.views.standing import standings
 
 _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.known_at <= :until)"
 # Slots with no dated fact come last.
@@ -23,12 +24,12 @@ _OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.
 ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
 # For Markdown: the lines as they stand in their files, the top folder's first, and then those that were removed.
 BY_FILE = "file"
-_IN_FILE = """coalesce((
-    SELECT printf('%d%d%s%s%09d', v.known_to <= :until, instr(json_extract(o.detail, '$.origin.file'), '/') > 0,
-                  json_extract(o.detail, '$.origin.file'), char(1), json_extract(o.detail, '$.origin.line'))
-    FROM versions v JOIN observations o ON o.id = v.fact WHERE v.slot = s.id AND v.known_from <= :until
-    ORDER BY v.from_seq DESC LIMIT 1), '')"""
-_SORTS = {**ORDERS, BY_FILE: (_IN_FILE, False)}
+_LAST_PLACES = """
+SELECT v.slot, v.fact, v.known_to <= :until, json_extract(o.detail, '$.origin.file'),
+       json_extract(o.detail, '$.origin.line')
+FROM (SELECT slot, fact, known_to, max(from_seq) FROM versions WHERE known_from <= :until GROUP BY slot) v
+CROSS JOIN observations o ON o.id = v.fact
+"""
 _MARKS = {
     "is:current": "1",
     "is:stale": "v.stale_at <= :now",
@@ -89,12 +90,23 @@ class _Listing(NamedTuple):
     values: dict[str, object]
 
     def keys(self, seek: Seek, among: list[int] | None = None) -> list[Key]:
-        column, descending = _SORTS[self.order]
+        if self.order == BY_FILE:
+            return self._in_file_order(seek)
+        column, descending = ORDERS[self.order]
         position, tail = seek.sql("place", "s.id", descending=descending)
         slots = "slots s" if among is None else "json_each(:among) listed CROSS JOIN slots s ON s.id = listed.value"
         where = f"{self.lens.in_scope('s')} AND {self.where} AND {position}"
         sql = f"SELECT {column} AS place, s.id FROM {slots} WHERE {where} {tail}"
         return self.lens.rows(sql, among=json.dumps(among), **self.values, **seek.values).fetchall()
+
+    def _in_file_order(self, seek: Seek) -> list[Key]:
+        sql = f"SELECT s.id FROM slots s WHERE {self.lens.in_scope('s')} AND {self.where}"
+        places = _file_keys(self.lens)
+        keys = (places[slot] for (slot,) in self.lens.rows(sql, **self.values))
+        if seek.key:
+            beyond = gt if seek.forward else lt
+            keys = (key for key in keys if beyond(key, seek.key) or (seek.inclusive and key == seek.key))
+        return sorted(keys, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
 
     def ageless(self, seek: Seek) -> list[Key]:
         """These tie, so the table's own order is theirs and the search ends with the page."""
@@ -104,6 +116,17 @@ class _Listing(NamedTuple):
         where = f"{self.lens.in_scope('s')} AND {position} AND {self.where} AND {_OLDEST} = {_AGELESS}"
         sql = f"SELECT {_AGELESS}, s.id FROM slots s NOT INDEXED WHERE {where} ORDER BY s.id {direction} LIMIT :most"
         return self.lens.rows(sql, most=seek.limit, **self.values).fetchall()
+
+
+def _file_keys(lens: Lens) -> dict[int, Key]:
+    if BY_FILE not in lens.worked_out:
+        then, keys = standings(lens), {}
+        for slot, fact, is_gone, *last in lens.rows(_LAST_PLACES):
+            file, line, *_ = then.get(fact, last)
+            keys[slot] = f"{is_gone}{'/' in (file or ''):d}{file}\1{line or 0:09d}", slot
+        lens.worked_out[BY_FILE] = keys
+    found: dict[int, Key] = lens.worked_out[BY_FILE]
+    return found
 
 
 def _by_age(listing: _Listing, ages: Ages, seek: Seek) -> list[Key]:
@@ -152,7 +175,9 @@ def _by_last_decision(lens: Lens, seek: Seek, selected: int | None) -> list[Slot
 
 
 def slot_key(lens: Lens, slot: int, order: str) -> Key | None:
-    sql = f"SELECT {_SORTS[order][0]}, s.id FROM slots s WHERE s.id = :slot AND s.known_from <= :until"
+    if order == BY_FILE:
+        return _file_keys(lens).get(slot)
+    sql = f"SELECT {ORDERS[order][0]}, s.id FROM slots s WHERE s.id = :slot AND s.known_from <= :until"
     key: Key | None = lens.rows(sql, slot=slot).fetchone()
     return key
 

@@ -25,6 +25,7 @@ class Tracker:
         self._parsed: dict[bytes, tuple[Block, ...]] = {}
         self._births: Counter[str] = Counter()
         self._steps_taken = 0
+        self._touched: set[str] = set()
         self._born: dict[str, int] = {}
         # These two hold ordered sets of keys: those joined by a copy from file to file, and those with each gist.
         self._twins: dict[str, dict[str, None]] = defaultdict(dict)
@@ -35,10 +36,15 @@ class Tracker:
         """Where each memory stands now."""
         return self._live
 
+    @property
+    def touched(self) -> dict[str, Sequence[str]]:
+        """The files that the last step bore on, each with the keys in it, from its top."""
+        return {name: self._keys_in.get(name, ()) for name in sorted(self._touched)}
+
     def advance(self, step: Step) -> list[Change]:
         """Take the step, and return what it really changed: a move, a rename or a reformat is nothing."""
         self._steps_taken += 1
-        names = sorted(step.files)
+        names, self._touched = sorted(step.files), set(step.files)
         old = {key: self._live[key] for name in names for key in self._keys_in.pop(name, ())}
         new = [Placed(name, block) for name in names for block in self._blocks(step.files[name])]
 
@@ -106,6 +112,7 @@ class Tracker:
                 changes.append(Change(twin, self._live[key], None, copy_of=key))
         for name in {self._live[key].file for key in heirs.values()}:
             self._keys_in[name] = [heirs.get(key, key) for key in self._keys_in[name]]
+            self._touched.add(name)
         return changes
 
     def _twin(self, key: str, placed: Placed) -> str | None:

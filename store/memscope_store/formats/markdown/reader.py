@@ -1,9 +1,13 @@
 """Follow each memory through a project's steps, and give the result as versions of files."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from hashlib import sha256
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +23,20 @@ from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.markdown.steps import CALL_SLACK, Logs, Told, logs_of, saved_at, story
 from memscope_store.formats.markdown.tracing import trace
 from memscope_store.formats.markdown.version_masking import Hidden, as_stored, hide
-from memscope_store.formats.records import Contents, Entry, Format, History, Version, day_of, plausible, text_of
+from memscope_store.formats.records import (
+    Contents,
+    Entry,
+    Format,
+    History,
+    Outline,
+    Version,
+    day_of,
+    plausible,
+    text_of,
+)
 
 _MOST_NOTES = 8
+_HEADINGS, _LINES = attrgetter("headings"), attrgetter("line", "last_line")
 _MOST_SEARCHED_CHARACTERS = 500
 # Names that every agent's folder has, and so tell no project from another.
 _COMMON_FOLDERS = ("memory", "memories", "memory-bank", "workspace", "rules", ".claude", ".cursor")
@@ -39,7 +54,7 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
     """`opened` is the path that was asked for, where that is a file and not the project's root."""
     logs = logs or logs_of(project)
     told = story(project, logs)
-    versions = list(_Reading(project, logs, told).versions())
+    reading = _Reading(project, logs, told)
     settled_at = max((each.step.at for each in told if each.saved is None), default=None)
     notes = [mask(text_of(note)) for note in dict.fromkeys([*project.notes, *_problems(project)])]
     if len(notes) > _MOST_NOTES:
@@ -51,7 +66,7 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
         Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),
         notes=tuple(notes),
         modified_at=max(saved_at(project.root, name) for name in project.files or [""]),
-        history=History(_scope_of(project.root), versions, settled_at),
+        history=History(_scope_of(project.root), list(reading.versions()), settled_at, reading.outlines),
     )
 
 
@@ -79,6 +94,9 @@ class _Reading:
         self._cut_offs = cut_offs(project)
         self._calls_by_gist = _calls_by_gist(logs.calls) if logs.commits else {}
         self._steps: list[tuple[Told, dict[str, Hidden], list[_Happening]]] = []
+        self.outlines: list[Outline] = []
+        self._shown_name = cache(lambda name: mask(text_of(name)))
+        self._shown_headings = cache(lambda headings: list(map(as_stored, headings)))
         tracker, latest = Tracker(), dict[str, _Happening]()
         texts: defaultdict[str, list[str]] = defaultdict(list)
         for each in told:
@@ -92,6 +110,7 @@ class _Reading:
                     latest[key], happening.last = happening, after
                     texts[key].append(after.block.text)
             self._steps.append((each, files, happenings))
+            self._outline(each, tracker)
         for key, placed in tracker.live.items():
             latest[key].last, latest[key].is_live = placed, True
         self._names = {
@@ -99,6 +118,17 @@ class _Reading:
             for key, happening in latest.items()
             if happening.last
         }
+
+    def _outline(self, told: Told, tracker: Tracker) -> None:
+        saved, live = told.saved or {}, tracker.live
+        for name, keys in sorted(tracker.touched.items(), key=lambda pair: saved.get(pair[0], 0)):
+            # Like the log's clock, this never goes back.
+            at = max(plausible(saved.get(name, told.step.at)) or 0, self.outlines[-1].at if self.outlines else 0)
+            sections = [
+                (self._shown_headings(headings), list(map(_LINES, blocks)))
+                for headings, blocks in groupby([live[key].block for key in keys], _HEADINGS)
+            ]
+            self.outlines.append(Outline(at, self._shown_name(name), " ".join(keys), json.dumps(sections)))
 
     def versions(self) -> Iterator[Version]:
         for told, files, happenings in self._steps:
@@ -125,13 +155,13 @@ class _Reading:
         assert after
         assert last
         block, text = after.block, as_stored(after.block.text)
-        headings = list(map(as_stored, last.block.headings))
+        headings = self._shown_headings(last.block.headings)
         marks: dict[str, Any] = {"headings": headings, "shape": last.block.shape, "last_line": last.block.last_line}
         if happening.is_live and (reason := self._why_not_loaded(last)):
             marks["not_loaded"] = reason
         if (writing := self._call_behind(step, block.gist)) and writing.call:
             marks["trace"] = _masked({**trace(text, writing.call), "at": writing.at})
-        origin = {"file": mask(text_of(last.file)), "line": last.block.line, "commit": step.commit}
+        origin = {"file": self._shown_name(last.file), "line": last.block.line, "commit": step.commit}
         detail = {"markdown": marks, "origin": origin, "words": " ".join(headings)[:_MOST_SEARCHED_CHARACTERS]}
         detail |= telling.credit(after.file)
         if kind := next((kind for start, kind in file.secrets if block.start <= start < block.end), None):

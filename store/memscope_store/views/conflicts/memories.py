@@ -10,6 +10,7 @@ from memscope_store.formats.readers import MCP_MEMORY
 from memscope_store.log.rows import unpack
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
 from memscope_store.views.markdown import MARKDOWN
+from memscope_store.views.standing import at_cursor
 
 _CURRENT = f"""
 SELECT v.fact, v.scope, v.slot, s.name, s.kind, v.value, v.lane, v.since, v.confirmed_at, v.stale_at, v.rivalled,
@@ -105,7 +106,7 @@ class Memories:
         slots = self.lens.in_scope("s") if self.slots is None else f"s.id IN ({', '.join(map(str, self.slots))})"
         rows = self.lens.rows(f"{_CURRENT} {slots} ORDER BY v.known_from, v.observation")
         detail = cache(unpack)
-        return [Memory._make((*row[:-1], detail(row[-1]))) for row in rows]
+        return [Memory._make((*row[:-1], at_cursor(self.lens, row[0], detail(row[-1])))) for row in rows]
 
     @cached_property
     def outside(self) -> list[Memory]:

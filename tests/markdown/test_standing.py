@@ -1,0 +1,64 @@
+"""An earlier day shows that day's own files, lines and headings."""
+
+import json
+from datetime import datetime, timedelta
+
+import pytest
+
+from bookshop import git
+from screen import inspecting
+
+DAYS = [
+    {"CLAUDE.md": "# Notes\n\n- Use pnpm for installs.\n- Deploy on Fridays.\n"},
+    {"CLAUDE.md": "# Notes\n\n## Habits\n\n- Deploy on Fridays.\n- Write tests first.\n- Use pnpm for installs.\n"},
+    # Nothing but a new name, which leaves no decision in the log.
+    {"AGENTS.md": "# Notes\n\n## Habits\n\n- Deploy on Fridays.\n- Write tests first.\n- Use pnpm for installs.\n"},
+    {"AGENTS.md": "- Write tests first.\n- Keep commits small.\n", "web/AGENTS.md": "- Use pnpm for installs.\n"},
+]
+
+
+@pytest.fixture
+def project(tmp_path):
+    (root := tmp_path / "moving").mkdir()
+    (root / "web").mkdir()
+    git(root, "init")
+    for number, files in enumerate(DAYS, 1):
+        for old in list(root.rglob("*.md")):
+            old.unlink()
+        for name, text in files.items():
+            (root / name).write_text(text)
+        git(root, "add", "-A")
+        git(root, "commit", "-m", f"Step {number}", number=number)
+    return root
+
+
+def days(cli, project):
+    first = json.loads(cli("log", project, "--json").out)[0]["known_at"]
+    return [(datetime.fromisoformat(first) + timedelta(n, hours=1)).isoformat() for n in range(len(DAYS))]
+
+
+def test_facts_and_why_give_the_places_of_their_day(cli, project):
+    for day, files in zip(days(cli, project), DAYS, strict=True):
+        written = {
+            line[2:]: (name, number)
+            for name, text in files.items()
+            for number, line in enumerate(text.splitlines(), 1)
+            if line.startswith("- ")
+        }
+        facts = json.loads(cli("facts", project, "--as-of", day, "--json").out)
+        assert {fact["value"]: (fact["origin"]["file"], fact["origin"]["line"]) for fact in facts} == written
+        place = "{}:{}".format(*written["Use pnpm for installs."])
+        assert place in cli("why", project, "pnpm installs", "--as-of", day).out
+        assert ("Habits" in cli("facts", project, "--as-of", day).out) == ("Habits" in str(files))
+
+
+async def test_replay_shows_no_file_before_it_exists(project):
+    async with inspecting(project, (160, 45)) as screen:
+        assert "AGENTS.md" not in await screen.press("home")
+        lines = screen.pane("SlotList")
+        assert lines.index("3 Use pnpm") < lines.index("4 Deploy")
+        assert "AGENTS.md" not in await screen.press("right")
+        lines = screen.pane("SlotList")
+        assert lines.index("CLAUDE.md › Habits") < lines.index("5 Deploy") < lines.index("7 Use pnpm")
+        await screen.press("right")
+        assert "CLAUDE.md" not in screen.pane("SlotList")
