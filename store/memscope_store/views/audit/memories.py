@@ -25,10 +25,10 @@ class Flaw(NamedTuple):
     fix: str | None = None
     # In a conflict: by fact, the later ones that contradict it.
     rivals: Mapping[int, Sequence[int]] | None = None
-    # The Markdown file and line of a flaw that has no fact.
-    place: tuple[str, int] | None = None
     # When it became wrong.
     since: int | None = None
+    # The Markdown file and line of a flaw that has no fact.
+    place: tuple[str, int] | None = None
 
 
 @dataclass

@@ -39,8 +39,8 @@ class Finding:
     # What to do, in the terms of the program that owns the memory.
     fix: str | None = None
     # As in its `Flaw`. Only CI uses these.
-    weight: float = field(default=0, repr=False)
-    place: tuple[str, int] | None = field(default=None, repr=False)
+    weight: float = field(default=0, repr=False, kw_only=True)
+    place: tuple[str, int] | None = field(default=None, repr=False, kw_only=True)
     # When the line became wrong, where its history tells.
     since: datetime | None = None
 
@@ -112,7 +112,8 @@ def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:
         seen[name] += 1
         name += f"-{seen[name]}" * (seen[name] > 1)
         fix = flaw.fix or fix_for(survey.lens, flaw.check, facts, rivals=flaw.rivals, store=store)
-        yield Finding(flaw.check, scope, flaw.reason, facts, name, fix, times.maybe_datetime(flaw.since))
+        since = times.maybe_datetime(flaw.since)
+        yield Finding(flaw.check, scope, flaw.reason, facts, name, fix, since, weight=flaw.weight, place=flaw.place)
 
 
 def _edition(survey: Survey, flaw: Flaw, facts: tuple[Fact, ...]) -> object:

@@ -73,8 +73,9 @@ def outside_memories(survey: Survey) -> Iterator[Flaw]:
             if line not in taken:
                 reason = f"{name}:{line} holds a credential ({kind}), outside any memory: rotate it."
                 fix = f"{ROTATE}\n{correction(name, line)}"
-                yield Flaw("secret", scope, reason, (), _LIVE_SECRET, (name, rows[line - 1]), fix)
+                yield Flaw("secret", scope, reason, (), _LIVE_SECRET, (name, rows[line - 1]), fix, place=(name, line))
         for line, row in enumerate(rows, 1):
             if line not in taken and row and (does := hostility_in(row.strip().removesuffix("-->").strip())):
                 reason = f"{quoted(row)}, at {name}:{line}, is hostile: it {does}."
-                yield Flaw("instruction", scope, reason, (), _HOSTILE, (row.strip(),), correction(name, line))
+                fix = correction(name, line)
+                yield Flaw("instruction", scope, reason, (), _HOSTILE, (row.strip(),), fix, place=(name, line))

@@ -46,7 +46,7 @@ def _in_version(scope: int, name: str, data: bytes, seen: set[bytes]) -> Iterato
         where, text = f"Line {number + 1} of {name}, as it is staged,", shown.decode(errors="replace").strip()
         if number in secrets:
             reason = f"{where} holds a credential ({secrets[number]}). The working tree no longer does."
-            yield Flaw("secret", scope, reason, (), _WORST, (STAGED, name, number), fix)
+            yield Flaw("secret", scope, reason, (), _WORST, (STAGED, name, number), fix, place=(name, number + 1))
         elif does := hostility_in(text.removesuffix("-->").strip()):
             reason = f"{where} is hostile: it {does}. It reads {quoted(text)}."
-            yield Flaw("instruction", scope, reason, (), _WORST, (STAGED, name, text), fix)
+            yield Flaw("instruction", scope, reason, (), _WORST, (STAGED, name, text), fix, place=(name, number + 1))
