@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import accumulate
 from typing import NamedTuple
 
 from memscope_store.base.words import words
@@ -24,10 +25,11 @@ _USING = frozenset(
     prefix trailer type keyword""")
 )
 _BESIDE = frozenset(plain_terms(" ".join([*JOBS, "commit message title"])))
+_PLACES = frozenset(plain_terms("file folder directory"))
 _WRAPPERS = ("uv run", "poetry run", "pipenv run", "pdm run", "bundle exec", "pnpm exec")
 _INSTALLING = forms("install i add ci remove uninstall update upgrade run test build start sync")
 _DOES = re.compile(
-    r"^(?:\W*|.*?\b(?:just|so|then|now|please|should|can|to),? )(?:run|use|try|add|install)\b|\b(?:I|we)\b",
+    r"^(?:\W*|.*?\b(?:just|so|then|now|please|should|can|to),? )(?:run|use|try|add|install)\b|\b(?:I|we|now)\b",
     re.IGNORECASE,
 )
 _DECLINES = re.compile(
@@ -57,12 +59,12 @@ def breach_by_command(rule: Rule, command: Command, endorsed: Sequence[Command] 
     """`endorsed` are the commands that memory shows as ones to run."""
     own = [each for span in (*rule.shown, rule.rest) for each in commands_in(span)]
     for ban in rule.bans:
-        binds = _binds(ban, " ".join([*command.words, *command.outputs]))
+        binds = _binds(ban, said := " ".join([*command.words, *command.outputs]))
         if file := _edits(command, ban):
             return Breach(file, binds)
         if deed := _does(command, ban, own) or _writes(command, ban, rule):
-            return Breach(deed, binds and _is_outright(ban, deed))
-        if _is_told_in_words(command, ban):
+            return Breach(deed, binds and _is_outright(ban, deed, said))
+        if _is_told_in_words(command, ban) or _installs(command, ban):
             return Breach(" ".join(command.words[:4]), binds, is_named=False)
     if _lacks_a_flag(command, rule):
         return Breach(" ".join(command.words[:2]))
@@ -86,9 +88,9 @@ def breach_by_sentence(rule: Rule, sentence: str, endorsed: Sequence[Command] = 
                 if _EDITING.search(ban.deed) and _WROTE.search(told):
                     return Breach(item, binds)
             elif _CODE_LIKE.search(item) or " " in item or _mentions(code, item):
-                return Breach(item, binds and _is_outright(ban, item))
+                return Breach(item, binds and _is_outright(ban, item, sentence))
             elif re.search(rf"\b(?:to|as) {re.escape(item)}(?:$|[.,]| (?:and|so|for|to|there|here)\b)", told):
-                return Breach(sentence, binds and _is_outright(ban, item))
+                return Breach(sentence, binds and _is_outright(ban, item, sentence))
         if not ban.items and _tells_the_deed(told, ban, rule):
             return Breach(sentence, binds, is_named=False)
     return None
@@ -174,6 +176,15 @@ def _is_told_in_words(command: Command, ban: Ban) -> bool:
     return False
 
 
+def _installs(command: Command, ban: Ban) -> bool:
+    """A package of which the name is all that the ban says, as in "avoid lodash"."""
+    if command.program not in {*JOBS, "cargo", "bundle"} or command.words[1:2] not in (("add",), ("install",)):
+        return False
+    name = "".join(words(re.sub(r"^(?:use|add|install) ", "", ban.deed, flags=re.IGNORECASE)))
+    packages = (words(word) for word in command.words[2:] if not word.startswith("-"))
+    return any(name in accumulate(package) for package in packages)
+
+
 def _writes(command: Command, ban: Ban, rule: Rule) -> str | None:
     """Banned text, into a file or into the sort of message that the rule opens with."""
     is_on_its_message = command.message_of in plain_terms(f"{rule.rest[:40]} {ban.deed} {rule.bans[0].deed}")
@@ -232,8 +243,8 @@ def _mentions(text: str, item: str) -> bool:
     return len(core) > 2 and bool(re.search(rf"(?<![\w-]){pattern}(?:(?<!\w)|(?![\w-]))", text))
 
 
-def _is_outright(ban: Ban, deed: str) -> bool:
-    """A ban on `make` is, and so is one that gives it as an example. One on `make` in the docs folder is not."""
+def _is_outright(ban: Ban, deed: str, said: str) -> bool:
+    """A ban on `make` in the docs folder binds only what names that folder."""
     if any(deed in examples for examples in _EXAMPLES.findall(ban.deed)):
         return True
     rest = ban.deed
@@ -241,7 +252,8 @@ def _is_outright(ban: Ban, deed: str) -> bool:
         rest = rest.replace(item, "\0")
     # What is banned beside them, in words alone, sets them no bound.
     ways = [way for way in re.split(r",| or | and ", _EXAMPLES.sub("", rest)) if "\0" in way]
-    return set(plain_terms(" ".join(ways))) <= _USING | _BESIDE
+    bounds = set(plain_terms(" ".join(ways))) - _USING - _BESIDE - _PLACES
+    return bounds <= set(plain_terms(said))
 
 
 def _uses_a_rival(command: Command, rule: Rule) -> bool:
