@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.table import Table
 from rich.text import Text
 
-from memscope.cli.output import console, say
+from memscope.cli.output import console, palette_for, say
 from memscope.render import markdown, marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.model.answers import Change, Event, Fact
@@ -21,13 +21,16 @@ def print_lines(lens: Lens, facts: Iterable[Fact], empty: str) -> None:
     placed.sort(key=lambda pair: (pair[0].file, pair[1].status != CURRENT, pair[0].line))
     if not placed:
         say(empty)
-    out = console()
+    palette = palette_for(out := console())
     for n, (heading, group) in enumerate(groupby(placed, lambda pair: _heading(*pair))):
         out.print(Text(("\n" if n else "") + heading, "bold"))
         for spot, fact in group:
             gone = "" if fact.status == CURRENT else f"{markdown.WORDS.get(fact.status, fact.status)} since"
             notes = ", ".join(filter(None, (fact.age, gone, "not loaded" if spot.not_loaded else "")))
-            words = Text.assemble(safe.line(fact.value), (f"  ({notes})" if notes else "", TERMINAL.muted))
+            words = Text.assemble(
+                markdown.line(fact.value, palette, is_code=spot.is_code),
+                (f"  ({notes})" if notes else "", TERMINAL.muted),
+            )
             _print_row(Text(f"{spot.line:>5}", TERMINAL.muted), words)
 
 
@@ -41,7 +44,8 @@ def print_log(lens: Lens, events: Iterable[Event], empty: str) -> None:
         if (now := f"{marks.when(event.known_at, '%Y-%m-%d')}  {_commit(deed)}") != heading:
             out.print(Text(("\n" if heading else "") + now, "bold"))
             heading = now
-        _print_change(markdown.badge(event.decision, TERMINAL, event.rule), markdown.wording_of(event, TERMINAL), deed)
+        words = markdown.wording_of(event, deed.spot, palette_for(out))
+        _print_change(markdown.badge(event.decision, TERMINAL, event.rule), words, deed)
     if heading is None:
         say(empty)
 
@@ -53,7 +57,9 @@ def print_changes(lens: Lens, changes: Iterable[Change]) -> None:
         console().print(Text(f"\n{heading}", "bold"))
         for deed, change in group:
             badge = markdown.badge(markdown.decision_of(change.was, change.now), TERMINAL)
-            _print_change(badge, markdown.wording(change.was, change.now, TERMINAL), deed)
+            _print_change(
+                badge, markdown.wording(change.was, change.now, palette_for(console()), is_code=deed.spot.is_code), deed
+            )
 
 
 def _heading(spot: Spot, fact: Fact) -> str:

@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from memscope.render import safe
+from memscope.render.palette import TERMINAL, Palette
 from memscope_store.base.locations import without_passwords
 from memscope_store.base.progress import Progress
 from memscope_store.model.answers import plain
@@ -57,6 +58,10 @@ def _while_read(items: Iterable[T]) -> Iterator[T]:
 def console(*, stderr: bool = False) -> Console:
     terminal = (sys.stderr if stderr else sys.stdout).isatty()
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if terminal else _PIPED_WIDTH)
+
+
+def palette_for(out: Console) -> Palette:
+    return TERMINAL._replace(in_colour=bool(out.color_system) and not out.no_color)
 
 
 def say(message: str) -> None:

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from memscope.cli import tables
 from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
-from memscope.cli.output import console, print_json_list, progress, say
+from memscope.cli.output import console, palette_for, print_json_list, progress, say
 from memscope.render import explanations, report
 from memscope.render.palette import TERMINAL
 from memscope.render.report_file import check_destination
@@ -85,4 +85,4 @@ def _print(lens: Lens, found: list[Explanation]) -> None:
             out.print(Text("\nOther leads", "bold") if number == 2 else "")
         if number == 1 or found[0].only_near:
             out.print()
-        out.print(explanations.lead(each, TERMINAL, Text(str(number), TERMINAL.accent), *below, scopes=scopes))
+        out.print(explanations.lead(each, palette_for(out), Text(str(number), TERMINAL.accent), *below, scopes=scopes))

@@ -8,13 +8,15 @@ from rich.table import Table
 from rich.text import Text
 
 from memscope.render import marks, receipts, safe
+from memscope.render.inline import Styled
 from memscope.render.origins import place_of
 from memscope.render.palette import Palette
 from memscope_store.base.words import words
-from memscope_store.model.answers import Explanation, Handout, Side
+from memscope_store.model.answers import Explanation, Fact, Handout, Side
 from memscope_store.model.phrases import short
 from memscope_store.views.fixes import is_spoken
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown import MARKDOWN
 from memscope_store.views.why.answers import MOST_LATER, label_of, text_of
 
 NOTHING_FOUND = "No match was found."
@@ -61,7 +63,9 @@ def lead(found: Explanation, palette: Palette, mark: Text, *below: RenderableTyp
     notes = _grid()
     for rival in found.rivals[:MOST_LATER]:
         about = " · ".join(filter(None, [marks.when(rival.since or rival.confirmed_at, _DAY), place_of(rival)]))
-        said = Text.assemble(safe.line(text_of(rival), _LONGEST_RIVAL), (f"  {safe.line(about, 120)}", palette.muted))
+        said = Text.assemble(
+            _words(text_of(rival), rival, palette, _LONGEST_RIVAL), (f"  {safe.line(about, 120)}", palette.muted)
+        )
         notes.add_row(Text(label_of(found, rival), palette.superseded), said)
     if found.fix:
         notes.add_row(Text("fix", f"bold {palette.accent}"), Text(safe.block(found.fix), "bold"))
@@ -106,9 +110,9 @@ def _whereabouts(found: Explanation, palette: Palette, *, scopes: bool) -> Text:
 
 def _marked(found: Explanation, palette: Palette) -> Text:
     """Of a long line, the stretch with the most matching words."""
-    line = safe.line(found.line)
+    text = _words(found.line, found.facts[0] if found.facts else None, palette)
+    line = text.plain
     spans = [each.span() for each in re.finditer(r"[^\W_]+", line) if not set(words(each[0])).isdisjoint(found.matched)]
-    text = Text(line)
     for start, end in spans:
         text.stylize(palette.span, start, end)
     if len(line) <= _LONGEST_LINE:
@@ -117,6 +121,11 @@ def _marked(found: Explanation, palette: Palette) -> Text:
     start = max(starts, key=lambda left: sum(left <= at and end <= left + _LONGEST_LINE for at, end in spans))
     end = start + _LONGEST_LINE
     return Text.assemble("…" if start else "", text[start:end], "…" if end < len(line) else "")
+
+
+def _words(line: str, fact: Fact | None, palette: Palette, longest: int | None = None) -> Text:
+    shown = safe.line(line, longest)
+    return Styled(shown, palette).text() if fact and fact.origin and fact.origin.format == MARKDOWN else Text(shown)
 
 
 def _handout(given: Handout) -> str:

@@ -1,5 +1,7 @@
 """Why a line of Markdown reads as it does: its words, the change that made them so, and the receipts."""
 
+from collections.abc import Sequence
+
 from rich.console import RenderableType
 from rich.text import Text
 
@@ -25,13 +27,23 @@ def subtitle(event: Event, palette: Palette) -> Text:
 
 
 def account(
-    event: Event, spot: Spot, witnesses: list[receipts.Witness], palette: Palette, *, roomy: bool
+    event: Event, spot: Spot, witnesses: list[receipts.Witness], notes: Sequence[Text], palette: Palette, *, roomy: bool
 ) -> list[RenderableType]:
-    gap, words = [Text()] if roomy else [], markdown.wording_of(event, palette)
+    gap, words = [Text()] if roomy else [], markdown.wording_of(event, spot, palette)
     unseen = [Text(f"Not loaded: {safe.line(spot.not_loaded)}", palette.warning)] if spot.not_loaded else []
     reason = Text(safe.line(event.reason, 2000), "" if roomy else palette.muted)
     reason.highlight_regex("(?<=: )“.*", "italic")
-    return [words, *unseen, *gap, reason, *_traced(spot, palette), *gap, receipts.citations(witnesses, palette)]
+    return [
+        words,
+        *unseen,
+        *(gap if notes else ()),
+        *notes,
+        *gap,
+        reason,
+        *_traced(spot, palette),
+        *gap,
+        receipts.citations(witnesses, spot, palette),
+    ]
 
 
 def _traced(spot: Spot, palette: Palette) -> list[Text]:

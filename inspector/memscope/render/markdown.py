@@ -3,8 +3,10 @@
 from rich.text import Text
 
 from memscope.render import marks, safe
+from memscope.render.inline import Styled
 from memscope.render.palette import Palette
 from memscope.render.word_diff import word_diff
+from memscope_store.formats.markdown.inline import gist
 from memscope_store.model.answers import Event
 from memscope_store.model.turns import Value
 from memscope_store.views.markdown import Spot
@@ -15,7 +17,7 @@ WORDS = {"accepted": "added", "superseded": "edited", "pruned": "removed"}
 SIGNS = {"accepted": "+", "superseded": "~", "pruned": "-"}
 # The rule of a line that no commit or transcript accounts for.
 _FOUND = "last-write"
-_LONGEST = 4000
+_LONGEST = 1000
 
 
 def place(spot: Spot, room: int = 200) -> str:
@@ -30,7 +32,7 @@ def tail(path: str, room: int) -> str:
 def section(spot: Spot) -> str:
     """A file's first heading is its title, which says little once there are others under it."""
     headings = spot.headings[1:][-2:] or spot.headings
-    return " › ".join(safe.line(heading, 60) for heading in headings if not spot.file.endswith(heading))
+    return " › ".join(safe.line(gist(heading), 60) for heading in headings if not spot.file.endswith(heading))
 
 
 def badge(decision: str, palette: Palette, rule: str = "") -> Text:
@@ -42,11 +44,21 @@ def decision_of(was: Value | None, now: Value | None) -> str:
     return "accepted" if was is None else "pruned" if now is None else "superseded"
 
 
-def wording(was: Value | None, now: Value | None, palette: Palette, room: int | None = None) -> Text:
+def line(value: Value | None, palette: Palette, *, is_code: bool, in_list: bool = False) -> Text:
+    """In a list, a link is known by its label."""
+    words = safe.line(value, _LONGEST if in_list else None)
+    return Styled(words, palette, is_code=is_code, targets=not in_list).text()
+
+
+def wording(
+    was: Value | None, now: Value | None, palette: Palette, room: int | None = None, *, is_code: bool = False
+) -> Text:
     if was is not None and now is not None:
-        return word_diff(was, now, palette, room)
-    longest = room and _LONGEST
-    return Text.assemble((safe.line(was, longest), palette.muted) if now is None else safe.line(now, longest))
+        return word_diff(was, now, palette, room, is_code=is_code)
+    words = line(was if now is None else now, palette, is_code=is_code, in_list=bool(room))
+    if now is None:
+        words.stylize(palette.muted)
+    return words
 
 
 def sides(event: Event) -> tuple[Value | None, Value | None]:
@@ -56,8 +68,8 @@ def sides(event: Event) -> tuple[Value | None, Value | None]:
     return (None, event.value) if event.decision == "accepted" else (event.value, None)
 
 
-def wording_of(event: Event, palette: Palette, room: int | None = None) -> Text:
-    return wording(*sides(event), palette, room)
+def wording_of(event: Event, spot: Spot, palette: Palette, room: int | None = None) -> Text:
+    return wording(*sides(event), palette, room, is_code=spot.is_code)
 
 
 def credit(deed: Deed) -> str:
@@ -70,7 +82,7 @@ def change_row(head: Text, was: Value | None, now: Value | None, deed: Deed, wid
     room = width - sum(cell + 1 for cell in (head.cell_len, where, why) if cell)
     return marks.columns(
         (head, head.cell_len, ""),
-        (wording(was, now, palette, room), room, ""),
+        (wording(was, now, palette, room, is_code=deed.spot.is_code), room, ""),
         (f" {credit(deed)}", why, palette.muted),
         (place(deed.spot, where - 1).rjust(where - 1), where, palette.muted),
     )

@@ -21,6 +21,7 @@ _BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _CELLS_PER_TAG = 18
 _STEADY_RUN = 5
+BAR_MARGIN, _LEAST_TOP = 6, 4
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,26 @@ def plot(
     ]
     axis = Text(" " * gutter + "╰", palette.faint) + _x_axis(x_range, canvas.width, x_format or short, palette)
     return Text("\n", no_wrap=True, overflow="crop").join([*lines, axis, *key])
+
+
+def bars(values: Sequence[float], style: str, height: int, palette: Palette, x_range: Range, x_format: Format) -> Text:
+    """A column of blocks for each value, up from zero. It is `BAR_MARGIN` cells wider than there are values."""
+    if len(values) < 10 or height < 2:
+        return Text("No room for the plot.", palette.muted)
+    rows, top = height - 1, max(values)
+    # Whatever is more than nothing shows.
+    eighths = [math.ceil(value * rows * 8 / max(top, _LEAST_TOP)) for value in values]
+    labels = {0: "0", rows - 1: short(max(top, _LEAST_TOP))}
+    lines = [
+        Text.assemble(
+            (labels.get(row, "").rjust(BAR_MARGIN - 1), palette.muted),
+            ("┤" if row in labels else "│", palette.faint),
+            ("".join(" ▁▂▃▄▅▆▇█"[min(max(each - row * 8, 0), 8)] for each in eighths), style),
+        )
+        for row in reversed(range(rows))
+    ]
+    axis = Text("╰".rjust(BAR_MARGIN), palette.faint) + _x_axis(x_range, len(values), x_format, palette)
+    return Text("\n", no_wrap=True, overflow="crop").join([*lines, axis])
 
 
 def steady_range(values: Sequence[float]) -> Range:

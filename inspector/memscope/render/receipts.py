@@ -86,15 +86,15 @@ def testimony(found: list[Witness], palette: Palette, *, spaced: bool = False) -
     return grid
 
 
-def citations(found: list[Witness], palette: Palette) -> RenderableType:
-    """The receipts alone, where their words are already shown."""
+def citations(found: list[Witness], here: Spot, palette: Palette) -> RenderableType:
+    """The receipts alone, where their words and the place `here` are already shown."""
     grid = Table.grid(padding=(0, 1))
     grid.add_column(no_wrap=True, style=f"bold {palette.accent}")
     grid.add_column(overflow="fold")
     for witness in found:
         if witness.side.receipt and witness.excerpt:
             label = "from" if witness.label == "said" else witness.label
-            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, witness.spot, palette))
+            grid.add_row(label, _origin(witness.side.receipt, witness.excerpt, witness.spot, palette, here))
     return grid
 
 
@@ -102,11 +102,11 @@ def hash_check(intact: bool, palette: Palette) -> Text:
     return Text("✓ hash", palette.accepted) if intact else Text("✗ HASH MISMATCH", f"bold {palette.gated}")
 
 
-def _origin(receipt: Receipt, found: Excerpt, spot: Spot | None, palette: Palette) -> Text:
+def _origin(receipt: Receipt, found: Excerpt, spot: Spot | None, palette: Palette, here: Spot | None = None) -> Text:
     if spot:
         written = f"commit {safe.line(spot.commit[:7])}" if spot.commit else marks.when(receipt.at, "%Y-%m-%d")
         # The line may have moved since, so its place is not one in that commit.
-        place = f" · last seen at {markdown.place(spot)}"
+        place = "" if here and here[:2] == spot[:2] else f" · last seen at {markdown.place(spot)}"
         return Text.assemble((f"{written} ", palette.muted), hash_check(found.intact, palette), (place, palette.muted))
     who = receipt.role + (f" {safe.line(receipt.speaker, 30)}" if receipt.speaker not in (None, receipt.role) else "")
     place = (

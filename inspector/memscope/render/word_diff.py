@@ -1,12 +1,14 @@
-"""Two wordings as one line, marked as `git diff --word-diff` marks them: [-gone-]{+new+}."""
+"""Two wordings as one line: in colour, or else marked as `git diff --word-diff` marks them, [-gone-]{+new+}."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 
 from rich.text import Text
 
 from memscope.render import safe
+from memscope.render.inline import Styled
 from memscope.render.palette import Palette
 from memscope_store.model.turns import Value
 
@@ -19,9 +21,11 @@ _LEAST_SHARED_LETTERS = 3
 _LEAST_CONTEXT = 12
 
 
-def word_diff(was: Value | None, now: Value | None, palette: Palette, room: int | None = None) -> Text:
+def word_diff(
+    was: Value | None, now: Value | None, palette: Palette, room: int | None = None, *, is_code: bool = False
+) -> Text:
     """With `room`, unchanged words give way until the changes fit in it."""
-    pieces = _pieces(safe.line(was), safe.line(now))
+    pieces = list(_styled(safe.line(was), safe.line(now), palette, is_code=is_code))
     text, context = _drawn(pieces, None, palette), room or 0
     while room and text.cell_len > room and context > _LEAST_CONTEXT:
         context = max(context * 2 // 3, _LEAST_CONTEXT)
@@ -52,22 +56,46 @@ def _shared(one: list[str], other: list[str]) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-def _drawn(pieces: tuple[tuple[str, str], ...], context: int | None, palette: Palette) -> Text:
+def _styled(was: str, now: str, palette: Palette, *, is_code: bool) -> Iterator[tuple[Text | None, Text]]:
+    """A stretch that is alike has no old side."""
+    old, new = (Styled(line, palette, is_code=is_code) for line in (was, now))
+    at_old = at_new = 0
+    for gone, come in _pieces(was, now):
+        left, right = old.text(at_old, at_old := at_old + len(gone)), new.text(at_new, at_new := at_new + len(come))
+        if gone == come:
+            yield None, right
+        else:
+            # A change to the marks alone shows only with them.
+            yield (Text(gone), Text(come)) if left.plain == right.plain else (left, right)
+
+
+def _drawn(pieces: list[tuple[Text | None, Text]], context: int | None, palette: Palette) -> Text:
     text = Text()
     for n, (was, now) in enumerate(pieces):
-        if was == now:
-            text.append(was if context is None else _cut(was, context * (n > 0), context * (n < len(pieces) - 1)))
+        if was is None:
+            text += now if context is None else _cut(now, context * (n > 0), context * (n < len(pieces) - 1))
+            continue
+        # The old words must leave room for the new.
+        was = was if context is None or not now else _cut(was, context, context)
+        if palette.in_colour:
+            text += _tinted(was.plain.rstrip() + " " if was and now else was.plain, palette.removed)
+            text += _tinted(now.plain.lstrip() if was and now.plain.strip() else now.plain, palette.added)
         else:
-            # The old words must leave room for the new.
-            was = was if context is None or not now else _cut(was, context, context)
-            text.append(f"[-{was}-]" if was else "", palette.gated)
-            text.append(f"{{+{now}+}}" if now else "", f"bold {palette.accepted}")
+            text.append(f"[-{was}-]" if was else "").append(f"{{+{now}+}}" if now else "", "bold")
     return text
 
 
-def _cut(same: str, start: int, end: int) -> str:
+def _tinted(words: str, style: str) -> Text:
+    """Not the spaces around them, unless those are all that changed."""
+    text = Text(words)
+    text.highlight_regex(r"\S(?:.*\S)?|^\s+$", style)
+    return text
+
+
+def _cut(same: Text, start: int, end: int) -> Text:
     """Keeps whole words, within so many characters of its start and its end."""
     if len(same) <= start + end + 1:
         return same
-    opening, closing = same[:start], same[len(same) - end :]
-    return f"{opening[: opening.rfind(' ') + 1 or None]}…{closing[max(closing.find(' '), 0) :]}"
+    opening = same.plain.rfind(" ", 0, start) + 1 or start
+    closing = max(same.plain.find(" ", len(same) - end), len(same) - end)
+    return Text.assemble(same[:opening], "…", same[closing:])

@@ -28,4 +28,5 @@ DAY = _theme("memscope-light", LIGHT, "#fbfbf9", "#1d2330", "#e9ecf1")
 
 
 def palette_of(node: DOMNode) -> Palette:
-    return DARK if node.app.current_theme.dark else LIGHT
+    palette = DARK if node.app.current_theme.dark else LIGHT
+    return palette._replace(in_colour=False) if node.app.no_color else palette

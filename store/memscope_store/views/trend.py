@@ -1,7 +1,8 @@
 """How the counts of a store have moved, day by day, up to the cursor."""
 
 import math
-from datetime import date, timedelta
+from collections import Counter
+from datetime import date, datetime, timedelta
 
 from memscope_store.base import times
 from memscope_store.views.lens import Lens
@@ -21,3 +22,27 @@ def trend(lens: Lens, most: int = _MOST_DAYS) -> list[tuple[date, Counts]]:
     ended = lens.as_of is None and lens.now > times.day_end(last)
     series = counts_at(lens, [times.day_end(day) for day in days + [last] * ended])
     return list(zip([*days, last], series if ended else [*series, counts(lens)], strict=True))
+
+
+def churn(lens: Lens) -> Counter[date]:
+    """How many lines of Markdown were added, edited or removed on each day that had any. An edit counts once."""
+    sql = f"""
+    SELECT known_at, count(*) FROM events e
+    WHERE {lens.in_scope("e")} AND known_at BETWEEN 1 AND :until AND decision IN ('accepted', 'pruned')
+    GROUP BY known_at ORDER BY known_at
+    """
+    days = Counter[date]()
+    for at, changes in lens.rows(sql):
+        days[times.local_day(at)] += changes
+    return days
+
+
+def next_active_day(lens: Lens) -> date | None:
+    """The first day after the cursor on which anything was decided."""
+    sql = f"SELECT min(known_at) FROM events e WHERE {lens.in_scope('e')} AND known_at > :until AND decision NOT NULL"
+    return times.local_day(at) if (at := lens.scalar(sql)) else None
+
+
+def was_wrong(since: datetime | None, lens: Lens) -> bool:
+    """Whether one of today's findings held at the cursor. One with no date is known to hold only today."""
+    return lens.as_of is None or (since is not None and since <= times.to_datetime(lens.as_of))

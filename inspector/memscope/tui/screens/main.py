@@ -143,7 +143,7 @@ class MainScreen(AskingScreen):
         self.memory.set_needle("")
         self.memory.go_to(event.slot, event.seq)
         await self.action_tab("memory")
-        self.memory.timeline.focus()
+        self.memory.focus_decision()
 
     async def action_tab(self, name: str) -> None:
         self.minimize()

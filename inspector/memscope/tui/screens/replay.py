@@ -1,5 +1,6 @@
 """Moving the time cursor: steps, jumps and play."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -10,7 +11,9 @@ from memscope.tui.loader import Loader
 from memscope.tui.session import Cursor
 from memscope.tui.widgets.scrubber import Scrubber
 from memscope_store.base import times
+from memscope_store.base.errors import MemscopeError
 from memscope_store.views.overview import next_change
+from memscope_store.views.trend import next_active_day
 
 # Days a second.
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8, 16)
@@ -133,6 +136,21 @@ class ReplayScreen(Screen[None]):
         self.move_to(self.cursor.stepped((day - self.cursor.day).days))
 
     def _tick(self) -> None:
-        self._step(1)
+        # Instructions change on few days. Any other memory also ages from one to the next.
+        if self.loader.is_markdown:
+            self.run_worker(self._skip_quiet_days())
+        else:
+            self._arrive(1)
+
+    async def _skip_quiet_days(self) -> None:
+        cursor = self.cursor
+        day = cursor.last_day
+        with suppress(MemscopeError):
+            day = await self.loader.ask(cursor, next_active_day) or day
+        if self.playing and self.cursor == cursor:
+            self._arrive(max((day - cursor.day).days, 1))
+
+    def _arrive(self, days: int) -> None:
+        self._step(days)
         if self.cursor.as_of is None:
             self.pause()

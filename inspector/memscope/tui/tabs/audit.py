@@ -108,7 +108,7 @@ class AuditTab(Tab):
             fact = facts.selected[1] if facts.selected else None
             event = receipt_event(lens, fact.slot_id, fact.id) if fact else None
             scopes = cursor.scope is None and len(scope_names(lens, 2)) > 1
-            empty = busy if not answer else answer.trouble or why_empty(lens, needle, findings.NOTHING_FOUND)
+            empty = busy if not answer else answer.trouble or _why_none(lens, needle, report)
 
             def show() -> None:
                 self._report, self._opened, self.findings.shows_scopes = report, finding, scopes
@@ -167,6 +167,13 @@ class AuditTab(Tab):
 def _whole_audit(lens: Lens, progress: Progress) -> Report:
     """Possible conflicts are counted in the title, and listed when their filter is picked."""
     return audit(lens, progress, possible=True)
+
+
+def _why_none(lens: Lens, needle: str, report: Report | None) -> str:
+    if report and report.findings and not needle:
+        unsure = marks.count(len(report.findings), "possible conflict")
+        return f"No finding is sure. To see the {unsure}, press f and pick {POSSIBLE}."
+    return why_empty(lens, needle, findings.NOTHING_FOUND)
 
 
 def _title(report: Report | None, palette: Palette) -> Text:

@@ -139,6 +139,9 @@ class MemoryTab(Tab):
     def focus_first(self) -> None:
         self.screen.set_focus(self.slots)
 
+    def focus_decision(self) -> None:
+        self.timeline.focus()
+
     def go_to(self, slot: int, seq: int | None = None) -> None:
         self._target = slot, seq
 
@@ -207,7 +210,7 @@ class MemoryTab(Tab):
                 lens, [fact for each in slots.rows for fact in each.facts] if header_counts.doubted else []
             )
             events = self._timeline(lens, story, timeline_place, target, shown_slot)
-            show_context = self._read_context(lens, slots.rows, events.rows, order)
+            show_context = self._read_context(lens, cursor, slots.rows, events.rows, order)
             plot, trust = self.plot.read(lens, row, events.selected.seq if events.selected else None, overlaid=overlaid)
             shows = [
                 show_mirror,
@@ -248,7 +251,7 @@ class MemoryTab(Tab):
     def _read_why(
         self, lens: Lens, story: Story, event: Event | None, trust: Sequence[Text], palette: Palette, *, roomy: bool
     ) -> Show:
-        extra = [*notes(lens, story, event, palette), *trust]
+        extra = [*self._notes(lens, story, event, palette), *trust]
         if not (event and (conflict := leading_conflict(story, event))):
             return self.why.read(lens, event, *extra)
         account = conflicts.account(lens, conflict, palette, roomy=roomy)
@@ -265,9 +268,14 @@ class MemoryTab(Tab):
 
         return show
 
-    def _read_context(self, lens: Lens, slots: Sequence[SlotRow], events: Sequence[Event], order: str) -> Show:
+    def _read_context(
+        self, lens: Lens, cursor: Cursor, slots: Sequence[SlotRow], events: Sequence[Event], order: str
+    ) -> Show:
         """Whatever else the lists need to draw these rows."""
         return lambda: None
+
+    def _notes(self, lens: Lens, story: Story, event: Event | None, palette: Palette) -> list[Text]:
+        return notes(lens, story, event, palette)
 
     def _decisions(self, lens: Lens, story: Story, seek: Seek) -> list[Event]:
         return joint_timeline(lens, story.slots, seek)

@@ -27,6 +27,10 @@ def new_tab(name: str, *, of_markdown: bool) -> Tab:
             from memscope.tui.tabs.audit import AuditTab
 
             return AuditTab()
+        case "rot" if of_markdown:
+            from memscope.tui.tabs.line_trend import LineTrendTab
+
+            return LineTrendTab()
         case "rot":
             from memscope.tui.tabs.rot import RotTab
 

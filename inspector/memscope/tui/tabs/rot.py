@@ -23,7 +23,6 @@ from rotbench.world import World, build_world
 
 _WORLD_HINTS = ("enter slot", "/ filter", "s scope", "tab pane")
 _UNSCORED = "No truth is known for this scope, so these are the scopes that are scored."
-_MARKDOWN = "Instructions do not fade, so these are only counts. Audit (4) finds the rot."
 
 
 class RotTab(Tab):
@@ -40,8 +39,6 @@ class RotTab(Tab):
         self._feed: Feed | None = None
 
     def compose(self) -> ComposeResult:
-        if self.loader.is_markdown:
-            yield Static(Text(f" {_MARKDOWN}", palette_of(self).muted))
         yield self._unscored
         yield self.trend
         yield self.world

@@ -10,15 +10,19 @@ from memscope.tui.widgets.event_lists import LogList, Timeline
 from memscope.tui.widgets.row_list import Line
 from memscope.tui.widgets.slot_list import SlotList
 from memscope_store.model.answers import Event
+from memscope_store.views.audit import DEAD_REFERENCE, MISMATCH
 from memscope_store.views.markdown import Spot
 from memscope_store.views.markdown_lines import Deed
 from memscope_store.views.slots import SlotRow
 
 _NUMBER, _AGE, _BADGE = 4, 8, 9
+_WRONG = {DEAD_REFERENCE: "✗ dead ref", MISMATCH: "✗ mismatch", "stale": "✗ lapsed"}
 
 
 class LineList(SlotList):
     spots: Mapping[int, Spot] = {}
+    # By slot: the check that found it wrong.
+    wrong: Mapping[int, str] = {}
     # In file order, headings stand between the rows. In any other, each row names its own file.
     in_file_order = True
     _top: int | None = None
@@ -50,15 +54,19 @@ class LineList(SlotList):
         # A line with no age was only found on that day.
         today = row.decided_at >= self.day_start and bool(fact and fact.age)
         sign = markdown.SIGNS.get(row.decision, "·") if today or not fact else "", 1, palette.of(row.decision)
-        flag = self._contradiction(row) or ("not loaded" if fact and spot.not_loaded else "")
+        wrong = _WRONG.get(self.wrong[row.id], "✗ wrong") if fact and row.id in self.wrong else ""
+        flag = wrong or self._contradiction(row) or ("not loaded" if fact and spot.not_loaded else "")
+        words = markdown.line(fact.value if fact else row.last_value, palette, is_code=spot.is_code, in_list=True)
+        if not fact:
+            words.stylize(palette.muted)
         number = _NUMBER if self.in_file_order else min(width // 4, 24)
         where = (str(spot.line) if fact else "") if self.in_file_order else markdown.place(spot, number)
         age = _AGE * (width >= 70 and bool(fact and fact.age))
         room = width - sum(cell + 1 for cell in (1, number, len(flag), age) if cell)
         return marks.columns(
             ("↳", 1, palette.accent) if row.id in self.linked else sign,
-            (where.rjust(number), number, palette.muted),
-            (safe.line(fact.value if fact else row.last_value, 400), room, "" if fact else palette.muted),
+            (where.rjust(number), number, palette.gated if wrong else palette.muted),
+            (words, room, ""),
             (flag, len(flag), palette.gated),
             ((fact.age or "").rjust(age) if fact else "", age, palette.muted),
         )
@@ -82,12 +90,13 @@ class EditTimeline(Timeline):
         room = width - when - _BADGE - 2
         for event in rows:
             side = "↳" if event.slot_id in self.story.linked else " "
-            credit = markdown.credit(self.deeds.get(event.seq, Deed()))
+            deed = self.deeds.get(event.seq, Deed())
+            words = markdown.credit(deed) or markdown.wording_of(event, deed.spot, palette, max(room, 1))
             drawn.append(
                 marks.columns(
                     (side + marks.when(event.known_at, "%Y-%m-%d" if width >= 40 else "%b %d"), when, palette.muted),
                     (markdown.badge(event.decision, palette, event.rule), _BADGE, ""),
-                    (credit or markdown.wording_of(event, palette, max(room, 1)), room * (room > 8), ""),
+                    (words, room * (room > 8), ""),
                 )
             )
         return drawn

@@ -1,5 +1,6 @@
 """While you were away or, with a day marked, what differs between that day and the cursor's."""
 
+import sys
 from collections.abc import Sequence
 from itertools import islice
 
@@ -30,6 +31,8 @@ _DIFFERENCES = {ADDED: ("+", "accepted"), CHANGED: ("~", "superseded"), GONE: ("
 class MirrorList(ShortList[Change]):
     FIT_ON_SCREEN = 5
     HEADING = TITLE
+    # A log of millions is read only as far as it is scrolled.
+    LINES_AT_ONCE = _FIRST_LINES
     WORDS: tuple[str, ...] = _KINDS
     DIFFERENCE_WORDS: tuple[str, ...] = KINDS
 
@@ -83,7 +86,7 @@ class MirrorList(ShortList[Change]):
 
     def _lines_to(self, lens: Lens, cursor: Cursor, reach: int) -> list[Change]:
         """Changes, then new slots. Read again only when the span or the log moved, or the reader nears the end."""
-        self._wanted = max(_FIRST_LINES, reach // _FIRST_LINES * _FIRST_LINES + _FIRST_LINES)
+        self._wanted = (max(reach, 0) // self.LINES_AT_ONCE + 1) * self.LINES_AT_ONCE
         if (stamp := (cursor, tip(lens), self._wanted)) != self._stamp:
             found = list(islice(changes(lens, cursor.since), self._wanted))
             room, changed = self._wanted - len(found), {change.slot_id for change in found}
@@ -123,6 +126,7 @@ class EditMirror(MirrorList):
     """For Markdown: each change as a word diff, beside its commit and its place."""
 
     HEADING = markdown.WHAT_CHANGED
+    LINES_AT_ONCE = sys.maxsize
     WORDS = "edited", "removed", "added"
     DIFFERENCE_WORDS = "added", "edited", "removed"
 

@@ -69,8 +69,8 @@ class WhyPane(TextPane):
             self._shown = shown
             self.border_title = line_story.title(spot, (self.size.width or self.app.size.width) - 10)
             self.border_subtitle = line_story.subtitle(edit, palette)
-            account = line_story.account(edit, spot, witnesses, palette, roomy=self._roomy)
-            self.write(event.seq, *account, *([Text()] if notes and self._roomy else []), *notes)
+            account = line_story.account(edit, spot, witnesses, notes, palette, roomy=self._roomy)
+            self.write(event.seq, *account)
 
         return show
 

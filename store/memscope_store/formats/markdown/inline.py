@@ -22,6 +22,18 @@ _LINK = re.compile(
     r"|^\[(?!\^)[^\[\]\n]+\]: *+(?=\S*[./]\w)(?P<defined>\S++) *$",
     re.MULTILINE,
 )
+_SHOWN_LINK = re.compile(r"(?<![\w!\]\\])\[([^\[\]]+)\]\((?:[^\s()]++|\([^\s()]*\))++\)")
+_EMPHASIS = re.compile(r"(?<![\w/\\*])(\*{1,3})(?=[^\s*./,)])([^*]+)(?<=[^\s/\\])\1(?![\w*])")
+
+
+class Markup(NamedTuple):
+    """Its marks lie from `start` to `first` and from `last` to `end`, and its words between them."""
+
+    kind: Literal["code", "bold", "italic", "link"]
+    start: int
+    first: int
+    last: int
+    end: int
 
 
 class Reference(NamedTuple):
@@ -45,6 +57,17 @@ def gist(text: str) -> str:
                 text = _UNDERSCORED.sub(lambda marked: marked[2], text)
         text = _ESCAPED.sub(lambda escaped: escaped[1], text).translate(_SHOW)
     return " ".join(text.split())
+
+
+def markup(text: str) -> Iterator[Markup]:
+    """Only what is surely markup. Underscores are left alone, since they are more often part of a name."""
+    for span in _CODE_SPAN.finditer(text):
+        yield Markup("code", span.start(), *span.span(2), span.end())
+    prose = _CODE_SPAN.sub(lambda span: "`" * len(span[0]), text)
+    for link in _SHOWN_LINK.finditer(prose):
+        yield Markup("link", link.start(), *link.span(1), link.end())
+    for marked in _EMPHASIS.finditer(prose):
+        yield Markup("italic" if marked[1] == "*" else "bold", marked.start(), *marked.span(2), marked.end())
 
 
 def references(text: str, first_line: int) -> Iterator[Reference]:
