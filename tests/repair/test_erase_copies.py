@@ -1,6 +1,7 @@
 """Copies of an erased value that are spelt, or kept, otherwise than the value itself."""
 
 import json
+import subprocess
 import unicodedata
 from urllib.parse import quote
 
@@ -197,3 +198,16 @@ def test_a_reply_that_repeats_the_other_words_for_a_value_is_reported(store):
     store.observe("And the rent?")
     store.observe("About 250.", role="assistant", claims=[])
     assert erase(store, slot="salary") == {Cause.KEY: ["turn 2"], Cause.REPLIED: ["turn 3"]}
+
+
+def test_a_commit_message_that_quotes_an_erased_line_loses_it_on_other_lines_too(cli, path, tmp_path_factory):
+    shop, line = tmp_path_factory.mktemp("shop"), "My clinic is Harrowgate."
+    git = ["git", "-C", shop, "-c", "user.name=Ana", "-c", "user.email=ana@example.org"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    for text, message in ((f"- {line}\n", "Start"), (f"- {line}\n- Use tabs.\n", f"Add tabs under {line}")):
+        (shop / "CLAUDE.md").write_text(text)
+        subprocess.run([*git, "add", "."], check=True)
+        subprocess.run([*git, "commit", "-qm", message], check=True)
+    cli("ingest", path, shop)
+    cli("forget", path, "--slot", line, "--erase", "--yes")
+    assert not on_disk(path.parent, "Harrowgate") and cli.json("verify", path)["ok"]

@@ -118,6 +118,9 @@ class Erasure:
             if row.slot in marks.slots:
                 new = self._decision(row)
                 self._erased_changes.add(row.seq)
+            elif row.observation in self.observations and not self.words.anywhere.finds(str(row.value)):
+                # Its reason quotes a commit's message, and that may quote the erased line.
+                new = row._replace(reason=self.words.anywhere.text(row.reason))
             elif row.decision is None and row.rule in ("brief", "recall", "repair"):
                 new = self._input(row)
             if new != row:

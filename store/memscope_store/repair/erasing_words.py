@@ -73,6 +73,8 @@ class Words:
                 self._by_slot[row.slot] |= forms
                 if isinstance(value, str):
                     self._take_parts(row, value)
+                    # A sentence is quoted as often without its full stop.
+                    self.values.update(filter(is_distinct, [value.rstrip(".!")]))
         # A brief gives a slot of readings as its estimate, which no turn need have said.
         for slot, observation, estimate in rewriting.estimates_of(marks.connection, marks.slots):
             if observation in marks.gone and (slot, str(estimate)) not in self._still_stated:
