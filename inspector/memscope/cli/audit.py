@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -19,7 +19,7 @@ from memscope_store.model.answers import Fact
 from memscope_store.views.audit import CHECKS, POSSIBLE
 
 if TYPE_CHECKING:
-    from memscope_store.views.audit.report import Report
+    from memscope_store.views.audit.report import Finding, Report
 
 commands = typer.Typer()
 _SHOWN_FINDINGS, _SHOWN_FACTS = 20, 4
@@ -36,6 +36,13 @@ def audit(
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An earlier audit --json. Only findings not in it count.")
     ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="A git revision. Only what this branch brought counts."),
+    ] = None,
+    form: Annotated[
+        Literal["text", "github", "sarif"], typer.Option("--format", help="Workflow annotations, or SARIF 2.1.0.")
+    ] = "text",
     everything: Annotated[bool, typer.Option("--all", help="Print every finding and fact, as --json does.")] = False,
     possible: Annotated[bool, typer.Option("--possible", help="Also list conflicts whose ground is not sure.")] = False,
     scope: Scope = None,
@@ -52,9 +59,18 @@ def audit(
 
     failing, earlier = _failing(fail_on), Baseline(baseline) if baseline else None
     possible = possible or POSSIBLE in failing
+    if as_json and form != "text":
+        raise InputError(f"--json and --format {form} are two formats; give one")
+    review = None
+    if base is not None or form != "text":
+        from memscope.cli.branch import Review
+
+        review = Review(store, base, as_of, form)
     with reached(extractor, model) as judge:
         with looking(store, as_of, scope, vectors) as lens, progress() as advance:
             report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread)
+            if review:
+                report = review.narrowed(lens, report, possible=possible or judge is not None)
             scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
         # A pair that a model confirms is a `conflict`, and must still fail a build that fails on possible ones.
         unsure = {finding.id for finding in report.findings if finding.check == POSSIBLE and POSSIBLE in failing}
@@ -65,13 +81,19 @@ def audit(
                 report = judged(report, judge, advance, possible=possible)
     if earlier:
         report = earlier.applied_to(report)
+
+    def fails(finding: "Finding") -> bool:
+        return finding.check in failing or finding.id in unsure
+
     if as_json:
         print_json(report)
+    elif review and form != "text":
+        review.print(report, fails)
     else:
-        _print(report, nothing, scopes=scopes, everything=everything)
+        _print(report, nothing, "in the baseline" if earlier else "at the base", scopes=scopes, everything=everything)
     if fail_on and (idle := next((check for check in CHECKS if check in failing and check in report.not_run), None)):
         raise InputError(f"--fail-on names {idle}, which could not run: {report.not_run[idle]}")
-    if any(finding.check in failing or finding.id in unsure for finding in report.findings):
+    if any(map(fails, report.findings)):
         raise typer.Exit(1)
 
 
@@ -82,7 +104,7 @@ def _failing(given: list[str] | None) -> set[str]:
     return names
 
 
-def _print(report: "Report", nothing: str, *, scopes: bool, everything: bool) -> None:
+def _print(report: "Report", nothing: str, known_where: str, *, scopes: bool, everything: bool) -> None:
     out, seen = console(), Counter[str]()
     for finding in report.findings:
         seen[finding.check] += 1
@@ -104,7 +126,7 @@ def _print(report: "Report", nothing: str, *, scopes: bool, everything: bool) ->
     else:
         out.print("No new findings." if report.known else nothing)
     if report.known:
-        out.print(f"{marks.count(report.known, 'known finding')} in the baseline, not shown.")
+        out.print(f"{marks.count(report.known, 'known finding')} {known_where}, not shown.")
     if max(seen.values(), default=0) > _SHOWN_FINDINGS and not everything:
         out.print(Text(f"The worst {_SHOWN_FINDINGS} of each check are shown; --all shows the rest.", TERMINAL.muted))
     out.print(Text("\nNot checked", "bold"))

@@ -14,9 +14,11 @@ from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.output import console, print_json, progress, say
 from memscope.render import safe
 from memscope_store.base.errors import InputError
+from memscope_store.base.locations import Location, Server
 from memscope_store.database import Database
 from memscope_store.intake.opening import is_store
 from memscope_store.store import Store
+from memscope_store.views.lens import NO_SUCH_SCOPE
 from memscope_store.views.search.recall import sole_scope
 
 commands = typer.Typer()
@@ -63,21 +65,38 @@ def serve(
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope mcp memory.db --scope shop --config")
 def mcp(
-    store: NewOrOwnStore,
+    store: Annotated[
+        Location,
+        typer.Argument(
+            metavar="STORE",
+            parser=options.source,
+            help="A memscope store, which is created if missing; or a project's folder or other memory, to read.",
+        ),
+    ],
     scope: Annotated[
         str | None, typer.Option(metavar="NAME", help="The scope to serve. Needed when the store has several.")
     ] = None,
     config: Annotated[
         bool, typer.Option("--config", help="Print an MCP client's JSON configuration, and exit.")
     ] = False,
+    vectors: options.Vectors = None,
     extractor: ExtractorUrl = None,
     model: ModelName = None,
 ) -> None:
-    """Give an MCP client the tools remember, recall, brief and why, over stdio."""
+    """Give an MCP client remember, recall, brief and why; on memory that is only read, why, brief and audit."""
     _require("mcp", "mcp")
     from memscope_store.doors.access import bound_scope
 
     asked = None if scope is None else bound_scope(scope)
+    # An MCP client passes its arguments with no shell to expand them.
+    store, vectors = _expanded(store), vectors and _expanded(vectors)
+    if not isinstance(store, Path) or _is_only_read(store):
+        if extractor or model:
+            raise InputError(f"{store} is only read, so a model has nothing to extract: drop --extractor and --model")
+        _serve_for_reading(store, vectors, asked, config=config)
+        return
+    if vectors:
+        raise InputError(f"--vectors goes with mem0's history file, and {store} is a memscope store")
     with (
         reached(extractor, model, totals=not config, for_a_door=True) as reader,
         _opened(store, readonly=config) as database,
@@ -85,18 +104,63 @@ def mcp(
         with database.viewing(scope=asked) as lens:
             name = sole_scope(lens)
         if config:
-            # Clients start it from another folder, and with another PATH.
-            arguments = ["-m", "memscope", "mcp", str(store.expanduser().absolute()), f"--scope={name}"]
+            arguments = [str(store.absolute()), f"--scope={name}"]
             if reader:
                 arguments += [f"--extractor={reader.url}", f"--model={reader.name}"]
                 say("If the model needs a key, have the client set MEMSCOPE_MODEL_KEY. It is not printed here.")
-            print_json({"mcpServers": {"memscope": {"command": sys.executable, "args": arguments}}})
+            _print_config(arguments)
             return
         from memscope_store.doors.mcp import server
 
-        if sys.stdin.isatty():
-            say("Waiting for an MCP client on stdin. --config prints what a client needs; ctrl+d stops.")
+        _say_if_waiting()
         server(Store(database, reader), name).run()
+
+
+def _serve_for_reading(store: Location, vectors: Location | None, scope: str | None, *, config: bool) -> None:
+    with options.opened_file(store, vectors, scope) as opened:
+        with opened.database.viewing(scope=scope) as lens:
+            # Its audit would find nothing, and seem to pass.
+            if lens.scope == NO_SUCH_SCOPE:
+                raise InputError(f"{store} has no scope {scope!r}")
+            name = sole_scope(lens)
+        if config:
+            if isinstance(store, Server) or isinstance(vectors, Server):
+                say("A password in the URL is not printed here. Have the client set PGPASSWORD.")
+            arguments = [_absolute(store), f"--scope={name}"]
+            _print_config([*arguments, f"--vectors={_absolute(vectors)}"] if vectors else arguments)
+            return
+        from memscope_store.doors.mcp import reading_server
+
+        _say_if_waiting()
+        reading_server(opened, name).run()
+
+
+def _is_only_read(path: Path) -> bool:
+    """By its name too, so that no store is created as CLAUDE.md."""
+    from memscope_store.formats.markdown.layouts import is_markdown
+
+    if path.is_dir() or (path.is_file() and not is_store(path)):
+        return True
+    return is_markdown(path.name) and not (path.is_file() and path.stat().st_size > 1)
+
+
+def _expanded(location: Location) -> Location:
+    return location.expanduser() if isinstance(location, Path) else location
+
+
+def _absolute(location: Location) -> str:
+    return str(location.absolute() if isinstance(location, Path) else location)
+
+
+def _print_config(arguments: list[str]) -> None:
+    # Clients start it from another folder, and with another PATH.
+    entry = {"command": sys.executable, "args": ["-m", "memscope", "mcp", *arguments]}
+    print_json({"mcpServers": {"memscope": entry}})
+
+
+def _say_if_waiting() -> None:
+    if sys.stdin.isatty():
+        say("Waiting for an MCP client on stdin. --config prints what a client needs; ctrl+d stops.")
 
 
 def _require(extra: str, *modules: str) -> None:
@@ -105,7 +169,6 @@ def _require(extra: str, *modules: str) -> None:
 
 
 def _opened(store: Path, *, readonly: bool = False) -> Database:
-    # An MCP client passes its arguments with no shell to expand them.
     path = store.expanduser()
     if path.is_file() and not is_store(path):
         raise InputError(f"{path} is not a memscope store, and memscope never changes another program's file")

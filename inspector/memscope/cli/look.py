@@ -79,12 +79,27 @@ def mirror(
     since: Annotated[
         str | None, typer.Option(metavar="TIME", help="Changes after this. Default: the log's last seven days.")
     ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="REF", help="A git revision: what this branch changed, and what it costs.")
+    ] = None,
+    form: Annotated[
+        Literal["text", "markdown"], typer.Option("--format", help="With --base: markdown, for a job's summary.")
+    ] = "text",
     scope: Scope = None,
     as_of: AsOf = None,
     vectors: Vectors = None,
     as_json: Json = False,
 ) -> None:
     """Show what changed while you were away."""
+    if form != "text" and (as_json or base is None):
+        raise InputError(f"--format {form} goes with --base, and without --json")
+    if base is not None:
+        from memscope.cli.branch import print_mirror
+
+        if since or as_of or scope or vectors:
+            raise InputError("--base compares two versions of a project: drop --since, --as-of, --scope and --vectors")
+        print_mirror(store, base, "json" if as_json else form)
+        return
     with looking(store, as_of, scope, vectors) as lens:
         start = instant(since, "--since") or default_since(lens)
         found = list(changes(lens, start))[::-1]

@@ -45,7 +45,7 @@ def print_log(lens: Lens, events: Iterable[Event], empty: str) -> None:
             out.print(Text(("\n" if heading else "") + now, "bold"))
             heading = now
         words = markdown.wording_of(event, deed.spot, palette_for(out))
-        _print_change(markdown.badge(event.decision, TERMINAL, event.rule), words, deed)
+        print_change(markdown.badge(event.decision, TERMINAL, event.rule), words, deed)
     if heading is None:
         say(empty)
 
@@ -57,7 +57,7 @@ def print_changes(lens: Lens, changes: Iterable[Change]) -> None:
         console().print(Text(f"\n{heading}", "bold"))
         for deed, change in group:
             badge = markdown.badge(markdown.decision_of(change.was, change.now), TERMINAL)
-            _print_change(
+            print_change(
                 badge, markdown.wording(change.was, change.now, palette_for(console()), is_code=deed.spot.is_code), deed
             )
 
@@ -71,7 +71,7 @@ def _commit(deed: Deed) -> str:
     return f"{safe.line(deed.commit)}  {markdown.credit(deed)}" if deed.commit else "No commit on record"
 
 
-def _print_change(badge: Text, words: Text, deed: Deed) -> None:
+def print_change(badge: Text, words: Text, deed: Deed) -> None:
     head = Text.assemble("  ", marks.columns((badge, 9, "")))
     _print_row(head, Text.assemble(words, (f"  {markdown.place(deed.spot)}", TERMINAL.muted)))
 

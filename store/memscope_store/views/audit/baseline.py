@@ -38,7 +38,7 @@ class Baseline:
 
     def applied_to(self, report: Report) -> Report:
         new = tuple(finding for finding in report.findings if not self._has(finding))
-        return replace(report, findings=new, known=len(report.findings) - len(new))
+        return replace(report, findings=new, known=report.known + len(report.findings) - len(new))
 
     def _add(self, finding: Any) -> None:
         self._ids.add(finding["id"])
