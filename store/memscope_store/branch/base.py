@@ -49,7 +49,10 @@ class Base:
             raise InputError(
                 f"--base needs the whole history, and this is a shallow clone: git fetch --unshallow. {_WHOLE_HISTORY}"
             )
-        return cls(path, repository, _merge_base(repository, ref))
+        base = cls(path, repository, _merge_base(repository, ref))
+        if base.commit and base._lacks_history():
+            raise InputError("--base needs the whole history, and this is a partial clone: clone without a filter")
+        return base
 
     @contextmanager
     def viewing(self) -> Iterator[Lens | None]:
@@ -74,10 +77,7 @@ class Base:
             # Some versions of git report a file that they could not write, and exit 0.
             if done.returncode or b"error: " in done.stderr:
                 cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-                raise InputError(
-                    f"--base could not check out {commit[:7]} ({cause}). A partial clone lacks its files: "
-                    "clone without --filter"
-                )
+                raise InputError(f"--base could not check out {commit[:7]} in a temporary folder: {cause}")
 
         copy.mkdir(parents=True, exist_ok=True)
         git("init", "--quiet", "--template=", f"--object-format={'sha1' if len(commit) == _SHA1_DIGITS else 'sha256'}")
@@ -100,6 +100,12 @@ class Base:
                 if os.path.realpath(target) == str(target) and not target.exists():
                     target.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy2(own, target)
+
+    def _lacks_history(self) -> bool:
+        """Without its old versions a line looks new, and a name in it that has died looks like one yet to be made."""
+        if not any(self._git_path("objects").glob("pack/*.promisor")):
+            return False
+        return bool(self.repository.run("rev-list", "--objects", "--quiet", "--missing=print", "HEAD", "--"))
 
     def _git_path(self, name: str) -> Path:
         printed = self.repository.run("rev-parse", "--git-path", name)
