@@ -1,11 +1,11 @@
 """An earlier day shows that day's own files, lines and headings."""
 
 import json
-from datetime import datetime, timedelta
 
 import pytest
 
 from bookshop import git
+from helpers import day
 from screen import inspecting
 
 DAYS = [
@@ -32,24 +32,20 @@ def project(tmp_path):
     return root
 
 
-def days(cli, project):
-    first = json.loads(cli("log", project, "--json").out)[0]["known_at"]
-    return [(datetime.fromisoformat(first) + timedelta(n, hours=1)).isoformat() for n in range(len(DAYS))]
-
-
 def test_facts_and_why_give_the_places_of_their_day(cli, project):
-    for day, files in zip(days(cli, project), DAYS, strict=True):
+    for number, files in enumerate(DAYS, 1):
+        when = day(number).isoformat()
         written = {
-            line[2:]: (name, number)
+            line[2:]: (name, row)
             for name, text in files.items()
-            for number, line in enumerate(text.splitlines(), 1)
+            for row, line in enumerate(text.splitlines(), 1)
             if line.startswith("- ")
         }
-        facts = json.loads(cli("facts", project, "--as-of", day, "--json").out)
+        facts = json.loads(cli("facts", project, "--as-of", when, "--json").out)
         assert {fact["value"]: (fact["origin"]["file"], fact["origin"]["line"]) for fact in facts} == written
         place = "{}:{}".format(*written["Use pnpm for installs."])
-        assert place in cli("why", project, "pnpm installs", "--as-of", day).out
-        assert ("Habits" in cli("facts", project, "--as-of", day).out) == ("Habits" in str(files))
+        assert place in cli("why", project, "pnpm installs", "--as-of", when).out
+        assert ("Habits" in cli("facts", project, "--as-of", when).out) == ("Habits" in str(files))
 
 
 async def test_replay_shows_no_file_before_it_exists(project):

@@ -68,6 +68,7 @@ def test_bold_code_and_links_are_rendered():
     assert {("rm *", DARK.code), ("the guide", "underline")} <= set(styled(shown))
     assert "".join(words for words, style in styled(shown) if style == "bold") == "Never run rm *"
     assert Styled(line, DARK, targets=False).text().plain == "Never run rm * but read the guide."
+    assert Styled("**src/api/** and **.env**", DARK).text().plain == "src/api/ and .env"
     assert Styled(line, TERMINAL).text().plain == Styled(line, DARK, is_code=True).text().plain == line
 
 
@@ -150,6 +151,8 @@ async def test_a_line_is_marked_from_the_day_that_it_went_wrong(rotten):
         assert "✗ dead ref" in await screen.press("left", "left", "left")
         assert "✗" not in await screen.press("left")
         assert "Ship with" in screen.pane("SlotList")
+        await screen.press("right", "4")
+        assert "found nothing" not in await screen.shows("Only some checks can run on an earlier day")
 
 
 async def test_the_rot_tab_has_each_days_size_churn_and_findings(rotten):

@@ -27,7 +27,7 @@ class Styled:
         end = len(self._text) if end is None else end
         if not (marks := sorted(mark for mark in self._marks if max(mark[0], start) < min(mark[1], end))):
             return self._text[start:end]
-        kept = []
+        kept: list[int] = []
         for first, last in (*marks, (end, end)):
             if start < first:
                 kept += start, first

@@ -51,5 +51,5 @@ def _changed_later(lens: Lens) -> bool:
 
 def _outlined(lens: Lens) -> Iterator[tuple[str, Standing]]:
     for file, keys, sections in lens.rows(_LATEST).fetchall():
-        places = (Standing(file, *lines, headings) for headings, spans in json.loads(sections) for lines in spans)
+        places = (Standing(file, top, end, under) for under, spans in json.loads(sections) for top, end in spans)
         yield from zip(keys.split(), places, strict=True)

@@ -144,11 +144,11 @@ class ReplayScreen(Screen[None]):
 
     async def _skip_quiet_days(self) -> None:
         cursor = self.cursor
-        day = cursor.last_day
+        day: date | None = None
         with suppress(MemscopeError):
-            day = await self.loader.ask(cursor, next_active_day) or day
+            day = await self.loader.ask(cursor, next_active_day)
         if self.playing and self.cursor == cursor:
-            self._arrive(max((day - cursor.day).days, 1))
+            self._arrive(max(((day or cursor.last_day) - cursor.day).days, 1))
 
     def _arrive(self, days: int) -> None:
         self._step(days)

@@ -23,7 +23,12 @@ from memscope_store.views.audit.report import Finding, Report, audit
 from memscope_store.views.events import receipt_event
 from memscope_store.views.fixes import is_patch
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown_lines import is_markdown
 from memscope_store.views.overview import scope_names
+
+_IN_THE_PAST = (
+    "Only some checks can run on an earlier day, and they pass. Press end for all of them."
+)
 
 
 class FindingList(ShortList[Finding]):
@@ -173,7 +178,8 @@ def _why_none(lens: Lens, needle: str, report: Report | None) -> str:
     if report and report.findings and not needle:
         unsure = marks.count(len(report.findings), "possible conflict")
         return f"No finding is sure. To see the {unsure}, press f and pick {POSSIBLE}."
-    return why_empty(lens, needle, findings.NOTHING_FOUND)
+    partly = report and report.not_run and lens.as_of is not None and is_markdown(lens)
+    return why_empty(lens, needle, _IN_THE_PAST if partly else findings.NOTHING_FOUND)
 
 
 def _title(report: Report | None, palette: Palette) -> Text:

@@ -23,7 +23,8 @@ _LINK = re.compile(
     re.MULTILINE,
 )
 _SHOWN_LINK = re.compile(r"(?<![\w!\]\\])\[([^\[\]]+)\]\((?:[^\s()]++|\([^\s()]*\))++\)")
-_EMPHASIS = re.compile(r"(?<![\w/\\*])(\*{1,3})(?=[^\s*./,)])([^*]+)(?<=[^\s/\\])\1(?![\w*])")
+# A lone star beside a dot or a slash is more likely a glob's.
+_EMPHASIS = re.compile(r"(?<![\w/\\*])(\*{2,3}|\*(?!\.))(?=[^\s*/,)])([^*]+)(?<=[^\s\\])(?!(?<=/)\*(?!\*))\1(?![\w*/])")
 
 
 class Markup(NamedTuple):
