@@ -23,7 +23,7 @@ from memscope_store.views.lens import Lens
 
 _WHOLE_HISTORY = "In GitHub Actions, give the checkout `fetch-depth: 0`"
 # They are no memory, but they decide what is loaded.
-_PERSONAL_SETTINGS = ".claude/settings.local.json"
+_SETTINGS = (".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json")
 _SHA1_DIGITS = 40
 
 
@@ -93,7 +93,7 @@ class Base:
         if not (project := find_project(self.path)):
             return
         sharing = Sharing(project.root)
-        for name in filter(sharing.is_personal, [*project.files, _PERSONAL_SETTINGS]):
+        for name in filter(sharing.is_personal, [*project.files, *_SETTINGS]):
             if (own := (project.root / name).resolve()).is_relative_to(top) and own.is_file():
                 target = copy / own.relative_to(top)
                 # The base may have a link on the way, which leads anywhere.
