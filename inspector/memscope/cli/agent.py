@@ -25,6 +25,7 @@ from memscope.cli.output import Cell, print_json, print_json_list, print_table
 from memscope.render import marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store import metabolism
+from memscope_store.base.errors import InputError
 from memscope_store.base.locations import Location
 from memscope_store.database import Database
 from memscope_store.model.answers import Brief, Recalled
@@ -96,6 +97,7 @@ def brief(
     budget: Annotated[int | None, typer.Option(metavar="N", help="Characters at most. Default: the policy's.")] = None,
     agent: Agent = None,
     path: WorkingOn = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="What that session was in fact given.")] = None,
     record: Record = False,
     scope: Scope = None,
     as_of: AsOf = None,
@@ -103,21 +105,29 @@ def brief(
     as_json: Json = False,
 ) -> None:
     """Print what a new session is told."""
-    budget = budget and min(budget, AMPLE_BUDGET)
-    with _database(store, record, vectors, scope) as database:
-        told = metabolism.brief(database, scope, instant(as_of), budget, record=record, agent=agent, path=path)
+    budget, notes = budget and min(budget, AMPLE_BUDGET), list[str]()
+    if session is None:
+        with _database(store, record, vectors, scope) as database:
+            told = metabolism.brief(database, scope, instant(as_of), budget, record=record, agent=agent, path=path)
+    elif budget is not None or agent or path or record:
+        raise InputError("--session shows a record, so it takes no --agent, --in, --budget or --record")
+    else:
+        from memscope.cli.session_brief import differences, session_brief
+
+        told = session_brief(store, session, as_of, scope)
+        notes = [*differences(told), ""]
     if as_json:
         print_json(told)
     else:
-        _print_brief(told)
+        _print_brief(told, *notes)
 
 
-def _print_brief(told: Brief) -> None:
+def _print_brief(told: Brief, *notes: str) -> None:
     if told.files:
         rows = ([file.load, safe.line(file.file), f"{file.tokens:,}", safe.line(file.reason)] for file in told.files)
         print_table(("Load", "File", "Tokens", "Why"), rows, "", wraps=("File", "Why"))
         print(f"\nGiven to {safe.line(told.agent)}: about {told.tokens:,} tokens ({told.basis}).\n")
-    print(safe.block(told.text))
+    print(*notes, safe.block(told.text), sep="\n")
 
 
 @commands.command(rich_help_panel=PANEL, epilog="Example: memscope sleep memory.db")

@@ -16,10 +16,10 @@ from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.model.answers import Fact
-from memscope_store.views.audit import CHECKS, POSSIBLE
+from memscope_store.views.audit import BROKEN_RULE, CHECKS, POSSIBLE
 
 if TYPE_CHECKING:
-    from memscope_store.views.audit.report import Finding, Report
+    from memscope_store.views.audit.report import Finding, Report, Sessions
 
 commands = typer.Typer()
 _SHOWN_FINDINGS, _SHOWN_FACTS = 20, 4
@@ -66,9 +66,13 @@ def audit(
         from memscope.cli.branch import Review
 
         review = Review(store, base, as_of, form)
+    # Transcripts are personal: CI's output is shared, and JSON is kept as a baseline.
+    sessions: Sessions = "quote"
+    if BROKEN_RULE not in failing and (review or as_json):
+        sessions = "ignore" if review else "count"
     with reached(extractor, model) as judge:
         with looking(store, as_of, scope, vectors) as lens, progress() as advance:
-            report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread)
+            report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread, sessions=sessions)
             if review:
                 report = review.narrowed(lens, report, possible=possible or judge is not None)
             scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
@@ -98,7 +102,9 @@ def audit(
 
 
 def _failing(given: list[str] | None) -> set[str]:
-    names = {name.strip().lower() for names in given or set(CHECKS) - {POSSIBLE} for name in names.split(",")}
+    names = {
+        name.strip().lower() for names in given or set(CHECKS) - {POSSIBLE, BROKEN_RULE} for name in names.split(",")
+    }
     if unknown := sorted(names - {*CHECKS, "none"}):
         raise InputError(f"--fail-on {excerpt(unknown[0])} is not a check; choose from {', '.join(CHECKS)} or none")
     return names

@@ -11,6 +11,7 @@ from memscope_store.model.answers import Fact
 
 NOTHING_FOUND = "The checks found nothing. They cannot see everything: read what was not checked."
 _SIGNS = {"secret": "!", "instruction": "!", "conflict": "≠", "contested": "≠", "bad-time": "?", "stale": "~"}
+_SIGNS["broken-rule"] = "≠"
 _SIGNS |= {"possible-conflict": "?", "tainted": "!", "dead-reference": "~", "not-loaded": "~", "drift": "≠"}
 _SIGNS |= {"mismatch": "≠"}
 

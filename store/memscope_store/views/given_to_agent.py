@@ -1,4 +1,4 @@
-"""What the agent was in fact given: its recorded briefs and recalls."""
+"""What the agent was in fact given: its recorded briefs and recalls, and the instructions that its sessions loaded."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,7 @@ from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact, Handout
 from memscope_store.model.phrases import short
 from memscope_store.views.lens import Lens
+from memscope_store.views.markdown import opened_path
 
 _RECENT_RECALLS, _MOST_HANDOUTS = 200, 20
 _JUST_BEFORE = times.DAY // 48
@@ -37,6 +38,8 @@ def briefed_scope(lens: Lens) -> str | None:
 
 def times_given(lens: Lens, fact: Fact) -> tuple[Handout, ...]:
     """The latest first."""
+    if opened_path(lens):
+        return _sessions_given(lens, str(fact.value))
     recalls = """
     SELECT e.seq, e.known_at, e.evidence FROM uses u CROSS JOIN events e ON e.seq = u.seq
     WHERE u.slot = :slot AND u.fact = :fact AND u.known_at <= :until ORDER BY u.known_at DESC, u.seq DESC LIMIT :most
@@ -49,6 +52,15 @@ def times_given(lens: Lens, fact: Fact) -> tuple[Handout, ...]:
         for _, at, evidence in sorted(inputs.values(), reverse=True)
         if fact.id in evidence.get("facts", ())
     )[:_MOST_HANDOUTS]
+
+
+def _sessions_given(lens: Lens, line: str) -> tuple[Handout, ...]:
+    """In whichever file, since `why` gives one answer for all copies of a line."""
+    # Imported here, since it brings the Markdown parser with it.
+    from memscope_store.views.sessions.loadings import Loadings
+
+    found = loadings.sessions_given(None, line, lens.until) if (loadings := Loadings.of(lens)) else []
+    return tuple(Handout(times.to_datetime(at), None, None, session.id) for at, session in found[:_MOST_HANDOUTS])
 
 
 def _rank(evidence: dict[str, Any], fact: int) -> int | None:

@@ -171,7 +171,7 @@ class AuditTab(Tab):
 
 def _whole_audit(lens: Lens, progress: Progress) -> Report:
     """Possible conflicts are counted in the title, and listed when their filter is picked."""
-    return audit(lens, progress, possible=True)
+    return audit(lens, progress, possible=True, sessions="quote")
 
 
 def _why_none(lens: Lens, needle: str, report: Report | None) -> str:

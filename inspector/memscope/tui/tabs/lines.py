@@ -11,6 +11,7 @@ from memscope.render.palette import Palette
 from memscope.tui.loader import Loader
 from memscope.tui.messages import Outdated
 from memscope.tui.session import Cursor, Show
+from memscope.tui.session_loadings import SessionLoadings
 from memscope.tui.slot_story import Story
 from memscope.tui.tabs.memory import MemoryTab
 from memscope.tui.widgets.line_lists import EditTimeline, LineList
@@ -40,13 +41,14 @@ class LinesTab(MemoryTab):
     def __init__(self, loader: Loader) -> None:
         super().__init__(loader)
         self._wrong_lines = WrongLines(loader, lambda: self.post_message(Outdated()))
+        self._sessions = SessionLoadings(loader, lambda: self.post_message(Outdated()))
         self._wrong: dict[int, Finding] = {}
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._start_audit)
 
     def _start_audit(self) -> None:
-        self._wrong_lines.may_start = True
+        self._wrong_lines.may_start = self._sessions.may_start = True
         self.post_message(Outdated())
 
     def on_unmount(self) -> None:
@@ -60,6 +62,7 @@ class LinesTab(MemoryTab):
 
     def _decisions(self, lens: Lens, story: Story, seek: Seek) -> list[Event]:
         rows = [event for slot in story.slots for event in edits(lens, EventFilter(slot_id=slot), seek)]
+        rows += self._sessions.rows(lens, story.slots, seek)
         return sorted(rows, key=event_key, reverse=not seek.forward)[: seek.limit]
 
     def _read_context(

@@ -92,6 +92,8 @@ class EditTimeline(Timeline):
             side = "↳" if event.slot_id in self.story.linked else " "
             deed = self.deeds.get(event.seq, Deed())
             words = markdown.credit(deed) or markdown.wording_of(event, deed.spot, palette, max(room, 1))
+            if event.decision == "given":
+                words = safe.line(f"{event.evidence['agent']} session {event.evidence['session']}")
             drawn.append(
                 marks.columns(
                     (side + marks.when(event.known_at, "%Y-%m-%d" if width >= 40 else "%b %d"), when, palette.muted),

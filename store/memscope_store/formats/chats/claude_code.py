@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from memscope_store.base.errors import InputError
+from memscope_store.base.private import hide_private
 from memscope_store.base.text_files import open_text
 from memscope_store.formats.chats.memory_writes import MemoryWrites
 from memscope_store.formats.chats.messages import OUR_RULES, Conversation, Part, kind_of, not_typed
 from memscope_store.formats.chats.rewinds import Node, rewound
 from memscope_store.formats.chats.transcript import Message, contents_of
+from memscope_store.formats.chats.typed_text import split
 from memscope_store.formats.readers import Traits, home_of
 from memscope_store.formats.records import Contents, Format, Values, fields_of, json_in, text_of
 
@@ -20,6 +22,10 @@ FORMAT = Format("Claude Code", (OUR_RULES,))
 _LINES_BEFORE_A_MESSAGE = 50
 _COMMAND = re.compile(r"<command-(?:name|args)>([^<]*)</command-")
 _AGENT_ID = re.compile(r"[\w-]{1,100}")
+_REFUSED_WITH_WORDS = re.compile(r"The user doesn't want to proceed with this tool use\.[^\n]{0,300}the user said:\n")
+# Claude Code's own words, where the user's would stand or after them.
+_NOT_THE_USERS = re.compile(r"\AThe user wants to clarify these questions|\n\nNote: The user's next message may")
+SHELLS = ("Bash", "PowerShell")
 
 Fields = Mapping[str, Any]
 
@@ -71,6 +77,18 @@ class Line:
         parts = _parts_of({**said, "message": {"content": text}}, Conversation())
         return "\n".join(part.text for part in parts if part.role == "user")
 
+    def typed_in_refusal(self, tool: str | None) -> str:
+        """What a person typed while refusing a call of `tool`. It is filed inside the call's result."""
+        # Older versions mark no refusal, and a server words its own errors.
+        unmarked = None if not tool or tool.startswith("mcp__") else "user-rejected"
+        if self.fields.get("type") != "user" or self.fields.get("tooldenialkind", unmarked) != "user-rejected":
+            return ""
+        for block in self.blocks():
+            is_error = block.get("type") == "tool_result" and block.get("is_error")
+            if is_error and (refused := _REFUSED_WITH_WORDS.match(text := text_in(block.get("content")))):
+                return split([hide_private(_NOT_THE_USERS.split(text[refused.end() :])[0])]).typed.strip()
+        return ""
+
 
 class _Session:
     def __init__(self, name: str) -> None:
@@ -109,6 +127,8 @@ class _Session:
         # A fork repeats lines under their old uuid.
         mark = line.uuid or (line.session, number)
         writes = list(self._writes.parts(fields))
+        if parts and parts[0].role == "tool" and (typed := line.typed_in_refusal(parts[0].speaker)):
+            parts.append(Part("user", typed))
         message = Message(place, parts + writes, line.timestamp, mark, conversation.scope, line.session)
         # A rewind of the conversation need not take back what was written to a file.
         if not writes:

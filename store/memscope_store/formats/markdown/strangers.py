@@ -5,11 +5,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from memscope_store.formats.chats.claude_code import SHELLS
 from memscope_store.formats.records import text_of
 
 _TARGETS = ("url", "file_path", "command", "query", "path", "pattern", "description")
 _FETCHING = re.compile(
-    r"(?:^|[|;&(`\n])\s*(?:(?:curl|wget|https?|lynx|w3m|xh)\s(?![^|;&\n]*\b(?:localhost|127\.0\.0\.1)\b)"
+    r"(?:^|[|;&(`{\n]|\$\w{1,40} ?=)\s*"
+    r"(?:(?:(?:curl|wget)(?:\.exe)?|https?|lynx|w3m|xh|(?i:iwr|irm|invoke-webrequest|invoke-restmethod))\s"
+    r"(?![^|;&\n]*\b(?:localhost|127\.0\.0\.1)\b)"
     r"|(?:gh|glab)\s+(?:api|search|(?:issue|pr|mr|gist|release|repo)\s+(?:view|list))\b)"
 )
 _OTHERS_CODE = re.compile(r"/(?:node_modules|vendor|third[_-]party|site-packages)/")
@@ -28,7 +31,7 @@ def is_from_a_stranger(tool: str, given: Mapping[str, Any], home: str) -> bool:
         return True
     if tool.startswith("mcp__"):
         return not tool.startswith("mcp__ide__")
-    if tool == "Bash":
+    if tool in SHELLS:
         return bool(_FETCHING.search(text_of(given.get("command"))))
     return tool == "Read" and _is_foreign_file(posix(text_of(given.get("file_path"))), posix(home))
 

@@ -34,7 +34,7 @@ class _Session(NamedTuple):
 def calls(project: Project) -> list[Step]:
     """Oldest first."""
     root = project.root
-    written = _writings(project, [each for folder in _folders(root) for each in _sessions(project, folder)])
+    written = _writings(project, [each for folder in transcript_folders(root) for each in _sessions(project, folder)])
     by_old_path = defaultdict(list)
     for folder in _left_behind(root):
         for session in _sessions(project, folder, was_moved=True):
@@ -62,13 +62,19 @@ def _auto_memory(root: Path) -> Path | None:
     return next((each for each in folders if layouts.is_auto_memory(each) or any(each.parent.glob("*.jsonl"))), None)
 
 
-def _folders(root: Path) -> list[Path]:
+def is_outside_any_project(root: Path) -> bool:
+    """Claude Code keeps this memory in a folder of its own."""
+    is_in_its_home = root.is_relative_to(_all_projects().parent.resolve())
+    return is_in_its_home or root in layouts.moved_auto_memory() or _auto_memory(root) is not None
+
+
+def transcript_folders(root: Path) -> list[Path]:
     """Sessions begun in a folder above or below the project's can write its memory too."""
     if memory := _auto_memory(root):
         own = memory.parent
         return [own, *(own.parent / name for name in layouts.names_in(own.parent) if name.startswith(f"{own.name}-"))]
     projects = _all_projects()
-    is_shared = root.is_relative_to(projects.parent.resolve()) or root in layouts.moved_auto_memory()
+    is_shared = is_outside_any_project(root)
     above, below = set(map(_slug, (root, *root.parents))), f"{_slug(root)}-"
     names = sorted(layouts.names_in(projects))
     return [projects / name for name in names if is_shared or name in above or name.startswith(below)]
@@ -82,19 +88,23 @@ def _left_behind(root: Path) -> list[Path]:
     return [_all_projects() / name for name in names if name.endswith(f"-{_slug(root.name)}") and name != _slug(root)]
 
 
+def transcripts_in(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("*.jsonl"), *folder.glob("*/subagents/**/*.jsonl")])
+
+
 def _sessions(project: Project, folder: Path, *, was_moved: bool = False) -> Iterator[_Session]:
-    for file in sorted([*folder.glob("*.jsonl"), *folder.glob("*/subagents/**/*.jsonl")]):
+    for file in transcripts_in(folder):
         began = claude_code.opening(claude_code.parent_of(file) or file) or claude_code.opening(file)
         cwd = posix(text_of(began.get("cwd")))
         if was_moved and (os.path.exists(cwd) or PurePosixPath(cwd).name != project.root.name):
             continue
-        tails = [f"{cwd}/"] if was_moved else _tails(project.root, folder, cwd)
+        tails = [f"{cwd}/"] if was_moved else tails_of(project.root, folder, cwd)
         names = {path: name for path in _paths_written(file) if (name := _name_of(project, path, tails))}
         if names:
             yield _Session(file, cwd, names)
 
 
-def _tails(root: Path, folder: Path, cwd: str) -> list[str]:
+def tails_of(root: Path, folder: Path, cwd: str) -> list[str]:
     """What stood before a memory file's name in this session. One without a leading * is a whole path."""
     is_renamed = not _slug(cwd).startswith(folder.name) and cwd != "."
     if memory := _auto_memory(root):

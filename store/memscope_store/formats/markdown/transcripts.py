@@ -94,15 +94,17 @@ class Transcript:
             self._inherited = self._parent.heard_by(self._at) if self._parent and self._at else []
         # A damaged line leaves a gap to step over.
         link = self._links.get(line.parent, self._last) if line.parent else None
-        blocks = line.blocks()
-        for block in blocks:
+        prompt = None
+        for block in line.blocks():
             if block.get("type") == "tool_use":
                 link, session = _Link(link), line.session or self._file.stem
                 use = _Use(link, text_of(block.get("name")), fields_of(block.get("input")), self._at, session, number)
                 self._uses[text_of(block.get("id"))] = use
             elif block.get("type") == "tool_result":
-                self._answer(number, block, fields_of(line.outcome))
-        if not any(block.get("type") == "tool_result" for block in blocks) and (prompt := line.typed()):
+                asked = self._uses.get(text_of(block.get("tool_use_id")))
+                if not (prompt := line.typed_in_refusal(asked.tool if asked else None)):
+                    self._answer(number, block, fields_of(line.outcome))
+        if prompt := line.typed() if prompt is None else prompt:
             link = _Link(link, (Words(prompt[:_MOST_CHARACTERS], self._at),), number, is_prompt=True)
         self._links[line.uuid] = self._last = link
         self._timeline.append((self._at or 0, link))

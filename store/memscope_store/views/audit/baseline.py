@@ -8,7 +8,7 @@ from typing import Any
 
 from memscope_store.base.errors import InputError
 from memscope_store.base.text_files import read_text
-from memscope_store.views.audit import NOT_LOADED
+from memscope_store.views.audit import BROKEN_RULE, NOT_LOADED
 from memscope_store.views.audit.identity import STAGED, member, member_of
 from memscope_store.views.audit.report import Finding, Report
 
@@ -48,7 +48,7 @@ class Baseline:
             self._groups[finding["check"], finding["scope"], name].add(finding["id"])
 
     def _has(self, finding: Finding) -> bool:
-        if finding.id.startswith(STAGED):
+        if finding.id.startswith(STAGED) or finding.check == BROKEN_RULE:
             return False
         # A file keeps its id as more of its lines go unloaded.
         if finding.id in self._ids and finding.check != NOT_LOADED:

@@ -35,6 +35,8 @@ class Flaw(NamedTuple):
 class Survey(Memories):
     """What the checks of one audit share."""
 
+    # Transcripts are personal, so a report that may be saved only counts their commands.
+    quotes_sessions: bool = False
     _facts: dict[int, Fact | None] = field(default_factory=dict)
 
     @cached_property

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from memscope_store.base import times
 from memscope_store.base.progress import Progress, unwatched
@@ -22,6 +23,8 @@ from memscope_store.views.markdown import opened_path
 from memscope_store.views.origins import store_path
 from memscope_store.views.overview import provenance
 
+# What an audit does with the commands in the project's transcripts.
+Sessions = Literal["ignore", "count", "quote"]
 _LAST_WRITTEN = """
 SELECT coalesce(at, known_at) FROM events
 WHERE slot = :slot AND fact = :fact AND decision = 'accepted' AND known_at <= :until ORDER BY seq DESC LIMIT 1
@@ -56,10 +59,15 @@ class Report:
 
 
 def audit(
-    lens: Lens, progress: Progress = unwatched, *, possible: bool = False, spread: Spread | None = None
+    lens: Lens,
+    progress: Progress = unwatched,
+    *,
+    possible: bool = False,
+    spread: Spread | None = None,
+    sessions: Sessions = "ignore",
 ) -> Report:
     """With `possible`, conflicts whose ground is not sure are listed too."""
-    survey = Survey(lens, progress, spread)
+    survey = Survey(lens, progress, spread, quotes_sessions=sessions == "quote")
     checks = (
         conflicts.between_memories,
         conflicts.within_slots,
@@ -71,7 +79,7 @@ def audit(
         drift,
     )
     found: list[Flaw] = []
-    for check in (*checks, *_markdown_checks(survey)):
+    for check in (*checks, *_markdown_checks(survey), *_session_checks(survey, sessions)):
         found += check(survey)
         progress("Comparing memories", len(survey.outside), len(survey.outside))
     if not possible and (unsure := sum(one.check == POSSIBLE for one in found)):
@@ -101,6 +109,14 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
         one_line.outside_memories,
         staged.staged,
     )
+
+
+def _session_checks(survey: Survey, sessions: Sessions) -> tuple[Callable[[Survey], Iterator[Flaw]], ...]:
+    if sessions == "ignore" or not opened_path(survey.lens):
+        return ()
+    from memscope_store.views.audit.markdown.broken_rules import broken_rules
+
+    return (broken_rules,)
 
 
 def _findings(survey: Survey, flaws: list[Flaw]) -> Iterator[Finding]:

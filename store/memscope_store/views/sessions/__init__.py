@@ -1,0 +1,1 @@
+"""Markdown memory beside the sessions that were given it."""
