@@ -48,6 +48,15 @@ def test_facts_and_why_give_the_places_of_their_day(cli, project):
         assert ("Habits" in cli("facts", project, "--as-of", when).out) == ("Habits" in str(files))
 
 
+async def test_an_earlier_days_fix_names_no_line_that_another_may_have_taken(project):
+    async with inspecting(project, (160, 45)) as screen:
+        await screen.press("home", "r")
+        await screen.shows("How to fix it")
+        await screen.press("y")
+        assert screen.app.clipboard.startswith('# Delete the text "')
+        assert screen.app.clipboard.endswith('which was then in "CLAUDE.md".')
+
+
 async def test_replay_shows_no_file_before_it_exists(project):
     async with inspecting(project, (160, 45)) as screen:
         assert "AGENTS.md" not in await screen.press("home")

@@ -53,6 +53,8 @@ def is_spoken(fact: Fact) -> bool:
 def numbered(fact: Fact, last: int | None) -> str | None:
     if not (fact.origin and fact.origin.file):
         return None
+    if fact.origin.address == origins.EARLIER:
+        return f"the text {python_string(show_value(fact.value))}, which was then in {python_string(fact.origin.file)}"
     line = fact.origin.line
     lines = "it" if not line else f"lines {line:d} to {last:d}" if last and last > line else f"line {line:d}"
     return f"{lines} in {python_string(fact.origin.file)}"

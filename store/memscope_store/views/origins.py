@@ -13,6 +13,8 @@ from memscope_store.views.standing import standings
 
 # The address of a fact that memscope's rules drew from a conversation. No memory holds it.
 SPOKEN = ("spoken",)
+# That of a line at its place on an earlier day, where something else may stand by now.
+EARLIER = ("earlier",)
 _OUR_HASH = re.compile(r"[0-9a-f]{24}")
 _NOTED = "SELECT json_extract(detail, '$.origin') FROM observations WHERE id = ?"
 
@@ -38,7 +40,7 @@ def origin_of(lens: Lens, variant: str, scope: int, name: str, held: Held) -> Or
     if ids == Ids.HASH_OF_TEXT and "****" in str(held.value):
         own_id = None
     if then := standings(lens).get(held.fact):
-        noted |= {"file": then.file, "line": then.line}
+        noted |= {"file": then.file, "line": then.line, "address": EARLIER}
     where = noted.get("file"), noted.get("line"), noted.get("commit")
     return Origin(program, own_id, *where, address=tuple(noted.get("address", ())))
 

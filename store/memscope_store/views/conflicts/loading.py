@@ -9,6 +9,7 @@ from memscope_store.views.conflicts.lines import file_of
 from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.lens import HOLDS, Lens
 from memscope_store.views.markdown import MARKDOWN, opened_path
+from memscope_store.views.standing import standings
 
 _FILES = f"""
 SELECT DISTINCT json_extract(o.detail, '$.origin.file') FROM versions v JOIN observations o ON o.id = v.observation
@@ -22,7 +23,11 @@ class Loading:
         # None where today's files say nothing of what the lens shows.
         self.project: Project | None = find_project(path) if path and not is_past else None
         # Without the files, their names still tell most of it.
-        rows = [] if self.project else lens.rows(_FILES + lens.in_scope("v"))
+        rows = (
+            []
+            if self.project
+            else [each[:1] for each in standings(lens).values()] or lens.rows(_FILES + lens.in_scope("v"))
+        )
         names = {name: frozenset([name]) for (name,) in rows if name}
         self._occasions: dict[str, set[object]] = defaultdict(set)
         for number, group in enumerate(self.project.loaded_together if self.project else loaded_together(names, {})):
