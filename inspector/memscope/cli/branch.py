@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.text import Text
 
 from memscope.cli.markdown_tables import print_change
-from memscope.cli.output import console, print_json, print_json_list, say
+from memscope.cli.output import console, palette_for, print_json, print_json_list, say
 from memscope.cli.signals import tidying_on_signals
 from memscope.render import ci, markdown
 from memscope.render.palette import TERMINAL
@@ -77,7 +77,11 @@ def print_mirror(store: Location, ref: str, form: str) -> None:
         out.print(Text(f"{markdown.WHAT_CHANGED} {since}:", "bold"))
         for edit in found.edits:
             badge = markdown.badge(markdown.decision_of(edit.was, edit.now), TERMINAL)
-            print_change(badge, markdown.wording(edit.was, edit.now, TERMINAL), Deed(Spot(edit.file, edit.line_number)))
+            print_change(
+                badge,
+                markdown.wording(edit.was, edit.now, palette_for(console())),
+                Deed(Spot(edit.file, edit.line_number)),
+            )
         for file in found.otherwise_changed:
             out.print(f"  {ci.otherwise_changed(file)}", soft_wrap=True)
         if not (found.edits or found.otherwise_changed):

@@ -26,9 +26,7 @@ from memscope_store.views.lens import Lens
 from memscope_store.views.markdown_lines import is_markdown
 from memscope_store.views.overview import scope_names
 
-_IN_THE_PAST = (
-    "Only some checks can run on an earlier day, and they pass. Press end for all of them."
-)
+_IN_THE_PAST = "Only some checks can run on an earlier day, and they pass. Press end for all of them."
 
 
 class FindingList(ShortList[Finding]):
