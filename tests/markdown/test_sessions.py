@@ -209,10 +209,13 @@ def test_a_rule_that_was_loaded_holds_before_its_commit(cli, project):
         ("cd $TMP && pip install a", False),
         ("git commit -m x", False),
         ("git push", False),
+        ("pip install --help", False),
+        ("cat .git/hooks/commit-message; echo 'no commit messages'", False),
     ],
 )
 def test_a_rule_binds_only_where_it_holds(cli, project, command, breaks):
     files = {"web/CLAUDE.md": "- Never run `npm install`.\n", "AGENTS.md": "- Never run `git push` unless asked.\n"}
+    files["CLAUDE.md"] = f"{RULE}- Don't log user content (prompts, commit messages).\n"
     commit(project, 2, files | {".claude/agents/reviewer.md": "- Never run `git commit`.\n"})
     Claude(project).ran(command)
     assert len(broken(cli, project, status=int(breaks))) == breaks

@@ -67,9 +67,7 @@ def audit(
 
         review = Review(store, base, as_of, form)
     # Transcripts are personal: CI's output is shared, and JSON is kept as a baseline.
-    sessions: Sessions = "quote"
-    if BROKEN_RULE not in failing and (review or as_json):
-        sessions = "ignore" if review else "count"
+    sessions: Sessions = "ignore" if review else "count" if as_json and BROKEN_RULE not in failing else "quote"
     with reached(extractor, model) as judge:
         with looking(store, as_of, scope, vectors) as lens, progress() as advance:
             report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread, sessions=sessions)
