@@ -148,6 +148,36 @@ def test_codex_records_one_text_twice(cli, project, packed):
     assert [fact["value"] for fact in told["facts"]] == ["The linter is Ruff."]
 
 
+def test_codexs_own_file_is_not_taken_for_the_projects(cli, project):
+    Codex(project).write(type="world_state", payload={"state": {"agents_md": {"directory": None, "text": "Be brief."}}})
+    (project.parent / "codex/AGENTS.md").write_text("Be brief.\n")
+    (difference,) = cli.json("brief", project, "--session", "roll")["differences"]
+    assert (difference["file"], difference["today"]) == ("the user's own AGENTS.md", "same")
+
+
+def test_auto_memory_has_its_sessions(cli, project):
+    session = Claude(project)
+    (memory := session.file.parent / "memory").mkdir()
+    (memory / "MEMORY.md").write_text("- Never run `npm install`.\n")
+    session.given("- Never run `npm install`.", memory / "MEMORY.md").ran("npm install")
+    assert cli.json("why", memory, "npm install")[0]["given"][0]["session"] == "one"
+    assert "had been loaded" in broken(cli, memory)[0]
+
+
+@pytest.mark.parametrize("odd", [None, 7, [[]], {"a": []}, "\0", "\ud800", "x" * 5000])
+def test_odd_fields_are_passed_over(cli, project, odd):
+    session = Claude(project).given(RULE)
+    session.line("attachment", attachment={"type": "instructions", "files": [odd, {"path": odd, "content": "a"}]})
+    session.line("attachment", attachment={"type": "nested_memory", "content": {"path": "a.md", "content": odd}})
+    session.call("Bash", {"command": odd}, odd, failed=True).ran("pip install a")
+    codex = Codex(project)
+    codex.write(type="world_state", payload={"state": {"agents_md": {"directory": odd, "text": "a"}}})
+    codex.ended(odd, odd, cwd=odd)
+    assert "by 1 command." in broken(cli, project)[0]
+    for name in "one", "roll":
+        assert cli.json("brief", project, "--session", name)["basis"] == "recorded"
+
+
 def test_why_lists_the_sessions_that_were_given_the_line(cli, project):
     commit(project, 2, {"web/CLAUDE.md": RULE})
     Claude(project, "early", 3).given(RULE).given(RULE)

@@ -51,22 +51,23 @@ def opening(file: Path) -> Opening | None:
 def loaded(file: Path, began: Opening) -> Iterator[Loaded]:
     for line in map(fields_of, lines_with(file, b"AGENTS.md instructions", b"user_instructions", b'"agents_md"')):
         if at := plausible(line.get("timestamp")):
-            for folder, text in _instructions(text_of(line.get("type")), fields_of(line.get("payload"))):
+            for folder, text in _instructions(text_of(line.get("type")), fields_of(line.get("payload")), began.cwd):
                 own, _, joined = _NOTICE.sub("", text).rpartition(_AFTER_THE_USERS_OWN)
-                parts = (own.strip(), ""), (joined.strip(), posix(folder or began.cwd))
+                parts = (own.strip(), ""), (joined.strip(), folder and posix(folder))
                 yield from (Loaded(at, sys.intern(part), path, is_joined=True) for part, path in parts if part)
 
 
-def _instructions(kind: str, payload: Fields) -> Iterator[tuple[str, str]]:
+def _instructions(kind: str, payload: Fields, cwd: str) -> Iterator[tuple[str, str]]:
+    """Each with its folder. Text that names none has nothing of the project's in it."""
     if kind == "world_state":
         state = fields_of(fields_of(payload.get("state")).get("agents_md"))
         yield text_of(state.get("directory")), maybe_text(state.get("text")) or ""
     elif kind == "turn_context":
-        yield text_of(payload.get("cwd")), maybe_text(payload.get("user_instructions")) or ""
+        yield text_of(payload.get("cwd")) or cwd, maybe_text(payload.get("user_instructions")) or ""
     elif kind == "response_item" and payload.get("role") == "user" and isinstance(payload.get("content"), list):
         for block in payload["content"]:
             if found := _GIVEN.match(text_in([block])):
-                yield found[1] or "", found[2] or found[3] or ""
+                yield cwd if found[3] else found[1] or "", found[2] or found[3] or ""
 
 
 def runs(file: Path, began: Opening) -> Iterator[Run]:
