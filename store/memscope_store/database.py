@@ -84,7 +84,9 @@ class Database:
         twin = connect(":memory:")
         with self.connected() as connection:
             connection.backup(twin)
-        return Database(twin, self.name)
+        copy = Database(twin, self.name)
+        copy.kept.markdown = self.kept.markdown
+        return copy
 
     def interrupt(self) -> None:
         """Stop the query that another thread is running."""

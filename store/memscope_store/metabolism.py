@@ -80,8 +80,15 @@ def brief(
     path: str | None = None,
 ) -> Brief:
     """On Markdown it is what `agent` is given when it works on `path`."""
+    if (agent or path is not None) and (record or not database.kept.markdown):
+        raise InputError("an agent and a path choose among Markdown files, and this is no folder or file of them")
     if not record:
         with database.viewing(as_of, scope) as lens:
+            if database.kept.markdown:
+                # Imported here, since it brings the Markdown parser with it.
+                from memscope_store.views import given_files
+
+                return given_files.brief(lens, agent, path)
             return compose(lens.within(recalls.sole_scope(lens)), budget)
     with database.writing() as writer:
         log = writer.log

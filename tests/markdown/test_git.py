@@ -159,7 +159,10 @@ def test_a_sub_folder_of_a_worktree(repo, tmp_path):
     repo.commit("Both", {"AGENTS.md": "- top\n", "é [app]/AGENTS.md": "- inner\n"})
     repo.commit("Outside", {"AGENTS.md": "- top again\n"})
     repo.git("worktree", "add", tmp_path / "tree")
-    assert [step.files for step in read(tmp_path / "tree" / "é [app]").steps] == [{"AGENTS.md": b"- inner\n"}]
+    inner, above = tmp_path / "tree" / "é [app]", {"AGENTS.md": b"- top\n", "é [app]/AGENTS.md": b"- inner\n"}
+    assert [step.files for step in read(inner).steps] == [above, {"AGENTS.md": b"- top again\n"}]
+    (tmp_path / "tree/AGENTS.md").unlink()
+    assert [step.files for step in read(inner).steps] == [{"AGENTS.md": b"- inner\n"}]
 
 
 def test_a_shallow_clone_only_finds_its_first_commit(repo, tmp_path):

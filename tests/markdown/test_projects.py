@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from memscope_store.formats.markdown.loading import cut_offs
 from memscope_store.formats.markdown.projects import find_project
 from memscope_store.formats.places import find_stores
 
@@ -30,7 +29,7 @@ def git(root, *args):
 
 
 def cuts(path):
-    return [cut[:3] for cut in cut_offs(find_project(path))]
+    return sorted((e.file, *e.cut[:2]) for entries in find_project(path).reach.by_file.values() for e in entries if e.cut)
 
 
 MEMORY = [
@@ -133,14 +132,14 @@ def test_twins_count_once_and_a_loop_of_folders_ends(tmp_path):
     (tmp_path / ".claude/rules").symlink_to("../shared")
     (tmp_path / "shared/again").symlink_to(".")
     project = find_project(tmp_path)
-    assert project.loaded_together == (frozenset({"AGENTS.md", "shared/r.md"}),)
+    assert {"AGENTS.md", "shared/r.md"} in project.reach.together
     assert list(project.files) == ["AGENTS.md", "shared/r.md"]
 
 
 def test_siblings_and_other_agents_files_do_not_load_together(tmp_path):
     scoped = [(f".claude/rules/{name}.md", f"---\npaths: *.{name}\n---\nRule") for name in ("py", "ts")]
     write(tmp_path, "CLAUDE.md", "AGENTS.md", "a/AGENTS.md", "b/AGENTS.md", "b/AGENTS.override.md", *scoped)
-    assert sorted(map(sorted, find_project(tmp_path).loaded_together)) == [
+    assert sorted(sorted(group) for group in find_project(tmp_path).reach.together if len(group) > 1) == [
         [".claude/rules/py.md", "CLAUDE.md"],
         [".claude/rules/ts.md", "CLAUDE.md"],
         ["AGENTS.md", "a/AGENTS.md"],

@@ -44,8 +44,10 @@ WorkingOn = Annotated[
 
 
 @contextmanager
-def _database(store: Location, record: bool, vectors: Location | None, scope: str | None) -> Iterator[Database]:
-    with own_store(store) if record else opened_file(store, vectors, scope).database as database:
+def _database(
+    store: Location, record: bool, vectors: Location | None, scope: str | None, *, personal: bool = False
+) -> Iterator[Database]:
+    with own_store(store) if record else opened_file(store, vectors, scope, personal=personal).database as database:
         yield database
 
 
@@ -107,7 +109,7 @@ def brief(
     """Print what a new session is told."""
     budget, notes = budget and min(budget, AMPLE_BUDGET), list[str]()
     if session is None:
-        with _database(store, record, vectors, scope) as database:
+        with _database(store, record, vectors, scope, personal=True) as database:
             told = metabolism.brief(database, scope, instant(as_of), budget, record=record, agent=agent, path=path)
     elif budget is not None or agent or path or record:
         raise InputError("--session shows a record, so it takes no --agent, --in, --budget or --record")

@@ -13,7 +13,7 @@ from memscope_store.base.locations import Location
 def inspect_file(source: Location, vectors: Location | None = None, start: Start | None = None) -> int:
     """Returns the exit status."""
     with quitting_on_q():
-        opened = opened_file(source, vectors, start.scope if start else None)
+        opened = opened_file(source, vectors, start.scope if start else None, personal=True)
     with opened:
         need_terminal()
         # Textual reads this on import. At its default of 60, a key's effect waits up to 17 ms to be drawn.

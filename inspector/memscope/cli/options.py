@@ -60,15 +60,19 @@ def instant(text: str | None, option: str = "--as-of") -> int | None:
     return None if text is None else times.parse_cursor(text, option)
 
 
-def opened_file(store: Location, vectors: Location | None, scope: str | None = None) -> Opened:
+def opened_file(
+    store: Location, vectors: Location | None, scope: str | None = None, *, personal: bool = False
+) -> Opened:
     with tidying_on_signals(), progress() as shown:
-        return Opened(store, vectors, shown, scope)
+        return Opened(store, vectors, shown, scope, personal=personal)
 
 
 @contextmanager
-def looking(store: Location, as_of: str | None, scope: str | None, vectors: Location | None = None) -> Iterator[Lens]:
+def looking(
+    store: Location, as_of: str | None, scope: str | None, vectors: Location | None = None, *, personal: bool = False
+) -> Iterator[Lens]:
     until = instant(as_of)
-    with opened_file(store, vectors, scope) as opened, opened.database.viewing(until, scope) as lens:
+    with opened_file(store, vectors, scope, personal=personal) as opened, opened.database.viewing(until, scope) as lens:
         if lens.scope == NO_SUCH_SCOPE and (isinstance(store, Server) or isinstance(vectors, Server)):
             say(f"There is no scope {scope!r}. Without --scope, all of them are read.")
         elif lens.scope == NO_SUCH_SCOPE:

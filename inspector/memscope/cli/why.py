@@ -50,7 +50,7 @@ def why(
         check_destination(report_file, store)
         if os.path.lexists(report_file) and not force:
             raise InputError(f"{report_file} already exists. Name another file, or add --force to replace it")
-    with looking(store, as_of, scope, vectors) as lens:
+    with looking(store, as_of, scope, vectors, personal=True) as lens:
         found = explain(lens, query, embed=prepared_meaning(meaning).embed(lens))
         if as_json:
             print_json_list(found)

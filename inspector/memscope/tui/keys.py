@@ -39,6 +39,8 @@ SCREEN_KEYS = (
     Key("f", "f", "pick_filter", "Pick a filter: a flag, decision, rule or role"),
     Key("o", "o", "order", "Sort slots by name, recent change or oldest"),
     Key("s", "s", "pick_scope", "Pick a scope"),
+    Key("A", "A", "pick_agent", "Brief tab, on Markdown: pick the agent"),
+    Key("p", "p", "pick_path", "Brief tab, on Markdown: pick the path that it works on"),
     Key("enter", "enter", "open", "Open the selected row: its decision, or its verbatim source"),
     Key("escape", "esc", "back", "Go back, or clear the filter"),
     Key("y", "y", "copy", "Copy the selected value or words"),

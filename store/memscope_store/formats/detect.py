@@ -28,7 +28,7 @@ _ZIP_MAGIC = b"PK\3\4"
 _PROBED_VALUES = 20
 _PEEKED_BYTES = 2000
 _JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
-_MARKDOWN_ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules")
+_MARKDOWN_ENDINGS = (".md", ".mdc", ".markdown", ".cursorrules", ".clinerules", ".windsurfrules", ".roorules")
 
 
 def is_named_as_markdown(path: Path) -> bool:

@@ -43,6 +43,7 @@ def feed_for(
     *,
     live: bool = False,
     table: TableReader | None = None,
+    personal: bool = False,
 ) -> AnyFeed:
     """A server gives only `scope`. A file is read whole in any case."""
     server = location if isinstance(location, Server) else vectors
@@ -53,7 +54,7 @@ def feed_for(
             # Imported here so that other formats do not pay for the parser.
             from memscope_store.intake.markdown_feed import MarkdownFeed
 
-            if markdown := MarkdownFeed.at(location, live=live):
+            if markdown := MarkdownFeed.at(location, live=live, personal=personal):
                 return markdown
         return Feed(location, file_of(vectors), live=live, table=table)
     if table:

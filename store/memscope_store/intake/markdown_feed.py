@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 
 from memscope_store.base.errors import StoreError
 from memscope_store.base.watching import wakeups
+from memscope_store.formats.markdown.past import Past
 from memscope_store.formats.markdown.projects import Project, find_project
 from memscope_store.formats.markdown.reader import read
 from memscope_store.formats.markdown.steps import Logs, head_of, logs_of, sightings
@@ -42,7 +43,7 @@ class _Watch:
         self._quiet_until = self._busy_until = 0.0
 
     def aim(self, project: Project, logs: Logs) -> None:
-        files = [project.root / name for name in project.files]
+        files = list(map(project.path_of, project.files))
         git = (logs.repository.top if logs.repository else project.root) / ".git"
         self._files = [*files, git / "HEAD", git / "logs/HEAD"]
         self._folders = list({project.root, *(file.parent for file in files)})
@@ -55,9 +56,9 @@ class _Watch:
             return True
         return now >= self._busy_until and self._stamps[1] != _stamps_of(self._folders)
 
-    def search(self, path: Path) -> Project | None:
+    def search(self, path: Path, *, personal: bool) -> Project | None:
         began, self._stamps = time.monotonic(), (_stamps_of(self._files), _stamps_of(self._folders))
-        project = find_project(path)
+        project = find_project(path, personal=personal)
         cost = time.monotonic() - began
         self._quiet_until = began + max(_LEAST_QUIET_SECONDS, _REST_WHEN_QUIET * cost)
         self._busy_until = began + _REST_WHEN_BUSY * cost
@@ -69,8 +70,8 @@ class MarkdownFeed:
 
     retells = True
 
-    def __init__(self, path: Path, project: Project, *, live: bool = False) -> None:
-        self.location, self.live = path, live
+    def __init__(self, path: Path, project: Project, *, live: bool = False, personal: bool = False) -> None:
+        self.location, self.live, self._personal = path, live, personal
         self.formats: set[Format | None] = set()
         self._project: Project | None = project
         self._watch = _Watch()
@@ -80,8 +81,14 @@ class MarkdownFeed:
         self._gone_since: float | None = None
 
     @classmethod
-    def at(cls, path: Path, *, live: bool = False) -> Self | None:
-        return cls(path, project, live=live) if (project := find_project(path)) else None
+    def at(cls, path: Path, *, live: bool = False, personal: bool = False) -> Self | None:
+        project = find_project(path, personal=personal)
+        return cls(path, project, live=live, personal=personal) if project else None
+
+    @property
+    def past(self) -> Past | None:
+        """The files behind what was last taken."""
+        return Past(self._taken.project, self._taken.logs) if self._taken else None
 
     @property
     def settled_at(self) -> int | None:
@@ -92,7 +99,8 @@ class MarkdownFeed:
             raise StoreError(f"{self.location} was deleted or moved")
         last, is_owed = self._taken, time.monotonic() >= self._again_at or self._given is not None
         if is_due := last is not None and (is_owed or self._watch.is_due()):
-            self._project, self._again_at = self._watch.search(self.location), inf if is_owed else self._again_at
+            self._project = self._watch.search(self.location, personal=self._personal)
+            self._again_at = inf if is_owed else self._again_at
         if not (project := self._project):
             raise StoreError(f"{self.location} no longer holds Markdown memory; this is what it last held")
         if not last:
@@ -110,7 +118,7 @@ class MarkdownFeed:
         """No file stays open between two passes."""
 
     def _if_changed(self, project: Project, last: _Look, *, with_transcripts: bool) -> Iterator[Contents]:
-        was_edited = (project.files, project.notes) != (last.project.files, last.project.notes)
+        was_edited = project != last.project
         if last.logs.repository:
             may_have_commits = head_of(last.logs.repository) != last.logs.head
         else:

@@ -24,7 +24,8 @@ class Opened:
     """A memscope store is read in place. Anything else is read into a store in memory, which leaves nothing behind.
 
     `vectors` names mem0's vector store. `progress` hears how a slow opening is getting on. A server is asked only for
-    `scope`, if one is given. The store in memory is only a draft, unless it has to be `verifiable`.
+    `scope`, if one is given. The store in memory is only a draft, unless it has to be `verifiable`. With `personal`,
+    a project's Markdown comes with the user's own files.
     """
 
     database: Database
@@ -40,7 +41,9 @@ class Opened:
         scope: str | None = None,
         *,
         verifiable: bool = False,
+        personal: bool = False,
     ) -> None:
+        self._personal = personal
         self._empty: Callable[[str], Database] = Database.scratch if verifiable else Database.draft
         self.location, self.vectors, self._scope = location, vectors, scope
         # None for a server.
@@ -118,6 +121,7 @@ class Opened:
         database = self._empty(str(self.location))
         ingest(database, news)
         self._feed.taken()
+        database.kept.markdown = getattr(self._feed, "past", None)
         old, self.database = self.database, database
         old.close()
         return True
@@ -143,9 +147,10 @@ class Opened:
         # Imported here so that opening a memscope store does not pay for the readers.
         from memscope_store.intake.feeds import feed_for
 
-        feed = feed_for(self.location, self.vectors, self._scope)
+        feed = feed_for(self.location, self.vectors, self._scope, personal=self._personal)
         database = self._empty(str(self.location))
         _catch_up(database, feed, progress)
+        database.kept.markdown = getattr(feed, "past", None)
         feed.live = True
         self.database, self._feed = database, feed
 

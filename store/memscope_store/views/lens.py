@@ -43,6 +43,8 @@ class Kept:
     prepared: set[tuple[str | None, bool]] = field(default_factory=set)
     # See views/ages.py. Whoever wants them puts them here.
     ages: Any = None
+    # The files behind a draft of Markdown. See views/loading.py.
+    markdown: Any = None
     # The last slot that was looked at, and the slots of rejected options up to it.
     rejected: tuple[int, tuple[int, ...]] = (0, ())
     # The end of the log, the last rare word that slots were filtered by, and the slots that ever held it.

@@ -214,6 +214,12 @@ class MainScreen(AskingScreen):
         scopes = [None, *names]
         self.pick("Scope", ["all scopes", *names], lambda n: self.move_to(replace(self.cursor, scope=scopes[n])))
 
+    async def action_pick_agent(self) -> None:
+        await self.tab.pick_agent(self.cursor, self.pick)
+
+    async def action_pick_path(self) -> None:
+        await self.tab.pick_path(self.cursor, self.pick)
+
     async def action_open(self) -> None:
         from memscope.tui.screens.source import SourceScreen, exhibits
 

@@ -1,5 +1,6 @@
 """What the main screen asks of a tab."""
 
+from collections.abc import Callable
 from typing import cast
 
 from textual.containers import Vertical
@@ -12,6 +13,9 @@ from memscope_store.model.answers import Event
 from memscope_store.model.turns import Value
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.overview import log_span
+
+# Shows a list under a title, and calls back with the position chosen.
+Pick = Callable[[str, list[str], Callable[[int], object]], None]
 
 
 class Tab(Vertical):
@@ -32,6 +36,12 @@ class Tab(Vertical):
 
     def cursor_moved(self, *, playing: bool) -> None:
         """The user moved the cursor or changed the scope. New rows that arrive live are not a move."""
+
+    async def pick_agent(self, cursor: Cursor, pick: Pick) -> None:
+        """Only where the tab shows what one agent is given."""
+
+    async def pick_path(self, cursor: Cursor, pick: Pick) -> None:
+        """Likewise."""
 
     def filter_choices(self) -> list[str]:
         return []

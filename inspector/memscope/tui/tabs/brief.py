@@ -28,10 +28,6 @@ from memscope_store.views.search.recall import recall
 
 _FLAG = re.compile("|".join(marks.FLAG_WORDS.values()))
 _NOT_RECORDED = "No brief or recall was recorded up to this day. An agent records them through the API."
-_MARKDOWN = (
-    "Your agent reads its Markdown files itself, so there is no brief to show: the Memory tab (1) has what it is told. "
-    "On the left is only what memscope would pick from them. / searches them."
-)
 _OUTSIDE = (
     "This file does not record what its agent was told. On the left is the brief that memscope would write from it, "
     "or memscope's ranking for a recall. The agent sees neither."
@@ -97,8 +93,7 @@ class BriefTab(Tab):
             def show() -> None:
                 self.would.show(windows[0], empty)
                 self.would.caption(_title(query, native=native), safe.line(scope, 30))
-                untold = _MARKDOWN if self.loader.is_markdown else _OUTSIDE
-                self.was.show(windows[1], _NOT_RECORDED if native else untold)
+                self.was.show(windows[1], _NOT_RECORDED if native else _OUTSIDE)
                 self.was.caption("Was told", when)
                 show_why()
 

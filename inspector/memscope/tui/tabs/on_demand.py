@@ -19,6 +19,10 @@ def new_tab(name: str, *, of_markdown: bool) -> Tab:
             from memscope.tui.tabs.log import LogTab
 
             return LogTab(of_markdown=of_markdown)
+        case "brief" if of_markdown:
+            from memscope.tui.tabs.given import GivenTab
+
+            return GivenTab()
         case "brief":
             from memscope.tui.tabs.brief import BriefTab
 

@@ -35,6 +35,8 @@ class Parsed:
     links: tuple[Reference, ...] = ()
     # The first and last line of the front matter and of each block comment.
     unshown: tuple[tuple[int, int], ...] = ()
+    # Those that a program rewrites, which are not among `blocks`.
+    generated: tuple[Block, ...] = ()
 
 
 @lru_cache(maxsize=256)
@@ -55,9 +57,10 @@ def parse(data: bytes) -> Parsed:
         blocks=tuple([block for block in page.blocks if block.line not in generated] if generated else page.blocks),
         front_matter=front.fields,
         problems=tuple(filter(None, (problem, front.problem, *page.problems))),
-        imports=tuple(reference for reference in references if reference.kind == "import"),
+        imports=tuple(reference for reference in page.references if reference.kind == "import"),
         links=tuple(reference for reference in references if reference.kind != "import"),
         unshown=(*([(1, count_lines(front.text))] if front.text else ()), *page.comments),
+        generated=tuple(block for block in page.blocks if block.line in generated) if generated else (),
     )
 
 

@@ -11,7 +11,7 @@ _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 # Dashes that no key follows are a rule across the page.
 _FIRST_KEY = re.compile(r"(?:\s++|#[^\r\n]*+)*+[\"']?[\w.-]+[\"']?[ \t]*:(?!//)")
 # Cursor writes `globs: *.ts,*.tsx`, which YAML takes for an alias.
-_BARE_GLOBS = re.compile(r"^(globs|paths):[ \t]*+([^\s\[\"'|>#][^\r\n]*)", re.MULTILINE)
+_BARE_GLOBS = re.compile(r"^(globs|paths|applyTo|fileMatchPattern):[ \t]*+([^\s\[\"'|>#][^\r\n]*)", re.MULTILINE)
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 _LONGEST = 64 * 1024
 _NO_FIELDS: Mapping[str, object] = MappingProxyType({})

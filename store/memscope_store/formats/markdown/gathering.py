@@ -4,13 +4,14 @@ import os
 import posixpath
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from memscope_store.formats.markdown import layouts
 from memscope_store.formats.markdown.blocks import LARGEST, TOO_LARGE, parse
 from memscope_store.formats.markdown.layouts import Layout
 
+_LIKELY = ("note.md", "SKILL.md", "any/SKILL.md", "any.mdc")
 _URL = re.compile(r"[A-Za-z][\w+.-]+:|//")
 _SUBMODULE = re.compile(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n\0]+)', re.MULTILINE)
 
@@ -23,7 +24,6 @@ class Gathering:
         self.files: dict[str, bytes] = {}
         # From each name that an agent knows a file by, to the real one.
         self.real_names: dict[str, str] = {}
-        self.imported: dict[str, frozenset[str]] = {}
         self.notes: list[str] = []
         # There is memory here that could not be read, which is not the same as none.
         self.refused = False
@@ -33,7 +33,7 @@ class Gathering:
         self.checkouts: list[str] = []
 
     def walk(self, layout: Layout, is_ignored: Callable[[str], bool]) -> None:
-        pending, linked = deque([""]), set()
+        pending, linked = deque([""]), set[tuple[str, str]]()
         while pending:
             for name, entry in self._entries(pending.popleft()):
                 if not os.path.isdir(entry) if entry.is_symlink() else not entry.is_dir():
@@ -49,12 +49,13 @@ class Gathering:
                         self.checkouts.append(name)
                     elif not is_ignored(name):
                         pending.append(name)
-                elif entry.name in layouts.AGENT_FOLDERS or layout.holds(f"{name}/note.md"):
+                elif entry.name in layouts.AGENT_FOLDERS or any(layout.holds(f"{name}/{each}") for each in _LIKELY):
                     real = self._real_name(name)
                     if real is None:
                         self._leads_out(name)
-                    elif real not in linked:
-                        linked.add(real)
+                    # Several agents' folders may link to one skill.
+                    elif (way := (name.partition("/")[0], real)) not in linked:
+                        linked.add(way)
                         pending.append(name)
 
     def add(self, name: str) -> None:
@@ -73,13 +74,13 @@ class Gathering:
             return []
         return [name for path in _SUBMODULE.findall(listed) if (name := self._real_name(path)) and name != "."]
 
-    def follow_imports(self) -> None:
-        for name, real in self.real_names.items():
-            reached, newest = {real}, [real]
-            for _ in range(_hops(f"{self.root.name}/{name}")):
+    def follow_imports(self, hops: Mapping[str, int]) -> None:
+        """From each of these files, so many deep."""
+        for name, most in hops.items():
+            reached, newest = {name}, [name]
+            for _ in range(most):
                 newest = sorted({found for file in newest for found in self._imports_of(file)} - reached)
                 reached.update(newest)
-            self.imported[name] = frozenset(reached)
 
     def list_links_out(self, name: str) -> None:
         for link in parse(self.files[name]).links:
@@ -144,14 +145,6 @@ class Gathering:
         except OSError as error:
             self.notes.append(f"{folder or self.root}: it cannot be listed ({error.strerror}).")
             return []
-
-
-def _hops(path: str) -> int:
-    """How deep the agent that loads this file follows imports. Codex follows none."""
-    file = posixpath.basename(path)
-    if file in ("CLAUDE.md", "CLAUDE.local.md") or ".claude/rules/" in path:
-        return 4
-    return 5 if file == "GEMINI.md" else 0
 
 
 def _is_prose(name: str) -> bool:

@@ -1,14 +1,11 @@
 """The folders in which agents keep Markdown memory on this machine."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memscope_store.formats.markdown import layouts
-from memscope_store.formats.readers import home_of
-
-_MANAGED = Path("/etc/claude-code/CLAUDE.md")
+from memscope_store.formats.markdown.agents import settings, table
 
 
 def of_this_project(here: Path) -> Iterator[Path]:
@@ -19,16 +16,16 @@ def of_this_project(here: Path) -> Iterator[Path]:
     tops = [folder for folder in around if os.path.lexists(folder / ".git")]
     tops = tops or [folder for folder in around if layouts.shows_memory(folder)]
     yield from tops[:1]
-    for folder in (*tops[:1], here):
-        yield home_of("CLAUDE_CONFIG_DIR", ".claude") / "projects" / re.sub("[^A-Za-z0-9]", "-", str(folder)) / "memory"
+    yield from filter(None, map(settings.auto_memory, (*tops[:1], here)))
 
 
 def of_programs() -> Iterator[Path]:
-    home, claude, codex = Path.home(), home_of("CLAUDE_CONFIG_DIR", ".claude"), home_of("CODEX_HOME", ".codex")
-    yield from (_MANAGED, claude, codex, codex / "memories", home / ".gemini")
+    claude, codex, gemini = map(settings.home, (table.CLAUDE_CODE, table.CODEX, table.GEMINI))
+    yield from (settings.managed_folder() / "CLAUDE.md", claude, codex, codex / "memories", gemini)
+    yield settings.home(table.HERMES)
     yield from claude.glob("projects/*/memory")
     yield from layouts.moved_auto_memory()
-    yield from home.glob(".gemini/tmp/*/memory")
-    yield from home_of("OPENCLAW_STATE_DIR", ".openclaw").glob("workspace*")
-    yield from home.glob(".letta/agents/*/memory")
+    yield from gemini.glob("tmp/*/memory")
+    yield from settings.home(table.OPENCLAW).glob("workspace*")
+    yield from Path.home().glob(".letta/agents/*/memory")
     yield from layouts.basic_memory_projects()

@@ -1,26 +1,35 @@
-"""Which files each program keeps its memory in, and how to tell its folder."""
+"""Which files are read in a project or in a program's own folder, and how to tell such a folder."""
 
-import json
 import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from memscope_store.formats.markdown.agents import settings, table
+from memscope_store.formats.markdown.agents.model import IN_PROJECT, WORKING_FOLDERS, Agent, Place, regex_of
 from memscope_store.formats.readers import home_of
 
 PROJECT, FILE, NOTES = "project", "file", "notes"
-CLAUDE, CODEX, GEMINI, OPENCLAW = "Claude Code", "Codex", "Gemini CLI", "OpenClaw"
-CLINE, LETTA, BASIC_MEMORY = "Cline", "Letta", "basic-memory"
-INDEX = "MEMORY.md"
+BASIC_MEMORY = "basic-memory"
+INDEX = table.INDEX
 SUFFIXES = (".md", ".mdc", ".markdown")
-BARE_RULES = (".cursorrules", ".clinerules")
-AGENT_FOLDERS = frozenset({".claude", ".cursor", ".gemini", ".clinerules", "memory-bank"})
-# What OpenClaw puts in every prompt.
-OPENCLAW_FILES = ("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", INDEX)
 DATED = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _globs_of(agents: Iterable[Agent], places: Iterable[Place]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.glob for agent in agents for each in agent.sources if each.place in places))
+
+
+_ANYWHERE = _globs_of(table.AGENTS, IN_PROJECT)
+AGENT_FOLDERS = frozenset(glob.partition("/")[0] for glob in _ANYWHERE if "/" in glob)
+_INSTRUCTIONS = tuple(glob for glob in _ANYWHERE if "/" not in glob)
+_BARE_RULES = tuple(glob for glob in _INSTRUCTIONS if not glob.endswith(SUFFIXES))
+_BARE_RULE = re.compile("|".join(map(regex_of, _BARE_RULES)))
+_CHAT_LOG = re.compile("|".join(map(regex_of, table.CHAT_LOGS)))
+_OPENCLAW_FILES = _globs_of([table.OPENCLAW], [Place.MEMORY])
 
 _FOREIGN = frozenset(
     {"node_modules", "bower_components", "vendor", "vendored", "third_party", "third-party", "site-packages", "Pods"}
@@ -33,9 +42,6 @@ _NOT_THIS_PROJECT = re.compile(
 _BOILERPLATE = re.compile(
     r"(?:readme|changelog|license|licence|contributing|code_of_conduct)(?:[._-][a-z]{2})*\.md", re.IGNORECASE
 )
-_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", *BARE_RULES)
-_RULES = (".claude/rules/**/*.md", ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md", ".clinerules/**/*.md")
-_MEMORIES = (".claude/memory", ".claude/agent-memory", ".claude/agent-memory-local", "memory-bank")
 _MANIFESTS = frozenset(
     {"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "Gemfile"}
     | {"composer.json", "CMakeLists.txt", "Makefile", "build.gradle.kts", "Package.swift", "mix.exs", "pubspec.yaml"}
@@ -52,27 +58,51 @@ class Layout:
     kind: str
     # As git reads a glob: `*` stays in one folder, and `**/` is any number of them.
     globs: tuple[str, ...]
+    # These start from any folder in which an agent may work.
+    anywhere: tuple[str, ...] = ()
+    # The agent whose folder it is, and which of its places lie there.
+    owner: Agent | None = None
+    places: Mapping[Place, Path] = field(default_factory=dict)
+    # Where a subfolder was opened: only what is in it or applies to it is read. It ends in a slash.
+    within: str = ""
 
     def holds(self, name: str) -> bool:
-        if not self.pattern.fullmatch(name):
+        if not ((name.endswith(self._endings) or is_markdown(name)) and (found := self.pattern.fullmatch(name))):
             return False
         folder, _, file = name.rpartition("/")
-        if self.kind == NOTES and not folder and _BOILERPLATE.fullmatch(file):
+        if (self.kind == NOTES and not folder and _BOILERPLATE.fullmatch(file)) or is_chat_log(name):
             return False
-        return is_own_folder(folder)
+        return is_own_folder(folder) and self._is_on_the_way(found["folder"] or "")
 
     def may_hold_under(self, folder: str) -> bool:
-        top = folder.partition("/")[0]
+        top, *_ = parts = folder.split("/")
+        if self.anywhere:
+            working = takewhile(lambda part: part not in AGENT_FOLDERS, parts)
+            return is_own_folder(folder) and self._is_on_the_way("".join(f"{part}/" for part in working))
         return is_own_folder(folder) and any(glob.startswith(("**/", f"{top}/")) for glob in self.globs)
+
+    @property
+    def pathspecs(self) -> tuple[str, ...]:
+        """Fewer and wider than the globs, since git tries each on every path of every commit."""
+        wide = (f"**/{glob.partition('/')[0]}/**" if "/" in glob else f"**/{glob}" for glob in self.anywhere)
+        return tuple(f":(glob){glob}" for glob in dict.fromkeys([*self.globs, *wide]))
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        escaped = (re.escape(glob).replace(r"\*\*/", "(?:[^/]+/){0,}").replace(r"\*", "[^/]*") for glob in self.globs)
-        return re.compile("|".join(escaped))
+        return _pattern(self.globs, self.anywhere)
+
+    @cached_property
+    def _endings(self) -> tuple[str, ...]:
+        return tuple(filter(None, {glob.rpartition("*")[2] for glob in (*self.globs, *self.anywhere)}))
+
+    def _is_on_the_way(self, folder: str) -> bool:
+        return self.within.startswith(folder) or folder.startswith(self.within)
 
 
-_ANYWHERE = (*_INSTRUCTIONS, *_RULES, *(f"{folder}/**/*.md" for folder in _MEMORIES))
-_ANY_PROJECT = Layout(PROJECT, (INDEX, *(f"**/{glob}" for glob in _ANYWHERE)))
+@cache
+def _pattern(globs: tuple[str, ...], anywhere: tuple[str, ...]) -> re.Pattern[str]:
+    own, shared = ("|".join(map(regex_of, each)) or "(?!)" for each in (globs, anywhere))
+    return re.compile(f"{own}|(?P<folder>{WORKING_FOLDERS})(?:{shared})")
 
 
 def is_own_folder(folder: str) -> bool:
@@ -85,7 +115,11 @@ def is_own_folder(folder: str) -> bool:
 
 
 def is_markdown(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES) or name.rpartition("/")[2] in BARE_RULES
+    return name.lower().endswith(SUFFIXES) or bool(_BARE_RULE.fullmatch(name.rpartition("/")[2]))
+
+
+def is_chat_log(name: str) -> bool:
+    return bool(_CHAT_LOG.fullmatch(name.lstrip("/")))
 
 
 def is_code(names: Iterable[str]) -> bool:
@@ -99,59 +133,72 @@ def looks_like_memory(name: str) -> bool:
     if not is_markdown(file):
         return False
     is_in_memory = not {"memory", "memories"}.isdisjoint(folders[-1:]) and not _BOILERPLATE.fullmatch(file)
-    return is_in_memory or file in OPENCLAW_FILES or bool(_ANY_PROJECT.pattern.fullmatch(name))
+    return is_in_memory or file in _OPENCLAW_FILES or bool(_pattern((INDEX,), _ANYWHERE).fullmatch(name))
 
 
 def is_top_note(name: str) -> bool:
-    return "/" not in name and is_markdown(name) and not _BOILERPLATE.fullmatch(name)
+    return "/" not in name and is_markdown(name) and not (_BOILERPLATE.fullmatch(name) or is_chat_log(name))
 
 
 def keeps_sessions(folder: Path) -> bool:
     """An agent's own folder of transcripts. The memory in it has a folder of its own, and is no project's."""
-    return _is_home(folder, "OPENCLAW_STATE_DIR", ".openclaw") or bool(_SESSIONS.search(folder.as_posix()))
+    return _is_home(folder, table.OPENCLAW) or bool(_SESSIONS.search(folder.as_posix()))
 
 
 def notes_layout(kind: str = NOTES) -> Layout:
-    return Layout(kind, (*_EVERY_NOTE, *BARE_RULES))
+    return Layout(kind, (*_EVERY_NOTE, *_BARE_RULES))
 
 
-def project_layout(root: Path) -> Layout:
-    globs = list(_ANY_PROJECT.globs)
+def project_layout(root: Path, agents: Iterable[Agent] = table.AGENTS, within: str = "") -> Layout:
+    globs = [INDEX]
     # A folder called memory is as often source code, or sits beside transcripts, which open as themselves.
     if _is_memory(names_in(root / "memory")) and not names_in(root).isdisjoint((INDEX, *_INSTRUCTIONS, ".git")):
         globs.append("memory/**/*.md")
-    return Layout(PROJECT, tuple(globs))
+    return Layout(PROJECT, tuple(globs), _globs_of(agents, IN_PROJECT), within=within)
 
 
 def program_layout(root: Path) -> Layout | None:
     """For a folder that one program keeps for itself."""
     names = names_in(root)
-    if _is_home(root, "CLAUDE_CONFIG_DIR", ".claude"):
-        return Layout(CLAUDE, ("CLAUDE.md", "rules/**/*.md", "memory/**/*.md", "agent-memory/**/*.md"))
-    if _is_home(root, "CODEX_HOME", ".codex"):
-        return Layout(CODEX, ("AGENTS.md", "AGENTS.override.md"))
-    if root.name == ".gemini":
-        return Layout(GEMINI, ("GEMINI.md",))
+    if _is_home(root, table.HERMES) or ("SOUL.md" in names and _has_hermes_memories(root / "memories")):
+        return _kept(table.HERMES, {Place.HOME: root, Place.MEMORY: root / "memories"}, root, table.SHARED)
+    if root.name == "memories" and _has_hermes_memories(root) and "SOUL.md" in names_in(root.parent):
+        return _kept(table.HERMES, {Place.MEMORY: root}, root, "*.md")
+    if _is_home(root, table.CLAUDE_CODE):
+        return _kept(table.CLAUDE_CODE, {Place.HOME: root}, root, "memory/**/*.md")
+    for agent in (table.CODEX, table.GEMINI):
+        if _is_home(root, agent):
+            return _kept(agent, {Place.HOME: root}, root)
     if root.parent.name == ".openclaw" or ("SOUL.md" in names and not names.isdisjoint(("IDENTITY.md", "USER.md"))):
-        return Layout(OPENCLAW, (*OPENCLAW_FILES, "memory/**/*.md"))
+        return _kept(table.OPENCLAW, {Place.MEMORY: root}, root)
     if not names.isdisjoint(("memory_summary.md", "raw_memories.md", "rollout_summaries")):
-        return Layout(CODEX, (INDEX, "memory_summary.md", "raw_memories.md", "rollout_summaries/*.md"))
-    kind = _keeper(root, names)
-    return notes_layout(kind) if kind else None
+        return _kept(table.CODEX, {Place.MEMORY: root}, root)
+    if keeper := _keeper(root, names):
+        return _kept(keeper, {Place.MEMORY: root}, root, *notes_layout().globs)
+    return notes_layout(BASIC_MEMORY) if root in basic_memory_projects() and "pyproject.toml" not in names else None
 
 
-def _keeper(root: Path, names: set[str]) -> str | None:
-    if root.name == "memory" and ".gemini" in root.parts:
-        return GEMINI
+def _kept(owner: Agent, places: Mapping[Place, Path], root: Path, *more: str) -> Layout:
+    globs = (
+        (folder / glob).relative_to(root).as_posix()
+        for place, folder in places.items()
+        for glob in _globs_of([owner], [place])
+    )
+    return Layout(owner.name, tuple(dict.fromkeys([*globs, *more])), owner=owner, places=places)
+
+
+def _keeper(root: Path, names: set[str]) -> Agent | None:
+    if root.name == "memory" and (".gemini" in root.parts or root.is_relative_to(settings.home(table.GEMINI))):
+        return table.GEMINI
     if root.name == "memory" and (".letta" in root.parts or _is_memory_repository(root, names)):
-        return LETTA
+        return table.LETTA
     if is_auto_memory(root):
-        return CLAUDE
-    if root.name == "memory-bank" or {"projectbrief.md", "activeContext.md"} <= names:
-        return CLINE
-    if root in basic_memory_projects() and "pyproject.toml" not in names:
-        return BASIC_MEMORY
-    return None
+        return table.CLAUDE_CODE
+    return table.CLINE if root.name == "memory-bank" or {"projectbrief.md", "activeContext.md"} <= names else None
+
+
+def _has_hermes_memories(folder: Path) -> bool:
+    return not names_in(folder).isdisjoint((INDEX, "USER.md"))
 
 
 def is_auto_memory(folder: Path) -> bool:
@@ -164,30 +211,22 @@ def is_auto_memory(folder: Path) -> bool:
 
 def shows_memory(folder: Path) -> bool:
     """From its own listing alone, so without a walk."""
-    return not names_in(folder).isdisjoint((INDEX, *_INSTRUCTIONS, *AGENT_FOLDERS))
+    return not names_in(folder).isdisjoint((INDEX, *_INSTRUCTIONS, *AGENT_FOLDERS - {".github"}))
 
 
 def moved_auto_memory() -> list[Path]:
-    return _folders([_setting(home_of("CLAUDE_CONFIG_DIR", ".claude") / "settings.json", "autoMemoryDirectory")])
+    return _folders([str(settings.moved_auto_memory() or "")])
 
 
 def basic_memory_projects() -> list[Path]:
-    projects = _setting(Path.home() / ".basic-memory/config.json", "projects")
+    projects = settings.read(Path.home() / ".basic-memory/config.json").get("projects")
     entries = projects.values() if isinstance(projects, dict) else ()
     named = (entry.get("path") if isinstance(entry, dict) else entry for entry in entries)
     return _folders([str(home_of("BASIC_MEMORY_HOME", "basic-memory")), *named])
 
 
-def _setting(file: Path, key: str) -> object:
-    try:
-        settings = json.loads(file.read_bytes())
-    except (OSError, ValueError):
-        return None
-    return settings.get(key) if isinstance(settings, dict) else None
-
-
-def _folders(settings: Iterable[object]) -> list[Path]:
-    paths = (os.path.expanduser(setting) for setting in settings if isinstance(setting, str) and setting)
+def _folders(named: Iterable[object]) -> list[Path]:
+    paths = (os.path.expanduser(name) for name in named if isinstance(name, str) and name)
     return [Path(os.path.realpath(path)) for path in paths if os.path.isdir(path)]
 
 
@@ -198,8 +237,8 @@ def names_in(folder: Path) -> set[str]:
         return set()
 
 
-def _is_home(root: Path, variable: str, folder: str) -> bool:
-    return root.name == folder or root == home_of(variable, folder).resolve()
+def _is_home(root: Path, agent: Agent) -> bool:
+    return root.name == agent.home or root == settings.home(agent)
 
 
 def _is_memory(names: Iterable[str]) -> bool:

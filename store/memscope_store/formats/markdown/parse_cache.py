@@ -28,6 +28,8 @@ _MAY_STAY_OPEN = re.compile(r"```|~~~|<!--")
 # Put after a stretch: it is a heading only if nothing is open.
 _PROBE = "\n# end\n"
 _DEEPEST = 100
+# Hermes parts its entries with this line.
+_ENTRY_MARK = re.compile(r"^§[ \t]*$", re.MULTILINE)
 
 
 class Piece(NamedTuple):
@@ -80,6 +82,7 @@ def parsed(text: str, encoding: str) -> Stretch:
     lines = _LINE.findall(text)
     # Each line keeps its length. A bullet that was pasted with a non-breaking space is a bullet to an agent.
     source = _UNDECODED.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    source = _ENTRY_MARK.sub("", source) if "§" in source else source
     probed = bool(_MAY_STAY_OPEN.search(source))
     tokens: list[Token] = []
     parser = _parser()

@@ -50,20 +50,28 @@ def names_under(root: Path, folders: Iterable[str]) -> tuple[list[str], list[str
     return names, list(dict.fromkeys(Path(top or below.partition("/")[0]).as_posix() for top, below in pending))
 
 
-def notes(markdown: Sequence[str], stores: dict[str, str], unsearched: Sequence[str]) -> list[str]:
+def chat_logs(root: Path, names: Iterable[str]) -> list[str]:
+    hidden = (f".specstory/history/{name}" for name in sorted(layouts.names_in(root / ".specstory/history")))
+    return [name for name in (*names, *hidden) if name.endswith(".md") and layouts.is_chat_log(name)]
+
+
+def notes(
+    markdown: Sequence[str], stores: dict[str, str], unsearched: Sequence[str], chats: Sequence[str]
+) -> list[str]:
     known = [f"{name} ({format})" for name, format in stores.items() if format != UNOPENED]
     lists = {
-        "Markdown that is not read, unless you name it or its folder": markdown,
+        "Markdown that is not read, unless you name it or its folder": [name for name in markdown if name not in chats],
+        "Chat logs, which are not memory and are passed over": chats,
         "Transcripts and stores that are not read, unless you name them": known,
         "Not looked into, and may hold more": [
             *(f"parts of {folder}/" for folder in unsearched),
             *(name for name, format in stores.items() if format == UNOPENED),
         ],
     }
-    return [f"{what}: {_listed(names)}." for what, names in lists.items() if names]
+    return [f"{what}: {listed(names)}." for what, names in lists.items() if names]
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     rest = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 

@@ -13,10 +13,9 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
-from memscope_store.formats.markdown import private_parts, reasons
+from memscope_store.formats.markdown import generated, passed_over, private_parts, reasons
 from memscope_store.formats.markdown.blocks import decoded, parse
 from memscope_store.formats.markdown.layouts import FILE
-from memscope_store.formats.markdown.loading import cut_offs
 from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
 from memscope_store.formats.markdown.pairing import Tracker
 from memscope_store.formats.markdown.projects import Project
@@ -55,18 +54,22 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
     logs = logs or logs_of(project)
     told = story(project, logs)
     reading = _Reading(project, logs, told)
+    versions = list(reading.versions())
+    versions += generated.versions(project, plausible(told[-1].step.at) if told else None)
     settled_at = max((each.step.at for each in told if each.saved is None), default=None)
     notes = [mask(text_of(note)) for note in dict.fromkeys([*project.notes, *_problems(project)])]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
     for name, data in project.files.items():
         notes += (mask(text_of(note)) for note in private_parts.notes(name, decoded(data)[0]))
+    unread = "Commands, workflows and other documents in agents' folders, which are not memory"
+    limits = [mask(text_of(f"{unread}: {passed_over.listed(project.unread)}."))] if project.unread else []
     return Contents(
         str(opened or project.root),
-        Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),
+        Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *limits, *notes)),
         notes=tuple(notes),
-        modified_at=max(saved_at(project.root, name) for name in project.files or [""]),
-        history=History(_scope_of(project.root), list(reading.versions()), settled_at, reading.outlines),
+        modified_at=max(saved_at(project, name) for name in project.files or [""]),
+        history=History(_scope_of(project.root), versions, settled_at, reading.outlines),
     )
 
 
@@ -91,7 +94,7 @@ def _hidden(step: Step) -> tuple[Step, dict[str, Hidden]]:
 class _Reading:
     def __init__(self, project: Project, logs: Logs, told: Sequence[Told]) -> None:
         self._committed = logs.committed
-        self._cut_offs = cut_offs(project)
+        self._project = project
         self._calls_by_gist = _calls_by_gist(logs.calls) if logs.commits else {}
         self._steps: list[tuple[Told, dict[str, Hidden], list[_Happening]]] = []
         self.outlines: list[Outline] = []
@@ -157,8 +160,7 @@ class _Reading:
         block, text = after.block, as_stored(after.block.text)
         headings = self._shown_headings(last.block.headings)
         marks: dict[str, Any] = {"headings": headings, "shape": last.block.shape, "last_line": last.block.last_line}
-        if happening.is_live and (reason := self._why_not_loaded(last)):
-            marks["not_loaded"] = reason
+        marks |= self._project.marks_of(last.file, last.block if happening.is_live else None)
         if (writing := self._call_behind(step, block.gist)) and writing.call:
             marks["trace"] = _masked({**trace(text, writing.call), "at": writing.at})
         origin = {"file": self._shown_name(last.file), "line": last.block.line, "commit": step.commit}
@@ -170,10 +172,6 @@ class _Reading:
             detail["bad_time"] = f"dated {day_of(step.at)}, which is in the future"
         rule, reason, inferred = telling.cause("edited" if before else "added", after.file)
         return Entry(key, text, self._names[key], rule, reason, block.start, block.end, detail, inferred)
-
-    def _why_not_loaded(self, placed: Placed) -> str | None:
-        cuts = (cut for cut in self._cut_offs if cut.file == placed.file)
-        return next((cut.reason for cut in cuts if cut.first_line <= placed.block.line <= cut.last_line), None)
 
     def _call_behind(self, step: Step, gist: str) -> Step | None:
         """The step itself, or for a commit the last call before it that wrote the same text."""

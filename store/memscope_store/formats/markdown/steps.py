@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memscope_store.base import times
+from memscope_store.formats.markdown.agents import table
+from memscope_store.formats.markdown.agents.model import Place
 from memscope_store.formats.markdown.git import GitError, Repository, why_no_repository
 from memscope_store.formats.markdown.git_history import history
 from memscope_store.formats.markdown.model import Step
-from memscope_store.formats.markdown.projects import Project
+from memscope_store.formats.markdown.projects import Project, find_project
 from memscope_store.formats.markdown.tool_history import calls
 
 # How far the time of a call may lie from that of the write that it made.
@@ -48,7 +50,7 @@ class Logs:
 
 def logs_of(project: Project, earlier: Logs | None = None) -> Logs:
     """`earlier` saves reading the commits again while the head has not moved."""
-    called = calls(project)
+    called = sorted([*calls(project), *_calls_in_auto_memory(project)], key=lambda step: step.at)
     if not (repository := Repository.around(project.root)):
         return Logs(calls=called, gaps=(why_no_repository(project.root) or "Git gives no history.",))
     if _is_a_baseline(project, repository):
@@ -60,6 +62,15 @@ def logs_of(project: Project, earlier: Logs | None = None) -> Logs:
     return Logs(repository, head, steps, called, gaps or ("Git has no commit of these files.",) * (not steps))
 
 
+def _calls_in_auto_memory(project: Project) -> Iterator[Step]:
+    folder = project.setup.folders.get((table.CLAUDE_CODE.id, Place.MEMORY))
+    names = {each.path: name for name, each in project.personal.items()}
+    if folder and any(path.parent == folder for path in names) and (memory := find_project(folder)):
+        for step in calls(memory):
+            if files := {names[folder / name]: data for name, data in step.files.items() if folder / name in names}:
+                yield replace(step, files=files)
+
+
 def head_of(repository: Repository | None) -> str | None:
     try:
         return repository.head() if repository else None
@@ -68,10 +79,14 @@ def head_of(repository: Repository | None) -> str | None:
 
 
 def story(project: Project, logs: Logs) -> list[Told]:
-    committed = logs.committed
+    committed, seen = logs.committed, logs.seen
+    if project.personal and not seen and (logs.commits or logs.calls):
+        # They were there when they were last saved, and are no news after every commit since.
+        unlogged = project.personal.keys() - {name for step in logs.calls for name in step.files}
+        seen = [step for step in sightings(project, None) if step.files.keys() <= unlogged]
     others = heapq.merge(
         map(Told, _without(logs.calls, committed)),
-        (_from_disk(step) for step in _without(_unexplained(logs.seen, logs.calls), committed)),
+        (_from_disk(step) for step in _without(_unexplained(seen, logs.calls), committed)),
         key=_time,
     )
     told = list(heapq.merge(map(Told, _one_after_another(logs.commits)), others, key=_time))
@@ -81,15 +96,15 @@ def story(project: Project, logs: Logs) -> list[Told]:
 def sightings(project: Project, before: Project | None) -> list[Step]:
     """What a look at the disk adds to the look before it. The first finds each file as it was last saved."""
     if before is None:
-        found = (Step(saved_at(project.root, name), {name: data}, found=True) for name, data in project.files.items())
+        found = (Step(saved_at(project, name), {name: data}, found=True) for name, data in project.files.items())
         return sorted(found, key=lambda step: step.at)
     changed = _differences(project, before.files)
-    return [Step(max(saved_at(project.root, name) for name in changed), changed)] if changed else []
+    return [Step(max(saved_at(project, name) for name in changed), changed)] if changed else []
 
 
-def saved_at(root: Path, name: str) -> int:
+def saved_at(project: Project, name: str) -> int:
     """For a file that is gone, when its folder last changed."""
-    path = root / name
+    path = project.path_of(name)
     for place in (path, *path.parents):
         try:
             return min(place.stat().st_mtime_ns // 1000, times.now())
@@ -144,14 +159,14 @@ def _on_disk(project: Project, told: Sequence[Told]) -> list[Told]:
     # One step for them all, so that a line that moved from one file to another is seen to be the same line.
     unaged = frozenset(name for name in changed if known.get(name) is None)
     after_the_rest = min(max(map(_time, told)) + 1, times.now())
-    saved = {name: max(saved_at(project.root, name), 0 if name in unaged else after_the_rest) for name in changed}
+    saved = {name: max(saved_at(project, name), 0 if name in unaged else after_the_rest) for name in changed}
     return [Told(Step(max(saved.values()), changed), saved, unaged)]
 
 
 def _differences(project: Project, known: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
     changed: dict[str, bytes | None] = {name: data for name, data in project.files.items() if known.get(name) != data}
     missing = (name for name, data in known.items() if data is not None and name not in project.files)
-    return changed | dict.fromkeys(name for name in missing if not _is_only_unreadable(project.root / name))
+    return changed | dict.fromkeys(name for name in missing if not _is_only_unreadable(project.path_of(name)))
 
 
 def _is_only_unreadable(path: Path) -> bool:

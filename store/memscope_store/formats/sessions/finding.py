@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from memscope_store.formats.markdown import tool_history
-from memscope_store.formats.markdown.shared_context import folders_down_to
+from memscope_store.formats.markdown.agents.planning import folders_down_to
 from memscope_store.formats.sessions import claude_code, codex
 from memscope_store.formats.sessions.model import Loaded, Opening, Run
 

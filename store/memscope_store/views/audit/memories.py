@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memscope_store.model.answers import Fact
-from memscope_store.views.conflicts.memories import Memories
+from memscope_store.views.conflicts.memories import Memories, Memory
 from memscope_store.views.facts import fact_by_id
+
+_UNAUDITED = frozenset({"personal", "generated"})
 
 
 class Flaw(NamedTuple):
@@ -38,6 +40,11 @@ class Survey(Memories):
     # Transcripts are personal, so a report that may be saved only counts their commands.
     quotes_sessions: bool = False
     _facts: dict[int, Fact | None] = field(default_factory=dict)
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        """Not the user's own files, which are no part of a project, nor lines that a program rewrites."""
+        return [each for each in super().memories if _UNAUDITED.isdisjoint(each.detail.get("markdown", ()))]
 
     @cached_property
     def has_outside(self) -> bool:

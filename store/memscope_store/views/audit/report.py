@@ -99,7 +99,11 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
     from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line, staged
 
     if not survey.markdown:
-        return () if survey.lens.scope == NO_SUCH_SCOPE else (one_line.outside_memories, staged.staged)
+        return (
+            ()
+            if survey.lens.scope == NO_SUCH_SCOPE
+            else (not_loaded.not_loaded, one_line.outside_memories, staged.staged)
+        )
     return (
         tainted,
         dead_references.dead_references,

@@ -11,13 +11,13 @@ from memscope_store.capture.link import DOUBTS, REPEATS
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.views.conflicts import lines
 from memscope_store.views.conflicts.index import Index
-from memscope_store.views.conflicts.loading import Loading
 from memscope_store.views.conflicts.memories import Conflict, Memories, Memory, Relations
 from memscope_store.views.conflicts.reading import statements_of
 from memscope_store.views.conflicts.sameness import wording
 from memscope_store.views.conflicts.stances import stances
 from memscope_store.views.fixes import MASKED
 from memscope_store.views.lens import Lens
+from memscope_store.views.loading import Loading
 
 # However many lines are alike, each is held against only this many.
 _MOST_COMPARED = 8
@@ -33,8 +33,14 @@ RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGN
 def relate(survey: Memories, found: Relations) -> None:
     standing = [memory for memory in survey.markdown if _is_a_claim(memory)]
     comparer = _Comparer(survey)
+    # A line that no agent is shown contradicts nothing.
+    shown = [
+        memory
+        for memory in standing
+        if not Loading.of(survey.lens).is_unseen(lines.file_of(memory), lines.line_of(memory))
+    ]
     pairs = {}
-    for conflict, is_sure in (*comparer.read_as_statements(standing), *comparer.rivals(standing)):
+    for conflict, is_sure in (*comparer.read_as_statements(shown), *comparer.rivals(shown)):
         older, newer, _ = conflict
         if not (lines.is_example(survey.lens, older) or lines.is_example(survey.lens, newer)):
             is_about_one_thing = comparer.are_about_the_same(older, newer) and not _are_fields(older, newer)
@@ -51,7 +57,10 @@ def relate(survey: Memories, found: Relations) -> None:
 def _is_a_claim(memory: Memory) -> bool:
     announces = memory.text.rstrip("*_ ").endswith(":")
     return lines.is_prose(memory) and not (
-        announces or lines.is_record(memory) or diary_lines.is_placeholder(memory.text)
+        announces
+        or "generated" in memory.detail["markdown"]
+        or lines.is_record(memory)
+        or diary_lines.is_placeholder(memory.text)
     )
 
 
@@ -141,4 +150,5 @@ class _Comparer:
     def _meet(self, older: Memory, newer: Memory) -> bool:
         if older.id == newer.id or (older.scope, older.detail.get("file")) != (newer.scope, newer.detail.get("file")):
             return False
-        return not self._loading.occasions(older).isdisjoint(self._loading.occasions(newer))
+        one, other = (self._loading.occasions(lines.file_of(memory)) for memory in (older, newer))
+        return not one.isdisjoint(other)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memscope_store.base.quoting import python_string
 from memscope_store.base.words import words
 from memscope_store.model.answers import Event, Explanation, Fact
 from memscope_store.model.phrases import named, short
@@ -23,7 +22,7 @@ from memscope_store.views.events import (
 from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
 from memscope_store.views.given_to_agent import passed_over, times_given
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown import spot_of_fact
+from memscope_store.views.markdown import marks_of, spot_of_fact
 from memscope_store.views.origins import looks_at_talk
 from memscope_store.views.paging import Seek
 from memscope_store.views.search.bm25 import plain_terms
@@ -70,6 +69,8 @@ def of_fact(
         bearing = [fact_by_id(lens, heir.id) or heir] if (heir := successor(lens, fact)) else []
     if (spot := spot_of_fact(lens, fact.id)) and spot.not_loaded and fact.status == CURRENT:
         found = replace(found, history=(*found.history, spot.not_loaded))
+    if spot and marks_of(lens, fact.id).get("personal"):
+        found = replace(found, history=(*found.history, "It is in a personal file, which is no part of the project."))
     if not verdict:
         ids = [each.line.fact for each in later if each.line.fact not in {known.id for known in bearing}]
         bearing += filter(None, (fact_by_id(lens, each) for each in ids[: max(MOST_LATER - len(bearing), 0)] if each))
@@ -100,7 +101,7 @@ def _judged(
         )
         return replace(found, cause=NOT_FROM_MEMORY, ground=ground)
     if spot and spot.not_loaded:
-        fix = f"# Shorten {python_string(spot.file)}, or move the line above the cut-off."
+        fix = f"# {marks_of(lens, fact.id).get('to_load') or 'Move the line to where an agent loads it.'}"
         return replace(found, cause=NOT_LOADED, ground="The agent is never shown this line.", fix=fix)
     if verdict.stance == BREAKS:
         deed = "It goes" if verdict.deed == found.statement else f"“{short(verdict.deed, 80)}” goes"

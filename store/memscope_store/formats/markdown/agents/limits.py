@@ -29,6 +29,8 @@ class Shown(NamedTuple):
 
 def shown(data: bytes, limit: Limit | None = None, *, strips: bool = False) -> Shown:
     lines = _lines(data, strips=strips)
+    if lines and limit and limit.tail:
+        lines[max(lines)] = lines[max(lines)].rstrip()
     text = "".join(lines.values())
     if not limit:
         return Shown(text)
@@ -49,6 +51,8 @@ def shown(data: bytes, limit: Limit | None = None, *, strips: bool = False) -> S
 
 def _lines(data: bytes, *, strips: bool) -> dict[int, str]:
     lines = dict(enumerate(_LINE.findall(decoded(data)[0].removeprefix("\ufeff")), 1))
+    while lines and not lines[len(lines)].strip():
+        del lines[len(lines)]
     if not strips:
         return lines
     for first, last in parse(data).unshown:

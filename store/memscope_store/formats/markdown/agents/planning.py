@@ -64,6 +64,8 @@ class Entry(NamedTuple):
     limit: Limit | None = None
     cut: limits.Cut | None = None
     cut_reason: str = ""
+    # Its description is given, so that the model can ask for it.
+    is_described: bool = False
 
 
 class Import(NamedTuple):
@@ -74,19 +76,28 @@ class Import(NamedTuple):
     target: str
     path: str
 
+    @property
+    def is_file(self) -> bool:
+        """Most are no import at all: @someone, @scope/package."""
+        return self.target.lower().endswith(".md") or os.path.isfile(self.path)
+
 
 class Plan:
     def __init__(self, agent: Agent, files: Files) -> None:
         self.agent, self._files = agent, files
         self.entries: list[Entry] = []
         self.unread: list[Import] = []
+        # The files whose imports it follows.
+        self.importers: list[str] = []
         self._spent: dict[str, int] = {}
         self._by_path: dict[str, str] = {}
         for name, source, folder in self._found():
             entry = self._limited(self._entry(name, source, folder))
             self.entries.append(entry)
             if entry.load != NEVER and source.kind in (Kind.ALWAYS, Kind.RULE) and source.place != Place.MEMORY:
+                self.importers.append(entry.file)
                 self._follow_imports(entry, {entry.file}, agent.hops)
+        self.files = {entry.file for entry in self.entries}
 
     def is_given(self, entry: Entry, path: str) -> bool:
         """`path` is a file's, or a folder's with a slash at its end. The project's top is empty."""
@@ -158,7 +169,9 @@ class Plan:
         if self.agent.looks_up and source.unless:
             home = self._files.setup.folders.get((self.agent.id, Place.HOME))
             above_all = {parent / each for parent in self._files.setup.root.parents for each in source.unless}
-            return next((n for n, path in self._files.personal.items() if path in above_all and path.parent != home), None)
+            return next(
+                (n for n, path in self._files.personal.items() if path in above_all and path.parent != home), None
+            )
         return None
 
     def _is_excluded(self, name: str, source: Source) -> bool:
@@ -180,7 +193,7 @@ class Plan:
         # Of an ingested copy only the names are known.
         if mode == "manual" or is_described or not data:
             reason = _MANUAL if mode == "manual" else _DESCRIBED
-            return entry._replace(load=ON_DEMAND, reason=reason, occasion=entry.file)
+            return entry._replace(load=ON_DEMAND, reason=reason, occasion=entry.file, is_described=mode != "manual")
         keys = " or ".join(filter(None, (triggers.key if not mode else "", triggers.globs)))
         reason = f"Its front matter sets no {keys}, so {self.agent.name} never loads it by itself."
         return entry._replace(load=NEVER, reason=reason, cause=Cause.NO_TRIGGER)
@@ -199,7 +212,9 @@ class Plan:
         amount = f"{limit.lines} lines" if shown.by_lines else _amount(limit)
         says = f"{self.agent.name} loads only {'' if limit.tail else 'the first '}"
         if budget and left != limit:
-            says += f"{_amount(budget)} in all, and the files before this one take {_amount(budget._replace(size=spent))}"
+            says += (
+                f"{_amount(budget)} in all, and the files before this one take {_amount(budget._replace(size=spent))}"
+            )
         else:
             says += f"{amount} of {posixpath.basename(entry.file)}"
         if limit.tail and left.size:
@@ -209,9 +224,13 @@ class Plan:
     def _follow_imports(self, entry: Entry, reached: set[str], hops: int) -> None:
         files = self._files
         for target, line, _ in parse(files.data[entry.file]).imports if hops and b"@" in files.data[entry.file] else ():
+            if "\0" in target:
+                continue
             self._by_path = self._by_path or {files.path_of(name): name for name in files.data}
             folder = posixpath.dirname(files.path_of(entry.file))
-            path = posixpath.normpath(posixpath.join(folder, os.path.expanduser(target) if target[:2] == "~/" else target))
+            path = posixpath.normpath(
+                posixpath.join(folder, os.path.expanduser(target) if target[:2] == "~/" else target)
+            )
             if not (name := self._by_path.get(path) or self._by_path.get(os.path.realpath(path))):
                 self.unread.append(Import(entry, line, target, path))
             elif name not in reached and not self._is_excluded(name, entry.source):

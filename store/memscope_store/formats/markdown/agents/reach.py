@@ -80,11 +80,11 @@ class Reach:
         entry = max(entries, key=_is_a_claim)
         return Unloaded(entry.reason, entry.cause) if entry.cause and _is_a_claim(entry) else None
 
-    def unloaded(self, file: str, block: Block) -> Unloaded | None:
-        """Why no agent in use is shown this memory."""
+    def unloaded(self, file: str, line: int, block: Block | None = None) -> Unloaded | None:
+        """Why no agent in use is shown this line. Without its `block`, a digest may have it."""
         if not (live := [entry for entry in self.by_file.get(file, ()) if entry.load != NEVER]):
             return self.never(file)
-        if all(_is_cut(entry, block) for entry in live):
+        if all(_is_cut(entry, line, block) for entry in live):
             return Unloaded(" ".join(dict.fromkeys(entry.cut_reason for entry in live)), Cause.CUT)
         return None
 
@@ -154,10 +154,10 @@ def _is_a_claim(entry: Entry) -> bool:
     return not (entry.source.borrowed and entry.cause in (Cause.HIDDEN, Cause.IGNORED))
 
 
-def _is_cut(entry: Entry, block: Block) -> bool:
-    if not (entry.cut and entry.cut.first_line <= block.line <= entry.cut.last_line):
+def _is_cut(entry: Entry, line: int, block: Block | None) -> bool:
+    if not (entry.cut and entry.cut.first_line <= line <= entry.cut.last_line):
         return False
-    return not (entry.cut.has_digest and (block.shape == "item" or _MAY_BE_IN_A_DIGEST.search(block.text)))
+    return not (entry.cut.has_digest and (not block or block.shape == "item" or _MAY_BE_IN_A_DIGEST.search(block.text)))
 
 
 def _spellings(entry: Entry) -> set[str]:

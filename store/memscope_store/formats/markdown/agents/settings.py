@@ -171,7 +171,9 @@ def _with_limits(agent: Agent, files: Iterable[Path]) -> Agent:
 def _claude_layers(root: Path | None) -> list[Mapping[str, Any]]:
     """The weakest first."""
     own = [root / ".claude/settings.json", root / ".claude/settings.local.json"] if root else []
-    return list(map(read, [home(table.CLAUDE_CODE) / "settings.json", *own, managed_folder() / "managed-settings.json"]))
+    return list(
+        map(read, [home(table.CLAUDE_CODE) / "settings.json", *own, managed_folder() / "managed-settings.json"])
+    )
 
 
 def _main_worktree(root: Path) -> Path:

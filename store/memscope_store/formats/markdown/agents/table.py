@@ -188,7 +188,9 @@ WINDSURF = Agent(
     home=".codeium/windsurf",
     signs=(".windsurf",),
     triggers=Triggers(
-        "globs", "trigger", (("always_on", "always"), ("glob", "globs"), ("model_decision", "described"), ("manual", "manual"))
+        "globs",
+        "trigger",
+        (("always_on", "always"), ("glob", "globs"), ("model_decision", "described"), ("manual", "manual")),
     ),
 )
 
@@ -270,4 +272,19 @@ HERMES = Agent(
 SERENA = Agent("serena", "Serena", (Source(".serena/memories/**/*.md", TOP, NOTE),))
 LETTA = Agent("letta", "Letta", (Source("system/**/*.md", MEMORY), Source("**/*.md", MEMORY, NOTE)))
 
-AGENTS = (CLAUDE_CODE, CODEX, COPILOT, CURSOR, GEMINI, CLINE, ROO, WINDSURF, KIRO, JUNIE, OPENCLAW, HERMES, SERENA, LETTA)
+AGENTS = (
+    CLAUDE_CODE,
+    CODEX,
+    COPILOT,
+    CURSOR,
+    GEMINI,
+    CLINE,
+    ROO,
+    WINDSURF,
+    KIRO,
+    JUNIE,
+    OPENCLAW,
+    HERMES,
+    SERENA,
+    LETTA,
+)

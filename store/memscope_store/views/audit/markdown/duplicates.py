@@ -9,9 +9,9 @@ from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import quoted
 from memscope_store.views.conflicts import lines
 from memscope_store.views.conflicts.between_lines import RULE, stand_alike
-from memscope_store.views.conflicts.loading import Loading
 from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.lens import Lens
+from memscope_store.views.loading import Loading
 
 # With this many lines in common, it is a passage or a file that was copied.
 _COPIED_PASSAGE = 4
@@ -46,9 +46,9 @@ def _without_copies(survey: Survey, cluster: Sequence[Memory]) -> str | None:
     shown = [memory for memory in reversed(cluster) if "not_loaded" not in memory.detail["markdown"]]
     if not shown or len({gist(memory.text) for memory in cluster}) > 1:
         return None
-    kept = max(shown, key=lambda m: (len(loading.occasions(m)), -len(lines.setting_of(survey.lens, m))))
+    kept = max(shown, key=lambda m: (len(loading.occasions(lines.file_of(m))), -len(lines.setting_of(survey.lens, m))))
     copies = [memory for memory in cluster if memory is not kept]
-    if not all(loading.occasions(copy) <= loading.occasions(kept) for copy in copies):
+    if not all(loading.occasions(lines.file_of(copy)) <= loading.occasions(lines.file_of(kept)) for copy in copies):
         return None
     if any(_may_be_a_step(survey.lens, copy, kept) for copy in copies):
         return _UNLESS_A_STEP

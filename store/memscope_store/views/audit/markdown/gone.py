@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from memscope_store.base.times import SECOND
 from memscope_store.formats.markdown import git_log
+from memscope_store.formats.markdown.agents.planning import folders_down_to
 from memscope_store.formats.markdown.blocks import LARGEST
-from memscope_store.formats.markdown.shared_context import folders_down_to
 from memscope_store.views.audit.markdown import manifests
 from memscope_store.views.audit.markdown.mentions import Kind, Mention
 from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree

@@ -13,8 +13,8 @@ from memscope_store.formats.markdown.version_masking import as_stored
 from memscope_store.views.audit.markdown.patches import File, patch
 from memscope_store.views.audit.memories import Survey
 from memscope_store.views.conflicts.lines import file_of, line_of
-from memscope_store.views.conflicts.loading import Loading
 from memscope_store.views.conflicts.memories import Memory
+from memscope_store.views.loading import Loading
 from memscope_store.views.markdown import opened_path
 
 
@@ -25,7 +25,8 @@ class Workspace:
         self._files: dict[str, File] = {}
         as_of, path = survey.lens.as_of, opened_path(survey.lens)
         is_past = as_of is not None and as_of < times.now()
-        self.project = Loading.of(survey.lens).project
+        project = Loading.of(survey.lens).project
+        self.project = project.without_personal() if project else None
         self.why_no_project = "the files are no longer there"
         if not path:
             self.why_no_project = "this is an ingested copy; audit the project's own folder"
