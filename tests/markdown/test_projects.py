@@ -29,7 +29,9 @@ def git(root, *args):
 
 
 def cuts(path):
-    return sorted((e.file, *e.cut[:2]) for entries in find_project(path).reach.by_file.values() for e in entries if e.cut)
+    return sorted(
+        (e.file, *e.cut[:2]) for entries in find_project(path).reach.by_file.values() for e in entries if e.cut
+    )
 
 
 MEMORY = [

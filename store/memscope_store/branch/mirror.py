@@ -12,9 +12,8 @@ from memscope_store.formats.markdown.pairing import Tracker
 from memscope_store.formats.markdown.reasons import slot_name
 from memscope_store.formats.markdown.version_masking import as_stored, hide
 from memscope_store.formats.records import text_of
-from memscope_store.views.loading import Loading
 from memscope_store.views.lens import Lens
-from memscope_store.views.loading import tokens_given
+from memscope_store.views.loading import Loading, tokens_given
 from memscope_store.views.search.recall import sole_scope
 
 

@@ -150,7 +150,9 @@ class GivenTab(Tab):
 
 def _sheet(lens: Lens, told: Telling, needle: str, palette: Palette) -> _Sheet:
     def is_wanted(text: str) -> bool:
-        return all((word.removeprefix("!") in text.casefold()) != (word[0] == "!") for word in needle.casefold().split())
+        return all(
+            (word.removeprefix("!") in text.casefold()) != (word[0] == "!") for word in needle.casefold().split()
+        )
 
     lines = []
     for part, memories in given_files.with_memories(lens, told):
@@ -161,7 +163,11 @@ def _sheet(lens: Lens, told: Telling, needle: str, palette: Palette) -> _Sheet:
         for row in rows:
             fact = facts.get(row.strip().lstrip("-*+").strip())
             indent = " " * min(len(row) - len(row.lstrip()), 8)
-            lines.append(LinkedLine(Text(indent + safe.line(row), "" if part.row.load == GIVEN else palette.muted), fact, note=name))
+            lines.append(
+                LinkedLine(
+                    Text(indent + safe.line(row), "" if part.row.load == GIVEN else palette.muted), fact, note=name
+                )
+            )
     matched = {line.note for line in lines}
     files = [p.row for p in told.parts if p.row.file in matched or is_wanted(f"{p.row.file} {_WORDS[p.row.load]}")]
     title = f"{told.agent.name if told.agent else 'An agent'}, in {safe.line(told.path, 40) or 'the project’s top'}"
