@@ -253,7 +253,6 @@ async def test_an_edited_line_is_fixed_where_it_now_stands(project):
 
 async def test_what_makes_no_sense_here_says_so(project):
     async with inspecting(project) as screen:
-        assert "reads its Markdown files itself" in await screen.press("3")
         await screen.press("w")
         await screen.shows("What-if tries other rules")
 
@@ -286,3 +285,21 @@ async def test_an_empty_file_that_is_filled_shows_as_markdown(tmp_path):
         file.write_text("- Use pnpm.\n")
         await screen.shows("Use pnpm.")
         assert "reads its Markdown files itself" in await screen.press("3")
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_the_brief_tab_shows_what_an_agent_is_given_on_a_path(tmp_path, size):
+    (tmp_path / "web").mkdir()
+    for name, text in {"CLAUDE.md": "Use tabs.", "web/CLAUDE.md": "Use teal.", "AGENTS.md": "Use ruff."}.items():
+        (tmp_path / name).write_text(f"- {text}\n")
+    async with inspecting(tmp_path, size) as screen:
+        shown = await screen.press("3")
+        assert "Claude Code" in shown and "Use tabs." in shown and "Use teal." not in shown
+        await screen.press("p")
+        await screen.shows("The agent works on")
+        await screen.press("down", "enter")
+        await screen.shows("Use teal.")
+        await screen.press("A")
+        await screen.shows("Codex (in use)")
+        await screen.press("down", "enter")
+        await screen.shows("Use ruff.")

@@ -54,6 +54,7 @@ class Folder:
         rest = [name for name in names if name not in taken and f"{name}l" not in taken]
         stores = {name: kind for name, kind in passed_over.stores_among(self._path, rest).items() if name not in taken}
         markdown = [name for name in rest if layouts.looks_like_memory(name) or (read and layouts.is_top_note(name))]
+        markdown += passed_over.of_other_agents(self._path)
         chats = passed_over.chat_logs(self._path, rest)
         return [mask(text_of(note)) for note in passed_over.notes(markdown, stores, unsearched, chats)]
 

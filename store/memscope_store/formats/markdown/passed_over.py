@@ -17,6 +17,7 @@ UNOPENED = "not looked into"
 _STORE_NAME = re.compile(r"\.(?:db|sqlite3?|af)$|^(?:conversations|memory).*\.json$")
 # At the top of a folder a store may go by any name.
 _TOP_NAME = re.compile(r"[^./]+(?:[^/]*\.(?:json|zip))?")
+_MEMORY_FOLDERS = frozenset({"rules", "memory", "memories", "steering", "instructions"})
 _MOST_NAMED, _MOST_PROBED, _MOST_FOLDERS = 10, 60, 1000
 # Only JSON lines can be told from their start alone.
 _MOST_PROBED_BYTES = 2 * 2**20
@@ -48,6 +49,14 @@ def names_under(root: Path, folders: Iterable[str]) -> tuple[list[str], list[str
             elif layouts.is_own_folder(inner := f"{below}/{entry.name}".lstrip("/")):
                 pending.append((top, inner))
     return names, list(dict.fromkeys(Path(top or below.partition("/")[0]).as_posix() for top, below in pending))
+
+
+def of_other_agents(root: Path) -> list[str]:
+    """Rules and notes in the hidden folder of an agent that is not in the table."""
+    tops = sorted(name for name in layouts.names_in(root) - layouts.AGENT_FOLDERS if name[0] == "." and name != ".git")
+    folders = (f"{top}/{name}" for top in tops for name in sorted(layouts.names_in(root / top) & _MEMORY_FOLDERS))
+    names = (f"{folder}/{name}" for folder in folders for name in sorted(layouts.names_in(root / folder)))
+    return list(filter(layouts.is_markdown, names))
 
 
 def chat_logs(root: Path, names: Iterable[str]) -> list[str]:

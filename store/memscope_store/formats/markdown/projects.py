@@ -210,13 +210,13 @@ def _passed_over(layout: Layout, found: Gathering) -> list[str]:
     folders = dict.fromkeys([*found.checkouts, *found.submodules()]) if is_walked else [""]
     further, unsearched = passed_over.names_under(found.root, folders)
     if layout.kind == layouts.PROJECT:
-        markdown = filter(layouts.looks_like_memory, further)
+        markdown = [*filter(layouts.looks_like_memory, further), *passed_over.of_other_agents(found.root)]
     elif is_walked:
-        markdown = filter(layouts.is_markdown, [*names, *further])
+        markdown = list(filter(layouts.is_markdown, [*names, *further]))
     else:
         # Other people's packages, which Claude Code keeps beside the user's own files.
         names = further = [name for name in further if not name.startswith("plugins/")]
-        markdown = filter(layouts.looks_like_memory, further)
+        markdown = list(filter(layouts.looks_like_memory, further))
     unread = [name for name in markdown if name not in found.files and name not in found.real_names]
     chats = passed_over.chat_logs(found.root, names)
     return passed_over.notes(unread, passed_over.stores_among(found.root, names), unsearched, chats)

@@ -97,8 +97,10 @@ class Reach:
             return {frozenset(live - apart)}
         # Whoever else comes to the project may read AGENTS.md alone, so its lines are never mere copies.
         codex = next(agent for agent in self.files.setup.agents if agent.id == table.CODEX.id)
-        agents = self.in_use | {codex: self.plan(codex).entries}
-        groups = {group for agent, entries in agents.items() for group in self._groups(self.plan(agent), entries)}
+        # And an agent's own files serve its older versions and other editions, which may read no others.
+        own = [(agent, [e for e in entries if not e.source.borrowed]) for agent, entries in self.in_use.items()]
+        agents = [*self.in_use.items(), *own, (codex, self.plan(codex).entries)]
+        groups = {group for agent, entries in agents for group in self._groups(self.plan(agent), entries)}
         notes = (name for name in live if name == table.INDEX or name.startswith("memory/"))
         return groups | {frozenset(notes)}
 
@@ -126,7 +128,7 @@ class Reach:
             entries = [_orphan(entry) if entry.source.kind == Kind.INDEXED else entry for entry in entries]
         lost = defaultdict(list)
         for number, entry in enumerate(entries):
-            if entry.cause in _CAN_BE_POINTED_AT and not entry.source.borrowed:
+            if entry.cause in _CAN_BE_POINTED_AT and not (entry.source.borrowed or is_readme(entry.file)):
                 for spelling in _spellings(entry):
                     lost[spelling].append(number)
         pending = [entry.file for entry in entries if entry.load != NEVER] if lost else []
@@ -143,6 +145,11 @@ class Reach:
 
     def _is_the_projects(self, entry: Entry) -> bool:
         return entry.source.place in IN_PROJECT and entry.file not in self.files.personal
+
+
+def is_readme(file: str) -> bool:
+    """It is for people, and a mention of one is seldom of this one."""
+    return posixpath.basename(file).lower() == "readme.md"
 
 
 def _orphan(note: Entry) -> Entry:

@@ -88,6 +88,9 @@ class Telling:
         tokens, in_use = tokens_in(self._files.data[name].decode(errors="replace")), self._reach.in_use
         if not (entries := self._reach.by_file.get(name)) or not self.agent:
             return Part(self._row(name, ON_DEMAND, "No agent is known to load it by itself.", tokens))
+        # Another agent's link leads to it, and it is no memory of this one.
+        if name not in self._files.real_names and name.startswith(tuple(f"{sign}/" for sign in self.agent.signs)):
+            return Part(self._row(name, ON_DEMAND, "It is no memory, but may be called as a command.", tokens))
         live = [entry for entry in entries if entry.load != NEVER]
         readers = [agent.name for agent in in_use if live and name in self._reach.plan(agent).files]
         others = f" It is for {', '.join(readers[:2])}{' and others' if readers[2:] else ''}." if readers else ""

@@ -8,7 +8,7 @@ from memscope_store.base.masking import mask
 from memscope_store.base.quoting import python_string
 from memscope_store.formats.markdown import layouts
 from memscope_store.formats.markdown.agents.planning import NEVER, Cause, Import
-from memscope_store.formats.markdown.agents.reach import Reach
+from memscope_store.formats.markdown.agents.reach import Reach, is_readme
 from memscope_store.formats.markdown.git import GitError
 from memscope_store.formats.records import text_of
 from memscope_store.views.audit import NOT_LOADED
@@ -29,7 +29,7 @@ def not_loaded(survey: Survey) -> Iterator[Flaw]:
         if not (never := reach.never(file)):
             yield from _cut_off(reach, file, memories)
         # Someone meant it to be left out.
-        elif never.cause != Cause.EXCLUDED:
+        elif never.cause != Cause.EXCLUDED and not is_readme(file):
             yield _flaw(f"No agent in use loads {file}", never.reason, never.cause, file, memories)
     yield from _lost_imports(survey, workspace, reach)
 
