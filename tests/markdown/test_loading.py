@@ -244,5 +244,5 @@ def test_what_is_passed_over_is_named(shop, ask):
 
 @pytest.mark.parametrize(("option", "says"), [(("--agent", "clod"), "claude-code"), (("--in", "../x"), "outside")])
 def test_a_wrong_agent_or_path_is_refused(shop, cli, option, says):
-    result = cli("brief", shop({"CLAUDE.md": RULE}), *option, code=2)
+    result = cli("brief", shop({"CLAUDE.md": RULE}), *option, status=2)
     assert says in result.err
