@@ -21,8 +21,8 @@ def place(result):
 def test_paths_start_at_the_top_with_links_resolved(cli, repo):
     repo.write({"my app/rules.md": f"# App\n\n<!-- {KEY} -->\n"})
     (repo.path / "my app/CLAUDE.md").symlink_to("rules.md")
-    for opened in ("my app", "my app/CLAUDE.md"):
-        assert list(map(place, results(cli, repo.path / opened))) == [("my%20app/rules.md", 3)]
+    for opened, above in (("my app", [("AGENTS.md", 4)]), ("my app/CLAUDE.md", [])):
+        assert list(map(place, results(cli, repo.path / opened))) == [("my%20app/rules.md", 3), *above]
     printed = cli("audit", repo.path / "my app", "--format", "github", status=1).out
     assert printed.startswith("::error file=my app/rules.md,line=3,title=memscope secret::") and KEY not in printed
 

@@ -8,7 +8,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -66,7 +66,12 @@ class Base:
             copy = Path(folder).resolve().joinpath(*top.parts[1:])
             self._check_out(self.commit, copy)
             self._add_personal_files(top, copy)
-            with memory_at(copy / self.path.relative_to(top)) as lens:
+            opened = copy / self.path.relative_to(top)
+            # A new folder was already given what is above it.
+            if self.path.is_dir() and os.path.realpath(opened) == str(opened):
+                with suppress(OSError):
+                    opened.mkdir(parents=True)
+            with memory_at(opened) as lens:
                 yield lens
 
     def _check_out(self, commit: str, copy: Path) -> None:
