@@ -115,6 +115,27 @@ def test_a_brief_is_the_recorded_text_masked_and_compared_with_today(cli, projec
     assert "web/CLAUDE.md is gone" in shown
 
 
+def test_a_file_that_came_later_is_a_difference(cli, project):
+    Claude(project).given(RULE)
+    commit(project, 9, {".claude/rules/style.md": "- Use tabs.\n", "web/CLAUDE.md": "- Use teal.\n"})
+    for store in project, project / "web":
+        differences = cli.json("brief", store, "--session", "one")["differences"]
+        assert [(each["file"], each["today"]) for each in differences] == [
+            ("CLAUDE.md", "same"),
+            (".claude/rules/style.md", "new"),
+        ]
+    assert cli.json("why", project / "web", "pip install")[0]["given"][0]["session"] == "one"
+
+
+def test_an_import_binds_as_its_importer_does_and_a_path_rule_once_loaded(cli, project):
+    scoped = "---\npaths: [db/**]\n---\n- Never run `psql`.\n"
+    commit(project, 2, {"CLAUDE.md": "@docs/rules.md\n", "docs/rules.md": RULE, ".claude/rules/db.md": scoped})
+    session = Claude(project).ran("pip install a", "psql a")
+    assert len(broken(cli, project)) == 1
+    session.given(scoped, ".claude/rules/db.md", "nested_memory").ran("psql b")
+    assert ["by 1 command." in reason for reason in broken(cli, project)] == [True, True]
+
+
 def test_a_wrong_session_is_refused_with_the_known_ones(cli, project):
     assert "no session of Claude Code or Codex" in cli("brief", project, "--session", "x", status=2).err
     Claude(project, "new-a").given(RULE)

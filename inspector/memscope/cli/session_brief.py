@@ -15,6 +15,7 @@ _TODAY = {
     "same": "has the same lines today",
     "changed": "has changed (- given then, + in the file today)",
     "gone": "is gone",
+    "new": "was not given, and would be today",
     "unknown": "cannot be compared with a file here",
 }
 

@@ -9,9 +9,8 @@ from time import monotonic
 from memscope.tui.loader import Loader
 from memscope_store.model.answers import Event
 from memscope_store.views.lens import Lens
-from memscope_store.views.markdown import opened_path
 from memscope_store.views.paging import Seek
-from memscope_store.views.sessions.loadings import Loadings
+from memscope_store.views.sessions.loadings import Loadings, root_of
 from memscope_store.views.sessions.timeline import given_rows
 
 _SECONDS_BETWEEN_READS = 10
@@ -26,14 +25,14 @@ class SessionLoadings:
 
     def rows(self, lens: Lens, slots: Sequence[int], seek: Seek) -> list[Event]:
         """From the last reading. The tab is read again when a newer one has more."""
-        if self.may_start and monotonic() >= self._next_read and (opened := opened_path(lens)):
+        if self.may_start and monotonic() >= self._next_read and (root := root_of(lens)):
             self._next_read = math.inf
-            Thread(target=self._read, args=(opened,), name="sessions", daemon=True).start()
+            Thread(target=self._read, args=(root,), name="sessions", daemon=True).start()
         return given_rows(lens, self._loadings, slots, seek) if self._loadings else []
 
-    def _read(self, opened: Path) -> None:
+    def _read(self, root: Path) -> None:
         try:
-            before, self._loadings = self._loadings, Loadings.at(opened)
+            before, self._loadings = self._loadings, Loadings(root)
             if self._loadings.count != (before.count if before else 0):
                 self._on_news()
         except Exception as error:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from memscope_store.formats.sessions.model import Loaded
 from memscope_store.model.answers import Brief, BriefFile, Fact
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
+from memscope_store.views.loading import Loading
 from memscope_store.views.sessions.loadings import Loadings, lines_in, lines_of
 from memscope_store.views.sessions.wordings import wordings
 
@@ -27,7 +28,7 @@ _MOST_LISTED = 10
 @dataclass(frozen=True, slots=True)
 class Difference:
     file: str
-    # "same", "changed", "gone", or "unknown" for a file that cannot be compared.
+    # "same", "changed", "gone", "new", or "unknown" for a file that cannot be compared.
     today: str
     # Lines that the session was given and today's file lacks, and the reverse.
     only_then: tuple[str, ...] = ()
@@ -56,7 +57,24 @@ def brief_on_project(lens: Lens, loadings: Loadings, wanted: str) -> RecordedBri
         for each in wordings(lens)
         if each.text in given and any(one.session is session for one in loadings.of_line(each.file, each.text))
     }
-    return _brief(session, lens.until, tuple(filter(None, (fact_by_id(lens, fact) for fact in latest.values()))))
+    told = _brief(session, lens.until, tuple(filter(None, (fact_by_id(lens, fact) for fact in latest.values()))))
+    return replace(told, differences=(*told.differences, *_new_files(lens, session)))
+
+
+def _new_files(lens: Lens, session: Session) -> Iterator[Difference]:
+    """Those of the project that the same agent would be given today, in the same folder."""
+    past, loaded = Loading.of(lens).past, session.transcript.loaded
+    start = session.inside(session.transcript.began.cwd)
+    if not past or start is None or all(each.is_on_demand for each in loaded):
+        return
+    project, given = past.project, {os.path.realpath(file) for each in loaded for file in session.files_of(each)}
+    for agent in (agent for agent in project.setup.agents if agent.id == session.transcript.agent):
+        plan = project.reach.plan(agent)
+        due = (each.file for each in plan.entries if not each.globs and plan.is_given(each, f"{start}/".lstrip("/")))
+        for name in dict.fromkeys(due):
+            is_new = name not in project.personal and os.path.realpath(project.root / name) not in given
+            if is_new and (lines := lines_of(project.files[name])):
+                yield Difference(mask(name), "new", (), tuple(lines.values()))
 
 
 def brief_on_transcripts(path: Path, wanted: str, as_of: int | None) -> RecordedBrief:

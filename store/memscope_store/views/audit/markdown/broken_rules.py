@@ -10,6 +10,8 @@ from typing import NamedTuple
 from memscope_store.base import times
 from memscope_store.base.masking import mask
 from memscope_store.base.private import hide_private
+from memscope_store.formats.markdown.agents.planning import GIVEN
+from memscope_store.formats.markdown.agents.reach import Reach
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.formats.markdown.strangers import posix
 from memscope_store.formats.markdown.tool_history import is_outside_any_project
@@ -22,16 +24,14 @@ from memscope_store.views.audit.wording import counted, dated, quoted
 from memscope_store.views.house_rules.breaking import breach_by_command, endorsed_in
 from memscope_store.views.house_rules.reading import Rule, rule_in
 from memscope_store.views.house_rules.shell import Command, commands_in
+from memscope_store.views.loading import Loading
 from memscope_store.views.sessions.loadings import Loadings
 from memscope_store.views.sessions.rule_index import RuleIndex
 from memscope_store.views.sessions.wordings import Wording, wordings
 
 _MOST_SHOWN = 3
-# These bind every session in their folder. A skill, a note or a rule for some paths binds those that were given it.
-_STANDING = re.compile(
-    r"(?P<folder>(?:[^/]+/)*?)(?:(?:\.claude/)?(?:CLAUDE|AGENTS|MEMORY)(?:\.local|\.override)?\.md)", re.IGNORECASE
-)
-_IN_A_FOLDER = re.compile(r"(?P<folder>(?:[^/]+/)*?)\.claude/rules/.+")
+# Where a file held, by its name alone: it may be gone by now, or hidden by another.
+_STANDING = re.compile(r"((?:[^/]+/)*?)(?:\.claude/)?(?:CLAUDE|AGENTS)(?:\.local|\.override)?\.md")
 # A command does not show whether the user asked for it.
 _UNLESS_ASKED = re.compile(
     r"\b(?:unless|without|except|until)\b.{0,60}?\b(?:ask|request|told|tell|say|instruct|approv|permi|explicit|confirm)",
@@ -54,8 +54,9 @@ def broken_rules(survey: Survey) -> Iterator[Flaw]:
     if not (loadings and loadings.sessions):
         survey.not_run[BROKEN_RULE] = "no session of Claude Code or Codex was found for this project"
         return
+    judge = _Judge(loadings, Loading.of(survey.lens).reach, wordings(survey.lens))
     by_slot: dict[int, list[_Break]] = defaultdict(list)
-    for each in sorted(_Judge(loadings, wordings(survey.lens)).breaks(survey.lens.until), key=lambda each: each.run.at):
+    for each in sorted(judge.breaks(survey.lens.until), key=lambda each: each.run.at):
         by_slot[each.rule.slot].append(each)
     # One rule is often copied into each agent's file.
     by_rule: dict[str, list[_Break]] = defaultdict(list)
@@ -70,7 +71,8 @@ def broken_rules(survey: Survey) -> Iterator[Flaw]:
 
 
 class _Judge:
-    def __init__(self, loadings: Loadings, lines: Sequence[Wording]) -> None:
+    def __init__(self, loadings: Loadings, reach: Reach, lines: Sequence[Wording]) -> None:
+        self._reach = reach
         self._loadings, self._binds_everywhere = loadings, is_outside_any_project(loadings.root)
         self._rules: dict[Rule, list[Wording]] = defaultdict(list)
         self._endorsed: dict[str, list[tuple[Wording, Command]]] = defaultdict(list)
@@ -108,13 +110,16 @@ class _Judge:
         return [command for line, command in self._endorsed.get(program, ()) if line.since <= at < line.until]
 
     def _binds(self, rule: Wording, session: Session, folder: str, was_given: bool | None) -> bool:
-        standing = _STANDING.fullmatch(rule.file)
+        """A skill, a note or a rule for some paths binds only the sessions that were given it."""
         if self._binds_everywhere or rule.file.startswith(("~", "/")):
             return bool(was_given)
-        if (inside := session.inside(folder)) is None or not (standing or was_given):
+        if (inside := session.inside(folder)) is None:
             return False
-        nested = standing or _IN_A_FOLDER.fullmatch(rule.file)
-        return f"{inside}/".startswith(re.sub(r"^(?:\.\./)+", "", nested["folder"]) if nested else "")
+        entries = [each for each in self._reach.by_file.get(rule.file, ()) if each.load == GIVEN]
+        under = [each.folder for each in entries if was_given or not each.globs]
+        if not entries and (named := _STANDING.fullmatch(rule.file)):
+            under = [named[1]]
+        return f"{inside}/".startswith(tuple(under)) if under else bool(was_given)
 
     def _first_given(self, file: str, line: str) -> dict[Session, int]:
         loadings = sorted(self._loadings.of_line(file, line), key=lambda each: -each.at)
