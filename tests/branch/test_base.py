@@ -1,6 +1,8 @@
 """`audit --base` and `mirror --base`."""
 
+import re
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -147,3 +149,14 @@ def test_the_mirror_gives_net_changes_and_their_cost(cli, repo):
 def test_the_mirror_names_a_file_that_changed_outside_its_memories(cli, repo):
     repo.write({"AGENTS.md": f"{RULES}\n{HOSTILE}"})
     assert "AGENTS.md changed in no memory" in cli("mirror", repo.path, "--base", "main").out
+
+
+def test_the_users_own_memory_is_no_part_of_a_branch(cli, repo):
+    repo.commit({"CLAUDE.md": "@AGENTS.md\n"})
+    slug = re.sub("[^A-Za-z0-9]", "-", str(repo.path))
+    own = f"- My marmot's key is {KEY}.\n"
+    Repo(Path.home() / ".claude").write({"CLAUDE.md": own, f"projects/{slug}/memory/MEMORY.md": own})
+    assert cli("audit", repo.path, "--base", "HEAD", "--format", "github").out == ""
+    assert "marmot" not in cli("audit", repo.path, "--format", "sarif", status=1).out
+    summary = cli("mirror", repo.path, "--base", "HEAD", "--format", "markdown").out
+    assert "No line changed" in summary and "the same as at the base" in summary

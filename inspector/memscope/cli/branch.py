@@ -15,7 +15,8 @@ from memscope_store.base.locations import Location
 from memscope_store.branch.base import Base
 from memscope_store.branch.findings import brought
 from memscope_store.branch.mirror import mirror
-from memscope_store.branch.sharing import BROKEN_RULE, FROM_SESSIONS, Place, Sharing
+from memscope_store.branch.sharing import FROM_SESSIONS, Place, Sharing
+from memscope_store.views.audit import BROKEN_RULE
 from memscope_store.views.audit.report import Finding, Report
 from memscope_store.views.lens import NO_SUCH_SCOPE, Lens
 from memscope_store.views.loading import Loading

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memscope_store.formats.markdown.git import Repository
-from memscope_store.views.audit import TAINTED
+from memscope_store.views.audit import BROKEN_RULE, TAINTED
 from memscope_store.views.audit.report import Finding, Report
 from memscope_store.views.audit.wording import counted
 
 # These quote a person's own sessions.
-BROKEN_RULE = "broken-rule"
 FROM_SESSIONS = (BROKEN_RULE, TAINTED)
 _LOCAL = (".local.md", ".local.json")
 
