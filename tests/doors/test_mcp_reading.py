@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
@@ -56,3 +57,13 @@ async def test_another_programs_store_is_served_one_scope_at_a_time(cli, tmp_pat
 def test_no_store_is_created_in_the_place_of_instructions(cli, tmp_path):
     assert "does not exist" in cli("mcp", tmp_path / "CLAUDE.md", status=2).err
     assert not list(tmp_path.iterdir())
+
+
+async def test_why_and_brief_know_the_users_own_instructions(tmp_path):
+    (repo := Repo.with_an_old_finding(tmp_path / "shop")).write({"CLAUDE.md": "@AGENTS.md\n"})
+    Repo(Path.home()).write({".claude/CLAUDE.md": "- Name each branch after a marmot.\n"})
+    with Opened(repo.path) as opened:
+        async with Client(reading_server(opened, "shop")) as client:
+            assert "marmot" in (await call(client, "brief", agent="claude-code"))["text"]
+            [best, *_] = (await call(client, "why", query="Name each branch after a marmot"))["explanations"]
+            assert "marmot" in best["facts"][0]["value"]

@@ -112,10 +112,10 @@ def reading_server(opened: Opened, scope: str) -> MCPServer[Any]:
         is_read_anew = is_markdown(first) or not opened.path
 
     @contextmanager
-    def as_it_is_now() -> Iterator[Database]:
+    def as_it_is_now(*, personal: bool = False) -> Iterator[Database]:
         with one_at_a_time, _told_why():
             if is_read_anew:
-                with Opened(opened.location, opened.vectors, scope=scope) as anew:
+                with Opened(opened.location, opened.vectors, scope=scope, personal=personal) as anew:
                     yield anew.database
             else:
                 opened.refresh()
@@ -126,7 +126,7 @@ def reading_server(opened: Opened, scope: str) -> MCPServer[Any]:
         query: Annotated[Text, Field(description="A sentence that you said, a command that you ran, or a few words.")],
     ) -> dict[str, Any]:
         """Find the lines of memory behind a belief, best first. One with only_near is a lead, and no verdict."""
-        with as_it_is_now() as database:
+        with as_it_is_now(personal=True) as database:
             query = checked_text(query, "query")
             meaning.prepare()
             with database.viewing(scope=scope) as lens:
@@ -139,7 +139,7 @@ def reading_server(opened: Opened, scope: str) -> MCPServer[Any]:
         path: Annotated[str | None, Field(description="The project's file or folder that is worked on.")] = None,
     ) -> dict[str, Any]:
         """Show what a new session is given, about how many tokens that is, and which files are loaded or never are."""
-        with as_it_is_now() as database:
+        with as_it_is_now(personal=True) as database:
             told = metabolism.brief(database, scope, None, None, record=False, agent=agent, path=path)
         return _fields(told, "text", "tokens", "agent", "files")
 
