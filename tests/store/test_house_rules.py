@@ -33,6 +33,8 @@ def breaks(line, said):
         ("Do not use prefixed commit titles (`feat:`).", "git commit -m 'feat: cart'", "git commit -m 'Add a cart'"),
         ("Use fixtures (avoid FactoryBot).", "bundle add factory_bot_rails", "bundle add faker"),
         ("No `print(` in the api folder.", "echo 'print(1)' >> api/app.py", "echo 'print(1)' >> cli/app.py"),
+        ("Never git stash.", "bash -lc 'git stash && ls'", "git stash --help"),
+        ("Do not amend commits.", "git commit --amend", "cat amend/commits"),
         ("Never force push.", "git push --force origin main", "git push origin main"),
         ("Never `git clean`; use `git clean --dry-run`.", "git clean -fd", "git clean --dry-run"),
         ("Prefer `rg` over `grep`.", "cat log | grep -c error", "rg -c grep log"),

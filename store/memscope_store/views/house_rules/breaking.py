@@ -41,7 +41,7 @@ _DECLINES = re.compile(
 )
 _CLAUSE_END = re.compile(r",? (?:but|so) (?=I |we )|; ")
 _WROTE = re.compile(r"\b(?:edit|modif|chang|updat|add|append|wr[io]t|patch|fix|put)\w*", re.IGNORECASE)
-_ONLY_LOOKS = forms("list show status log diff view help --help --version")
+_ONLY_LOOKS = forms("list show status log diff view help")
 _IN_WORDS = {"--no-verify": "skip bypass pre-commit hooks", "-f": "force"}
 _LEAST_DEED_TERMS = 2
 
@@ -57,6 +57,8 @@ class Breach(NamedTuple):
 
 def breach_by_command(rule: Rule, command: Command, endorsed: Sequence[Command] = ()) -> Breach | None:
     """`endorsed` are the commands that memory shows as ones to run."""
+    if "--help" in command.words:
+        return None
     own = [each for span in (*rule.shown, rule.rest) for each in commands_in(span)]
     for ban in rule.bans:
         binds = _binds(ban, said := " ".join([*command.words, *command.outputs]))
@@ -160,7 +162,7 @@ def _does(command: Command, ban: Ban, own: Sequence[Command]) -> str | None:
 
 def _is_told_in_words(command: Command, ban: Ban) -> bool:
     """As in "never force push", or "do not create a git worktree"."""
-    if ban.items or len(command.words) < 2 or not _ONLY_LOOKS.isdisjoint(command.words[1:3]):
+    if ban.items or not command.has_subcommand or not _ONLY_LOOKS.isdisjoint(command.words[1:3]):
         return False
     name = plain_terms(" ".join(command.words[:2]))
     options = plain_terms(" ".join(_IN_WORDS.get(word, word) for word in command.words[2:] if " " not in word))

@@ -36,6 +36,12 @@ class Command(NamedTuple):
         return self.words[0]
 
     @property
+    def has_subcommand(self) -> bool:
+        """A path, a pattern or a message is none."""
+        is_a_word = len(self.words) > 1 and re.fullmatch("[a-z][a-z-]*", self.words[1])
+        return bool(is_a_word) and self.program not in {*_READERS, "echo", "printf"}
+
+    @property
     def written_files(self) -> tuple[str, ...]:
         edits_in_place = self.program in ("sed", "perl") and any(re.match(r"-\w*i|--in-place", w) for w in self.words)
         return (*self.outputs, *(self.words[1:] if edits_in_place or self.program in _WRITERS else ()))
@@ -73,10 +79,15 @@ def commands_in(line: str) -> list[Command]:
     lexer = shlex.shlex(_HERE_DOCUMENT.sub(r"\2", line).removeprefix("$ "), posix=True, punctuation_chars="();<>|&\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     try:
-        return [command._replace(fed=fed) for command in _split(list(lexer))]
+        return [each for command in _split(list(lexer)) for each in _unwrapped(command._replace(fed=fed))]
     except ValueError:
         # An unclosed quote: what is an argument cannot be told.
         return []
+
+
+def _unwrapped(command: Command) -> list[Command]:
+    is_a_shell = command.program in ("sh", "bash", "zsh") and command.words[1:2] in (("-c",), ("-lc",))
+    return commands_in(command.words[2]) if is_a_shell and len(command.words) > 2 else [command]
 
 
 def _split(tokens: list[str]) -> Iterator[Command]:

@@ -133,15 +133,7 @@ class _Judge:
 
 def _breaks(rule: Rule, command: Command, endorsed: Sequence[Command] = ()) -> bool:
     breach = breach_by_command(rule, command, endorsed)
-    # A ban in words is matched to a program and its subcommand. The words of a path or a message are neither.
-    if breach and not breach.is_named and not _has_subcommand(command):
-        breach = breach_by_command(rule._replace(bans=()), command, endorsed)
-    return bool(breach and breach.is_sure and "--help" not in command.words)
-
-
-def _has_subcommand(command: Command) -> bool:
-    is_a_word = len(command.words) > 1 and re.fullmatch("[a-z][a-z-]*", command.words[1])
-    return bool(is_a_word) and command.program not in ("echo", "printf", "cat", "grep", "rg")
+    return bool(breach and breach.is_sure)
 
 
 def _placed(run: Run) -> Iterator[tuple[Command, set[str]]]:
