@@ -128,7 +128,7 @@ def _print_brief(told: Brief, *notes: str) -> None:
     if told.files:
         rows = ([file.load, safe.line(file.file), f"{file.tokens:,}", safe.line(file.reason)] for file in told.files)
         print_table(("Load", "File", "Tokens", "Why"), rows, "", wraps=("File", "Why"))
-        print(f"\nGiven to {safe.line(told.agent)}: about {told.tokens:,} tokens ({told.basis}).\n")
+        print(f"\nGiven to {safe.line(told.agent or 'an agent')}: about {told.tokens:,} tokens ({told.basis}).\n")
     print(*notes, safe.block(told.text), sep="\n")
 
 

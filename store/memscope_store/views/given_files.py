@@ -55,7 +55,7 @@ def paths(lens: Lens, agent: str | None) -> list[str]:
     """The top, and a path for each folder and glob that gives this agent more."""
     reach, chosen = Loading.of(lens).reach, telling(lens, agent).agent
     entries = [entry for entry in (reach.plan(chosen).entries if chosen else ()) if entry.load == GIVEN]
-    matching = (entry.folder + example(glob) for entry in entries for glob in entry.globs)
+    matching = (entry.folder + example(glob.removesuffix("**")) for entry in entries for glob in entry.globs)
     return [".", *sorted({*(entry.folder for entry in entries), *matching} - {""})]
 
 

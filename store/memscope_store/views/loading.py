@@ -54,7 +54,7 @@ class Loading:
 
     @cached_property
     def _occasions(self) -> dict[str, set[object]]:
-        found = defaultdict(set[object])
+        found: dict[str, set[object]] = defaultdict(set)
         for number, group in enumerate(self.reach.together):
             for name in group:
                 found[name].add(number)

@@ -1,10 +1,10 @@
 """What an agent is given of Markdown memory at the cursor: its files, and their text."""
 
+import re
 from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from memscope.render import safe
 from memscope.render.palette import Palette
@@ -26,6 +26,9 @@ from memscope_store.views.lens import Lens
 _WORDS = {GIVEN: "given", ON_DEMAND: "waits", NEVER: "never"}
 _OTHER_PATH = "another path…"
 _LEAST_FOR_REASONS = 24
+# A row is known for a memory by how it starts, since the memory may be wrapped.
+_OPENING = 40
+_MARKER = re.compile(r"^[\s>|]*(?:(?:[-*+]|\d+[.)])\s)?")
 
 
 class FileList(ShortList[BriefFile]):
@@ -51,17 +54,12 @@ class _Sheet:
 class GivenTab(Tab):
     HINTS = ("A agent", "p path", "/ filter", "tab pane", "enter source", "y copy")
     PROMPT = "Filter the files and their text"
-    DEFAULT_CSS = """
-    GivenTab #given { height: 1fr; }
-    GivenTab #given FileList { height: 2fr; }
-    GivenTab #given LinkedLines { height: 3fr; }
-    GivenTab #given TextPane { height: 4; }
-    """
 
     def __init__(self) -> None:
         super().__init__()
         self.files, self.text = FileList("Files"), LinkedLines("Text")
         self.why = TextPane("Why")
+        self.files.styles.height, self.why.styles.height, self.text.styles.height = "1fr", 4, "1fr"
         self.agent: str | None = None
         self.path: str | None = None
         self._event: Event | None = None
@@ -69,7 +67,7 @@ class GivenTab(Tab):
         self._sheet = _Sheet([], [], "", "")
 
     def compose(self) -> ComposeResult:
-        yield Container(self.files, self.why, self.text, id="given")
+        yield from (self.files, self.why, self.text)
 
     def set_needle(self, needle: str) -> None:
         self.needle = needle
@@ -151,17 +149,17 @@ class GivenTab(Tab):
 def _sheet(lens: Lens, told: Telling, needle: str, palette: Palette) -> _Sheet:
     def is_wanted(text: str) -> bool:
         return all(
-            (word.removeprefix("!") in text.casefold()) != (word[0] == "!") for word in needle.casefold().split()
+            (word.removeprefix("!") in text.casefold()) != (word[0] == "!") for word in needle.casefold().split() if word != "!"
         )
 
     lines = []
     for part, memories in given_files.with_memories(lens, told):
-        name, facts = part.row.file, {memory.text: memory.id for memory in memories}
+        name, facts = part.row.file, {memory.text[:_OPENING]: memory.id for memory in memories}
         rows = [row for row in part.text.splitlines() if row.strip() and is_wanted(f"{name} {row}")]
         if rows and part.row.load == GIVEN:
             lines.append(LinkedLine(Text(safe.line(name), palette.accent), note=name))
         for row in rows:
-            fact = facts.get(row.strip().lstrip("-*+").strip())
+            fact = facts.get(_MARKER.sub("", row).strip()[:_OPENING])
             indent = " " * min(len(row) - len(row.lstrip()), 8)
             lines.append(
                 LinkedLine(

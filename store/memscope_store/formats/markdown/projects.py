@@ -78,7 +78,8 @@ class Project:
         data = {**files, **{name: each.data for name, each in self.personal.items() if not each.is_memory}}
         names = {name: name for name in data if name in self.personal or self.layout.holds(name)}
         names |= {name: real for name, real in self.real_names.items() if real in data and name not in names}
-        return Reach(Files(self.setup, data, names, {name: each.path for name, each in self.personal.items()}))
+        paths = {name: each.path for name, each in self.personal.items()}
+        return Reach(Files(self.setup, data, names, paths, is_today=files is self.files))
 
     def marks_of(self, name: str, block: Block | None) -> dict[str, object]:
         """What is noted with a memory. `block` is where it stands today, if it still does."""

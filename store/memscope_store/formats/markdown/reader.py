@@ -13,7 +13,7 @@ from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
-from memscope_store.formats.markdown import generated, passed_over, private_parts, reasons
+from memscope_store.formats.markdown import generated, private_parts, reasons
 from memscope_store.formats.markdown.blocks import decoded, parse
 from memscope_store.formats.markdown.layouts import FILE
 from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
@@ -62,11 +62,9 @@ def read(project: Project, logs: Logs | None = None, opened: Path | None = None)
         notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more such notes."]
     for name, data in project.files.items():
         notes += (mask(text_of(note)) for note in private_parts.notes(name, decoded(data)[0]))
-    unread = "Commands, workflows and other documents in agents' folders, which are not memory"
-    limits = [mask(text_of(f"{unread}: {passed_over.listed(project.unread)}."))] if project.unread else []
     return Contents(
         str(opened or project.root),
-        Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *limits, *notes)),
+        Format(NAME, (*reasons.limits(logs, is_one_file=project.kind == FILE), *notes)),
         notes=tuple(notes),
         modified_at=max(saved_at(project, name) for name in project.files or [""]),
         history=History(_scope_of(project.root), versions, settled_at, reading.outlines),

@@ -45,6 +45,7 @@ class Files(NamedTuple):
     real_names: Mapping[str, str]
     # Where each personal file is.
     personal: Mapping[str, Path] = {}
+    is_today: bool = True
 
     def path_of(self, name: str) -> str:
         return self.personal[name].as_posix() if name in self.personal else posixpath.join(self.setup.root, name)
@@ -122,10 +123,11 @@ class Plan:
 
     def _matching(self, source: Source, own: list[str], paths: Mapping[str, str]) -> Iterator[tuple[str, str, int]]:
         """With the folder that it applies in, and how deep that is."""
-        setup, ending = self._files.setup, source.glob.rpartition("*")[2]
+        # Most sources match nothing, and their patterns need not be compiled.
+        setup, opening, ending = self._files.setup, source.glob.partition("*")[0], source.glob.rpartition("*")[2]
         if source.place in IN_PROJECT:
-            for name in own:
-                if name.endswith(ending) and (found := pattern_of(source.glob, in_any_folder=True).fullmatch(name)):
+            for name in (each for each in own if each.endswith(ending) and opening in each):
+                if found := pattern_of(source.glob, in_any_folder=True).fullmatch(name):
                     yield name, found[1], found[1].count("/")
             is_above = self.agent.looks_up and source.place == Place.EACH and self._files.personal
             bases = list(setup.root.parents) if is_above else []
@@ -134,7 +136,7 @@ class Plan:
         for height, base in enumerate(bases, 1):
             start = base.as_posix().rstrip("/") + "/"
             for name, path in paths.items():
-                is_near = path.startswith(start) and path.endswith(ending)
+                is_near = path.startswith(start + opening) and path.endswith(ending)
                 if is_near and pattern_of(source.glob).fullmatch(path.removeprefix(start)):
                     yield name, "", -height
 

@@ -81,6 +81,7 @@ COPILOT = Agent(
     "copilot",
     "Copilot",
     (
+        Source(".claude/CLAUDE.md", USER),
         Source("instructions/**/*.instructions.md", HOME, RULE),
         Source(".github/copilot-instructions.md"),
         *(Source(name, borrowed=True) for name in (SHARED, "CLAUDE.md", ".claude/CLAUDE.md")),
@@ -103,6 +104,7 @@ CURSOR = Agent(
         Source(".cursor/rules/**/*.mdc", EACH, RULE),
         Source(".cursor/rules/**/*.md", EACH, IGNORED, why="Cursor reads only .mdc files there."),
         Source(SHARED, EACH, borrowed=True),
+        Source("CLAUDE.md", borrowed=True),
         *_skills(".cursor/skills"),
         *_SHARED_SKILLS,
         Source(".cursor/agents/*.md", TOP, SUBAGENT),

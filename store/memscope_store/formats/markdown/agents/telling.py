@@ -79,10 +79,12 @@ class Telling:
         name = found.path.removeprefix(f"{root}/")
         if not os.path.realpath(found.path).startswith(f"{root}/"):
             return Part(self._row(found.target, ON_DEMAND, f"{says} from outside the project. It is not read here.", 0))
+        if not self._files.is_today:
+            return Part(self._row(name, ON_DEMAND, f"{says}. What it held then, if anything, is not known.", 0))
         if not os.path.isfile(found.path):
             return Part(self._row(name, NEVER, f"{says}, and it does not exist.", 0))
         tokens = os.path.getsize(found.path) // _BYTES_IN_A_TOKEN
-        return Part(self._row(name, GIVEN, f"{says}. It is counted as it is today, and not shown here.", tokens))
+        return Part(self._row(name, GIVEN, f"{says}. It is counted by its size, and not shown here.", tokens))
 
     def _of_others(self, name: str) -> Part:
         tokens, in_use = tokens_in(self._files.data[name].decode(errors="replace")), self._reach.in_use

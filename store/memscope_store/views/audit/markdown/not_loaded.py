@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memscope_store.base.masking import mask
 from memscope_store.base.quoting import python_string
-from memscope_store.formats.markdown import layouts
+from memscope_store.formats.markdown import layouts, passed_over
 from memscope_store.formats.markdown.agents.planning import NEVER, Cause, Import
 from memscope_store.formats.markdown.agents.reach import Reach, is_readme
 from memscope_store.formats.markdown.git import GitError
@@ -24,6 +24,9 @@ def not_loaded(survey: Survey) -> Iterator[Flaw]:
     if not workspace.project:
         survey.could_not_run(NOT_LOADED, "Lines that are not loaded", workspace.why_no_project)
         return
+    if unread := workspace.project.unread:
+        what = "Commands, workflows and other documents in agents' folders, which are not memory"
+        survey.not_checked.append(mask(text_of(f"{what}: {passed_over.listed(unread)}.")))
     reach = workspace.project.reach
     for file, memories in workspace.by_file.items():
         if not (never := reach.never(file)):
@@ -36,15 +39,18 @@ def not_loaded(survey: Survey) -> Iterator[Flaw]:
 
 def _cut_off(reach: Reach, file: str, memories: list[Memory]) -> Iterator[Flaw]:
     """One finding a file, for the agent that loses most of it."""
-    cuts = [
-        (agent, e.cut, e.cut_reason) for agent in reach.in_use for e in reach.in_use[agent] if e.cut and e.file == file
-    ]
-    for agent, (first, last, has_digest), why in sorted(cuts, key=lambda each: each[1])[:1]:
-        whole = (e for e in reach.in_use[agent] if e.file == file and e.load != NEVER and not e.cut)
-        if (hidden := [memory for memory in memories if first <= line_of(memory) <= last]) and not any(whole):
+    if not any(entry.cut for entry in reach.by_file.get(file, ())):
+        return
+    cuts = []
+    for agent, entries in reach.in_use.items():
+        live = [entry for entry in entries if entry.file == file and entry.load != NEVER]
+        if all(entry.cut for entry in live):
+            cuts += [(entry.cut, agent.name, entry.cut_reason) for entry in live if entry.cut]
+    for (first, last, has_digest), reader, why in sorted(cuts)[:1]:
+        if hidden := [memory for memory in memories if first <= line_of(memory) <= last]:
             span = f"line {first}" if first == last else f"lines {first} to {last}"
             shown = "shown only part of" if has_digest else "never shown"
-            yield _flaw(f"{agent.name} is {shown} {span} of {file}", why, Cause.CUT, file, hidden)
+            yield _flaw(f"{reader} is {shown} {span} of {file}", why, Cause.CUT, file, hidden)
 
 
 def _flaw(what: str, why: str, cause: Cause, file: str, hidden: list[Memory]) -> Flaw:
