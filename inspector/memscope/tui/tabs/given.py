@@ -149,7 +149,9 @@ class GivenTab(Tab):
 def _sheet(lens: Lens, told: Telling, needle: str, palette: Palette) -> _Sheet:
     def is_wanted(text: str) -> bool:
         return all(
-            (word.removeprefix("!") in text.casefold()) != (word[0] == "!") for word in needle.casefold().split() if word != "!"
+            (word.removeprefix("!") in text.casefold()) != (word[0] == "!")
+            for word in needle.casefold().split()
+            if word != "!"
         )
 
     lines = []
