@@ -284,7 +284,7 @@ async def test_an_empty_file_that_is_filled_shows_as_markdown(tmp_path):
     async with inspecting(file) as screen:
         file.write_text("- Use pnpm.\n")
         await screen.shows("Use pnpm.")
-        assert "reads its Markdown files itself" in await screen.press("3")
+        assert "What it is given" in await screen.press("3")
 
 
 @pytest.mark.parametrize("size", SIZES)
