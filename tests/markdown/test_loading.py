@@ -246,3 +246,8 @@ def test_what_is_passed_over_is_named(shop, ask):
 def test_a_wrong_agent_or_path_is_refused(shop, cli, option, says):
     result = cli("brief", shop({"CLAUDE.md": RULE}), *option, status=2)
     assert says in result.err
+
+
+def test_settings_that_make_no_sense_are_passed_over(shop, ask):
+    odd = {"claudeMdExcludes": [1, "[", "{1..99999}"], "autoMemoryDirectory": "\ud800", "pluginConfigs": 3}
+    assert ask("brief", shop({"CLAUDE.md": RULE, ".claude/settings.json": odd}))["text"] == RULE.strip()

@@ -82,7 +82,7 @@ def auto_memory(root: Path) -> Path | None:
 
 def moved_auto_memory(root: Path | None = None) -> Path | None:
     moved = _last(_claude_layers(root), "autoMemoryDirectory")
-    if not (moved and isinstance(moved, str)) or "\0" in moved:
+    if not (moved and isinstance(moved, str) and moved.isprintable()):
         return None
     return _real((root or Path.home()) / os.path.expanduser(moved))
 
