@@ -96,7 +96,7 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
     if not (survey.markdown or opened_path(survey.lens)):
         return ()
     # Imported here, since they bring the Markdown parser with them.
-    from memscope_store.views.audit.markdown import dead_references, not_loaded, one_line, staged
+    from memscope_store.views.audit.markdown import dead_references, mismatches, not_loaded, one_line, staged
 
     if not survey.markdown:
         return (
@@ -107,6 +107,7 @@ def _markdown_checks(survey: Survey) -> tuple[Callable[[Survey], Iterator[Flaw]]
     return (
         tainted,
         dead_references.dead_references,
+        mismatches.mismatches,
         not_loaded.not_loaded,
         one_line.hostile_lines,
         one_line.passed_dates,

@@ -12,9 +12,13 @@ from memscope_store.views.lens import Lens
 
 _DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{diary_lines.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
 _RECORD_HEADING = re.compile(
-    rf"{_DATE}|\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
+    r"\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
     r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
 )
+_DATED = re.compile(_DATE)
+_ARCHIVE = re.compile(r"(?:^|/)[._]?archived?s?/", re.IGNORECASE)
+_PAST = re.compile(r"^\W*(?:\w+ed|built|wrote|made|ran|split|found|new)\b|\b(?:was|were|had|did)\b")
+_PRESENT = re.compile(r"\b(?:is|are|lives?|uses?|runs?|see|always|never|must)\b")
 _RECORD_LINE = re.compile(rf"\W{{0,4}}(?:{_DATE}|x\] |done\b\W{{0,3}}:)|~~")
 _EXAMPLE = re.compile(
     r"^\W*(?:\w+ ){0,2}(?:examples?|samples?|templates?)\b(?!/)|\bexamples?\W*$|\b(?:e\.g\.|for instance|like this)\W*$"
@@ -73,12 +77,22 @@ def is_prose(memory: Memory) -> bool:
 
 def is_record(memory: Memory) -> bool:
     """It tells what happened, in a diary or a changelog, and nothing later makes it untrue."""
-    return _is_record_section(file_of(memory), headings_of(memory)) or bool(_RECORD_LINE.match(memory.text.lower()))
+    return is_history(memory) or any(_DATED.search(heading.lower()) for heading in headings_of(memory))
+
+
+def is_history(memory: Memory) -> bool:
+    """As `is_record`, but a date in a heading does not excuse a line that tells how things are."""
+    text = memory.text.lower()
+    if _is_record_section(file_of(memory), headings_of(memory)) or _RECORD_LINE.match(text):
+        return True
+    dates = [date for heading in headings_of(memory) if (date := _DATED.search(heading.lower()))]
+    is_in_a_log = any(date.start() < 3 for date in dates)
+    return bool(dates and _PAST.search(text)) or (is_in_a_log and not _PRESENT.search(text))
 
 
 @lru_cache(maxsize=1024)
 def _is_record_section(file: str, headings: tuple[str, ...]) -> bool:
-    return is_diary(file) or any(_RECORD_HEADING.search(heading.lower()) for heading in headings)
+    return is_diary(file) or bool(_ARCHIVE.search(file)) or any(_RECORD_HEADING.search(heading.lower()) for heading in headings)
 
 
 def is_example(lens: Lens, memory: Memory) -> bool:

@@ -14,10 +14,10 @@ FROM versions v JOIN observations o ON o.id = v.fact GROUP BY v.fact
 class Writing(NamedTuple):
     commit: str | None
     at: int
+    text: str
 
 
 class _Line(NamedTuple):
-    text: str
     writing: Writing
     began: int
 
@@ -27,7 +27,7 @@ class Ancestry:
         self._lines: dict[int, _Line] = {}
         self._ended: defaultdict[int, list[_Line]] = defaultdict(list)
         for fact, text, commit, since, began, ended in lens.rows(_FACTS):
-            self._lines[fact] = _Line(str(text), Writing(commit, since or began), began)
+            self._lines[fact] = _Line(Writing(commit, since or began, str(text)), began)
             self._ended[ended].append(self._lines[fact])
 
     def of(self, fact: int, name: str) -> list[Writing]:
@@ -36,5 +36,5 @@ class Ancestry:
         for line in lines:
             if line.began not in seen:
                 seen.add(line.began)
-                lines.extend(earlier for earlier in self._ended.get(line.began, ()) if name in earlier.text)
+                lines.extend(earlier for earlier in self._ended.get(line.began, ()) if name in earlier.writing.text)
         return list(dict.fromkeys(line.writing for line in lines))

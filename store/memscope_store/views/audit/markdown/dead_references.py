@@ -1,26 +1,28 @@
-"""Lines that send the agent to a path, a command or a note that is gone."""
+"""Lines that send the agent to a path, a command, a name in the code or a note that is gone."""
 
 import os
 import posixpath
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
 from memscope_store.base.quoting import python_string
 from memscope_store.formats.markdown import inline, layouts
-from memscope_store.formats.markdown.git import GitError, why_no_repository
+from memscope_store.formats.markdown.git import GitError
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.records import text_of
 from memscope_store.views.audit import DEAD_REFERENCE
-from memscope_store.views.audit.markdown import gone
-from memscope_store.views.audit.markdown.ancestry import Ancestry
+from memscope_store.views.audit.markdown import diagrams, gone, manifests
+from memscope_store.views.audit.markdown.ancestry import Ancestry, Writing
 from memscope_store.views.audit.markdown.gone import Citation, Gone
-from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on, mentions
-from memscope_store.views.audit.markdown.tree import Paths, Tree
+from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, mentions
+from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree
+from memscope_store.views.audit.markdown.symbols import Symbol, is_source
+from memscope_store.views.audit.markdown.gone_symbols import absent, gone_symbols
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
@@ -32,7 +34,13 @@ from memscope_store.views.fixes import correction
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)
 # An entry of an index: one link, and perhaps a few words on what is behind it.
 _ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:]\s*(?P<words>[^\[]*))?")
-_SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
+_IN_CODE: tuple[Kind, ...] = ("identifier", "flag", "subcommand")
+# Where less of a diagram is there, it is a plan or a template.
+_LEAST_FIT = 0.5
+_STAND_IN = re.compile(r"(?:^|[/_.-])(?:my|your|new|foo|bar|xxx+|yyyy|nnn*|name|example|feature|other|some)[/_.A-Z-]", re.I)
+# An index may name its note with no link.
+_NOTE = re.compile(r"(?:\b(?:in|see|at|read)|[:→—>-]) +`?((?:[\w-]+/)*[\w-]+\.md)(?![\w/-]|\.\w)", re.IGNORECASE)
+SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
 
 
 def dead_references(survey: Survey) -> Iterator[Flaw]:
@@ -42,7 +50,7 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
         return
     dead: defaultdict[int, list[Gone]] = defaultdict(list)
     try:
-        for each in _from_git(survey, workspace, project):
+        for each in _from_git(survey, workspace):
             dead[each.citation.fact].append(each)
     except GitError as error:
         cause = str(error)[0].lower() + str(error)[1:].rstrip(".")
@@ -56,52 +64,120 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
             yield _flaw(workspace, memory, dead.get(memory.id, []), missing.get(memory.id, []))
 
 
-def _from_git(survey: Survey, workspace: Workspace, project: Project) -> Iterator[Gone]:
-    if not (repository := workspace.repository):
-        raise GitError(why_no_repository(project.root) or "Git gives no history.")
-    if not (head := repository.head()):
-        raise GitError("This git repository has no commits yet.")
-    if repository.is_shallow:
-        survey.could_not_run(DEAD_REFERENCE, "Most dead references", _SHALLOW)
-    tree = Tree(repository, head)
-    missing = list(_missing(survey, tree))
-    yield from gone.gone_paths(tree, [each for each in missing if each.mention.kind == "path"])
-    yield from gone.gone_commands(tree, [each for each in missing if each.mention.kind != "path"])
-
-
-def _missing(survey: Survey, tree: Tree) -> Iterator[Citation]:
-    commands = cache(lambda kind: gone.commands_today(tree, kind))
-    has_path = cache(lambda name, folder: gone.is_present(tree, name, folder))
-    ancestry = cache(lambda: Ancestry(survey.lens))
+def _from_git(survey: Survey, workspace: Workspace) -> Iterator[Gone]:
+    tree, ancestry = workspace.tree, cache(lambda: Ancestry(survey.lens))
+    if tree.repository.is_shallow:
+        survey.could_not_run(DEAD_REFERENCE, "Most dead references", SHALLOW)
+    elif tree.is_sparse:
+        survey.could_not_run(DEAD_REFERENCE, "Dead names in the code", "this is a sparse checkout, which lacks some of it")
     heads = cache(lambda: gone.heads_by_time(tree))
-
-    def is_present(mention: Mention, folder: str) -> bool:
-        if mention.kind == "path":
-            return has_path(mention.name, folder)
-        # A Makefile with a rule for "%" makes any target.
-        return not commands(mention.kind).isdisjoint((mention.name, "%"))
 
     def head_at(instant: int) -> str:
         """For a line that no commit wrote: what was checked out then."""
         return heads()[max(bisect_right(heads(), instant, key=lambda head: head[0]) - 1, 0)][1]
 
-    for memory in (memory for memory in survey.markdown if not lines.is_record(memory)):
-        folder = tree.repository.prefix + "".join(lines.file_of(memory).rpartition("/")[:2])
-        named = mentions(memory.text, is_code=lines.shape_of(memory) == "code")
-        absent = [each for each in named if not is_present(each, folder) and is_relied_on(each, memory.text)]
-        if absent and not lines.is_example(survey.lens, memory):
-            for mention in {each[:2]: each for each in absent}.values():
-                births = (commit or head_at(since) for commit, since in ancestry().of(memory.id, mention.name))
-                yield Citation(memory.id, mention, folder, tuple(dict.fromkeys(births)))
+    def writings(fact: int, mention: Mention) -> list[Writing]:
+        return ancestry().of(fact, mention.written if mention.kind in ("entry", "subcommand") else mention.name)
+
+    drawn = _drawn(workspace)
+    missing: defaultdict[Kind, list[Citation]] = defaultdict(list)
+    for memory, mention in _missing(survey, workspace, drawn):
+        births = dict.fromkeys(each.commit or head_at(each.at) for each in writings(memory.id, mention))
+        missing[mention.kind].append(Citation(memory.id, mention, workspace.folder_of(memory), tuple(births)))
+    found = [
+        *gone.gone_paths(tree, missing["entry"] + missing["path"]),
+        *gone.gone_commands(tree, missing["make"] + missing["script"]),
+        *gone_symbols(tree, [each for kind in _IN_CODE for each in missing[kind]]),
+    ]
+    for each in found:
+        last, *earlier = writings(each.citation.fact, each.citation.mention)
+        # The commit that took the thing also reworded the line about it, which in any language is a note of that.
+        is_a_note = each.death.removal and each.death.removal.commit == last.commit
+        if not (is_a_note and all(is_retold(each.citation.mention, last.text, one.text) for one in earlier[:1])):
+            yield each
+    explained = {each.citation.fact for each in found}
+    if not tree.is_sparse:
+        unexplained = [each for each in missing["entry"] if each.fact not in explained]
+        yield from _never_there(tree, [each for each in unexplained if drawn[each.fact].fit >= _LEAST_FIT])
+
+
+def _drawn(workspace: Workspace) -> dict[int, diagrams.Entry]:
+    found = {}
+    for block in workspace.code_blocks:
+        rows = {memory.id: workspace.row_of(memory) for memory in block}
+        found |= diagrams.entries(rows, workspace.folder_of(block[0]), workspace.tree)
+    return found
+
+
+def _missing(survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.Entry]) -> Iterator[tuple[Memory, Mention]]:
+    tree, commands = workspace.tree, cache(lambda kind: gone.commands_today(workspace.tree, kind))
+    has_path = cache(lambda name, folder: any(map(tree.has, gone.places(name, folder))))
+    programs = {name for path in tree.files for name in manifests.programs(path, tree.read)}
+    named: list[tuple[Memory, Mention]] = []
+    for memory in (memory for memory in survey.markdown if not lines.is_history(memory)):
+        own = mentions(memory.text, programs, is_code=lines.shape_of(memory) == "code")
+        if entry := drawn.get(memory.id):
+            own.insert(0, Mention("entry", entry.path, entry.written, max(memory.text.find(entry.written), 0)))
+        named += [(memory, each) for each in own]
+    symbols = {Symbol(*each[:2]) for _, each in named if each.kind in _IN_CODE}
+    lost = set() if tree.is_sparse else absent(tree, symbols)
+
+    def is_present(mention: Mention, memory: Memory) -> bool:
+        if mention.kind in _IN_CODE:
+            return mention[:2] not in lost
+        if mention.kind == "entry":
+            return tree.has(mention.name)
+        if mention.kind == "path":
+            entry = drawn.get(memory.id)
+            is_drawn = entry and entry.written == mention.written and tree.has(entry.path)
+            return is_drawn or has_path(mention.name, workspace.folder_of(memory))
+        # A Makefile with a rule for "%" makes any target.
+        return not commands(mention.kind).isdisjoint((mention.name, "%"))
+
+    seen = set()
+    for memory, mention in named:
+        if (key := (memory.id, mention[:2])) not in seen and not is_present(mention, memory):
+            if is_relied_on(mention, memory.text) and not lines.is_example(survey.lens, memory):
+                seen.add(key)
+                yield memory, mention
+
+
+def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
+    """A diagram's files. One that git ignores, or that the code names, may be made when the program runs."""
+    stems = {}
+    for each in missing:
+        name = posixpath.basename(each.mention.name)
+        stem, extension = posixpath.splitext(name)
+        if extension[1:].isalpha() and not tree.paths.ending_in(name) and not _STAND_IN.search(each.mention.name):
+            stems[each] = Symbol("identifier", name if is_source(name) else stem)
+    unnamed, ignored = absent(tree, set(stems.values())), tree.ignored({each.mention.name for each in stems})
+    for each, stem in stems.items():
+        if stem in unnamed and each.mention.name not in ignored:
+            yield Gone(each, each.mention.name, Death(None), never_was=True)
 
 
 def _missing_notes(workspace: Workspace, project: Project) -> Iterator[tuple[int, list[str]]]:
     notes = Paths(name.lower() for name in project.files)
     for name in filter(project.is_index, workspace.by_file):
         for memory in (memory for memory in workspace.by_file[name] if lines.shape_of(memory) != "code"):
-            links = (link for link in inline.references(memory.text, 1) if link.kind != "import")
+            links = [link for link in inline.references(memory.text, 1) if link.kind != "import"]
+            links = links or _plainly_named(project, memory, notes)
             if missing := [link.target for link in links if _is_missing(project, name, link, notes)]:
                 yield memory.id, missing
+
+
+def _plainly_named(project: Project, memory: Memory, notes: Paths) -> list[inline.Reference]:
+    """A name in capitals or with a folder is as likely one of the project's own papers, unless that folder is here."""
+    named = (Mention("path", note[1], note[1], note.start(1)) for note in _NOTE.finditer(memory.text))
+    return [
+        inline.Reference(each.name, 1, "link")
+        for each in named
+        if each.name.islower()
+        and (project.root / each.name).parent.is_dir()
+        and not notes.ending_in(each.name)
+        and is_relied_on(each, memory.text)
+        and not lines.is_history(memory)
+    ]
 
 
 def _is_missing(project: Project, index: str, link: inline.Reference, notes: Paths) -> bool:
@@ -122,8 +198,9 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     explained = {each.citation.mention.name for each in dead}
     unexplained = [note for note in notes if note.removeprefix("./") not in explained]
     # A link may name one file twice, in its label and in its target.
-    distinct = {(each.path, each.citation.mention.kind == "path" or each.citation.mention): each for each in dead}
-    told = [*map(_told, distinct.values()), *(f"links to {note}, which is missing" for note in unexplained)]
+    distinct = {(each.path, _is_a_file(each) or each.citation.mention.name): each for each in reversed(dead)}
+    dead = [each for each in dead if each.citation.mention.kind != "path" or distinct[each.path, True].citation.mention.kind == "path"]
+    told = [*map(_told, reversed(distinct.values())), *(f"links to {note}, which is missing" for note in unexplained)]
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
     renamed = {each.citation.mention.written: _respelled(each) for each in dead}
     fix = None
@@ -132,8 +209,21 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     elif notes and (entry := _ENTRY.fullmatch(memory.text)):
         fix = _keeping(memory, entry["words"]) if _is_a_statement(entry["words"] or "") else workspace.deletion(memory)
     fix = fix or correction(lines.file_of(memory), lines.line_of(memory))
-    since = min((each.death.removal.at * times.SECOND for each in dead if each.death.removal), default=None)
-    return Flaw(DEAD_REFERENCE, memory.scope, reason, (memory.id,), len(told), fix=fix, since=since)
+    since = min(filter(None, (_since(each, memory) for each in dead)), default=None)
+    # One more dead reference on a known line is a new finding.
+    names = sorted({mask(each.citation.mention.name) for each in distinct.values()}.union(map(mask, unexplained)))
+    about = (memory.text, names) if len(told) > 1 else ()
+    return Flaw(DEAD_REFERENCE, memory.scope, reason, (memory.id,), len(told), about, fix, since=since)
+
+
+def _is_a_file(found: Gone) -> bool:
+    return found.citation.mention.kind in ("path", "entry")
+
+
+def _since(found: Gone, memory: Memory) -> int | None:
+    if found.never_was:
+        return memory.since
+    return found.death.removal.at * times.SECOND if found.death.removal else None
 
 
 def _is_a_statement(words: str) -> bool:
@@ -149,12 +239,19 @@ def _keeping(memory: Memory, words: str) -> str:
 def _told(found: Gone) -> str:
     mention, (removal, heir) = found.citation.mention, found.death
     named, source = f"names {mention.written}", f" from {found.path}"
-    if mention.kind == "path":
-        named, source = named + f" ({found.path})" * (found.path != mention.name), ""
+    if _is_a_file(found):
+        is_whole = found.path == (mention.name if mention.kind == "path" else mention.written.strip("/"))
+        named, source = named if is_whole else f"{named} ({found.path})", ""
+    if found.never_was:
+        return f"{named}, which is not there, and was not when the line was written"
     if not removal:
-        return f"{named}, which is gone{source}" + ", by a change that is not yet committed" * found.is_uncommitted
-    commit = f"{removal.commit[:7]} ({dated(removal.at * times.SECOND)}, {quoted(mask(removal.subject))})"
+        return f"{named}, which is gone{source}{', by a change that is not yet committed' if found.is_uncommitted else ''}"
+    commit = told_commit(removal)
     return f"{named}, which was {f'renamed to {heir}' if heir else f'removed{source}'} in {commit}"
+
+
+def told_commit(removal: Removal) -> str:
+    return f"{removal.commit[:7]} ({dated(removal.at * times.SECOND)}, {quoted(mask(removal.subject))})"
 
 
 def _respelled(found: Gone) -> str | None:
@@ -162,7 +259,13 @@ def _respelled(found: Gone) -> str | None:
     mention, heir = found.citation.mention, found.death.heir
     if not heir:
         return None
-    if mention.kind == "path" and mention.name.startswith("../"):
+    if mention.kind == "entry":
+        # In another folder, it belongs on another branch of the diagram.
+        base = mention.name.removesuffix(own := mention.written.strip("/"))
+        if posixpath.dirname(heir) != posixpath.dirname(mention.name):
+            return None
+        mention, heir = mention._replace(name=own), heir.removeprefix(base)
+    elif mention.kind == "path" and mention.name.startswith("../"):
         heir = posixpath.relpath(f"/{heir}", f"/{found.citation.folder}")
     elif mention.kind == "path":
         base = found.path.removesuffix(mention.name)
@@ -178,5 +281,8 @@ def _respelled(found: Gone) -> str | None:
 def _replaced(line: bytes, renamed: dict[str, str | None]) -> bytes:
     names = "|".join(map(re.escape, sorted(renamed, key=len, reverse=True)))
     text = line.decode(errors="surrogateescape")
-    changed = re.sub(rf"(?<![\w./-])(?:{names})(?![\w/-]|\.\w|:[a-z])", lambda old: renamed[old[0]] or old[0], text)
+    # A dot joins an identifier to its owner, but makes another path of a path.
+    are_words = all(name.isidentifier() for name in renamed)
+    whole = rf"(?<![\w/-])(?:{names})(?![\w/-])" if are_words else rf"(?<![\w./-])(?:{names})(?![\w/-]|\.\w|:[a-z])"
+    changed = re.sub(whole, lambda old: renamed[old[0]] or old[0], text)
     return changed.encode(errors="surrogateescape")

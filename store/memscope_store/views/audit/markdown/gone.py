@@ -1,6 +1,5 @@
 """Of the things that lines name, those that existed when the line was written and are gone."""
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,6 @@ from typing import NamedTuple
 from memscope_store.base.times import SECOND
 from memscope_store.formats.markdown import git_log
 from memscope_store.formats.markdown.agents.planning import folders_down_to
-from memscope_store.formats.markdown.blocks import LARGEST
 from memscope_store.views.audit.markdown import manifests
 from memscope_store.views.audit.markdown.mentions import Kind, Mention
 from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree
@@ -30,6 +28,8 @@ class Gone(NamedTuple):
     path: str
     death: Death
     is_uncommitted: bool = False
+    # A diagram shows it, and it was not there even then.
+    never_was: bool = False
 
 
 def places(name: str, folder: str) -> list[str]:
@@ -38,31 +38,45 @@ def places(name: str, folder: str) -> list[str]:
     return [path for path in dict.fromkeys(found) if path.partition("/")[0] not in ("..", ".", ".git")]
 
 
-def is_present(tree: Tree, name: str, folder: str) -> bool:
-    """A line may give only the end of a path, so any file that ends alike will do."""
-    return any(map(tree.has, places(name, folder))) or any(map(tree.has, tree.paths.ending_in(name)))
+def meant_exactly(citation: Citation) -> list[str]:
+    mention = citation.mention
+    return [mention.name] if mention.kind == "entry" else places(mention.name, citation.folder)
 
 
 def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
-    if not missing:
+    """`missing` are not where they would be if written in full. A line may give only the end of a path, though."""
+    alike = {
+        each: list(filter(tree.has, tree.paths.ending_in(each.mention.name))) if each.mention.kind == "path" else []
+        for each in missing
+    }
+    exact = tree.objects((birth, path) for each in missing for path in meant_exactly(each) for birth in each.births)
+    was_exact = {each for each in missing for path in meant_exactly(each) for b in each.births if (b, path) in exact}
+    if not (missing := [each for each in missing if each in was_exact or not alike[each]]):
         return []
     removals = tree.removals({birth for citation in missing for birth in citation.births})
     removed = Paths(removals)
 
     def meanings(citation: Citation) -> list[str]:
+        if alike[citation] or citation.mention.kind == "entry":
+            return meant_exactly(citation)
         name = citation.mention.name
         # The last to go comes first.
         once_held = [*tree.committed.ending_in(name), *removed.ending_in(name)]
         nearby_first = sorted(once_held, key=lambda path: not path.startswith(citation.folder))
-        return [*places(name, citation.folder), *nearby_first]
+        return [*meant_exactly(citation), *nearby_first]
 
     meant = {citation: meanings(citation) for citation in missing}
-    existed = tree.objects((birth, path) for each, paths in meant.items() for path in paths for birth in each.births)
+    existed = tree.objects(
+        (birth, path) for each, paths in meant.items() for path in (*paths, *alike[each]) for birth in each.births
+    )
     dead = {}
-    for citation, paths in meant.items():
+    for each, paths in meant.items():
         # What the line meant when it last held.
-        if path := next((path for birth in citation.births for path in paths if (birth, path) in existed), None):
-            dead[citation] = path
+        birth, path = next(((b, path) for b in each.births for path in paths if (b, path) in existed), ("", ""))
+        # A bare name says nothing of its folder, so it follows a file that moves.
+        has_moved = "/" not in each.mention.name and any((birth, other) not in existed for other in alike[each])
+        if path and not has_moved:
+            dead[each] = path
     ignored = tree.ignored(set(dead.values()))
     deaths = tree.deaths(set(dead.values()) - ignored, removals) if dead else {}
     return [
@@ -74,12 +88,8 @@ def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
 
 def commands_today(tree: Tree, kind: Kind) -> set[str]:
     """From every manifest, since a line need not say in which folder to run its command."""
-    found: set[str] = set()
-    for path in (path for path in tree.files if manifests.is_manifest(kind, posixpath.basename(path))):
-        file = tree.repository.top / path
-        if os.path.isfile(file) and os.access(file, os.R_OK) and file.stat().st_size <= LARGEST:
-            found |= manifests.runnable(kind, file.read_bytes())
-    return found
+    paths = (path for path in tree.files if manifests.is_manifest(kind, posixpath.basename(path)))
+    return {name for path in paths for name in manifests.runnable(kind, tree.read(path))}
 
 
 def gone_commands(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:

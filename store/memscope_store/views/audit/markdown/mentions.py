@@ -1,12 +1,14 @@
-"""The paths, make targets and package scripts that a line names. Pure.
+"""The paths, commands and names in the code that a line names. Pure.
 
 Most of what looks like a path is none, and that does no harm here: only one that git once held can be dead.
 """
 
 import re
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
-Kind = Literal["path", "make", "script"]
+# An entry is a path in a diagram.
+Kind = Literal["path", "entry", "make", "script", "identifier", "flag", "subcommand"]
 
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
 # Web frameworks name folders "(group)" and "[id]".
@@ -24,6 +26,12 @@ _SCRIPT = re.compile(rf"{_COMMAND_START}(?P<call>(?:(?:npm|pnpm|yarn|bun) run(?:
 _SCRIPT_IN_PROSE = re.compile(rf"\b(?P<call>(?:npm|pnpm|yarn|bun) run {_NAME})")
 _NPM_SHORTHANDS = ("test", "start", "stop", "restart")
 _BUILT_IN = frozenset({"install", "add", "remove", "update", "publish", "pack", "link", "audit", "exec", "version"})
+# Two or more words run together, as no English word is.
+_IDENTIFIER = re.compile(r"(?<![\w/<{-])(?!mcp__)(?=\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z][A-Z]))[A-Za-z_]\w{5,80}(?![\w/*>}{<-])", re.ASCII)
+_BOLD = re.compile(r"\*\*(\w+)(?:\(\))?:?\*\*")
+_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z\d]+(?:-[a-z\d]+)*)(?![\w*<{-])")
+_CALL = re.compile(rf"{_COMMAND_START}(?:(?:uv|poetry|pdm) run |npx |uvx |[\w./]*/)?(?P<program>[\w-]+)(?P<rest> [^|;&#]*)")
+_SUBCOMMANDS = re.compile(r"(?: [a-z][a-z-]*[a-z](?= |$)){1,2}")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\b|eg\b|for (?:example|instance)|such as|(?<!see )examples?(?: \w+)?\W{0,3}:|like\b|say,|naming\b)",
     re.IGNORECASE,
@@ -32,9 +40,12 @@ _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!eg)[.;!?] |\)")
 _REPORTS_A_REMOVAL = re.compile(
     r"\b(?:removed|deleted|renamed|(?<!be )moved|replace[ds]|superseded|retired|dropped|migrated|formerly|previously"
     r"|no longer|used to (?:be|live)|(?:is|are) gone|(?:does|do)(?: not|n't) exist|merged into|split (?:into|from)"
-    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce))\b",
+    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce)|deprecated|legacy|obsolete"
+    r"|eliminad[oa]s?|removid[oa]s?|renombrad[oa]s?|supprimée?s?|renommée?s?|entfernt|gelöscht|umbenannt|rimoss[oaie]"
+    r"|удал[её]н\w*|переименован\w*)\b|删除|刪除|移除|废弃|廢棄|弃用|不再|改名|重命名|削除|廃止|삭제|제거",
     re.IGNORECASE,
 )
+_SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)[*_]* |。")
 _UNWANTED = re.compile(
     r"\b(?:old|former|was|instead of|rather than|not|no|(?:never|not|don't) (?:use|run|create|add|commit))"
     # The word also governs the rest of a list.
@@ -42,11 +53,12 @@ _UNWANTED = re.compile(
     re.IGNORECASE,
 )
 _TO_BE_MADE = re.compile(
-    r"\b(?:creates?|generates?|writes?|outputs?|saves?|saved|written)(?: (?:an?|the|new|it|to|in|file))*\W{1,4}$",
+    r"\b(?:creat(?:es?|ed|ing)|generat(?:es?|ed|ing)|writes?|outputs?|saves?|saved|written|drop|touch|mkdir(?: -p)?|add an?)"
+    r"(?: (?:an?|the|new|it|to|in|at|file|folder|directory|called|named|your|own))*\W{1,4}$",
     re.IGNORECASE,
 )
 _OPTIONAL = re.compile(r"\W{0,4}(?:if (?:it |they |one )?(?:exists?|present|is present|available)|optional)\b")
-_LONGEST_READ, _LOOK_BACK = 4000, 200
+_LONGEST_READ, _LOOK_BACK, _NEARBY = 4000, 200, 30
 
 
 class Mention(NamedTuple):
@@ -57,7 +69,8 @@ class Mention(NamedTuple):
     start: int
 
 
-def mentions(text: str, *, is_code: bool) -> list[Mention]:
+def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> list[Mention]:
+    """`programs` are the project's own commands."""
     plain = _URL.sub(lambda url: " " * len(url[0]), text[:_LONGEST_READ])
     found = [path for word in _WORD.finditer(plain) if (path := _path(word))]
     if is_code:
@@ -66,6 +79,11 @@ def mentions(text: str, *, is_code: bool) -> list[Mention]:
     for offset, command in code:
         found += [_command("make", call, offset) for call in _MAKE.finditer(command)]
         found += [_command("script", call, offset) for call in _SCRIPT.finditer(command) if _runs_a_script(call)]
+        found += _options(command, offset, programs)
+    paths = [(each.start, each.start + len(each.written)) for each in found if _is_surely_a_path(each)]
+    for offset, span in (*code, *((bold.start(1), bold[1]) for bold in _BOLD.finditer(plain))):
+        names = (Mention("identifier", name[0], name[0], offset + name.start()) for name in _IDENTIFIER.finditer(span))
+        found += [name for name in names if not any(start <= name.start < end for start, end in paths)]
     found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
     return sorted(set(found), key=lambda mention: mention.start)
 
@@ -73,11 +91,39 @@ def mentions(text: str, *, is_code: bool) -> list[Mention]:
 def is_relied_on(mention: Mention, text: str) -> bool:
     """False where the line holds whether or not the thing exists: it is an example, or is said to be gone."""
     before = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
-    if _REPORTS_A_REMOVAL.search(_CODE_SPAN.sub("", text[:_LONGEST_READ])):
+    after = text[mention.start : _LONGEST_READ]
+    # In a long paragraph, another sentence is about something else.
+    told = text if len(text) < _LOOK_BACK else _SENTENCE_END.split(text[: mention.start])[-1] + _SENTENCE_END.split(after)[0]
+    if _REPORTS_A_REMOVAL.search(_CODE_SPAN.sub("", told)):
         return False
+    # The words that govern a name stand before its code span.
+    if before.count("`") % 2:
+        before = before[: before.rindex("`") + 1]
     if _EXAMPLE.search(_CLAUSE_END.split(before)[-1]) or _OPTIONAL.match(text, mention.start + len(mention.written)):
         return False
     return not (_UNWANTED.search(before) or _TO_BE_MADE.search(before))
+
+
+def is_retold(mention: Mention, text: str, earlier: str) -> bool:
+    """Whether an edit changed the words next to it."""
+    return text[max(mention.start - _NEARBY, 0) : mention.start + len(mention.written) + _NEARBY] not in earlier
+
+
+def _is_surely_a_path(mention: Mention) -> bool:
+    return mention.kind == "path" and bool(re.search(r"/|\.[a-z]{1,4}$", mention.written))
+
+
+def _options(command: str, offset: int, programs: Collection[str]) -> Iterator[Mention]:
+    """A flag by itself, and what follows the project's own program. Another program's flags are not in its code."""
+    stretches = [(0, command)] if command.startswith("--") else []
+    for call in (call for call in _CALL.finditer(command) if call["program"] in programs):
+        stretches.append((call.start("rest"), call["rest"]))
+        words = _SUBCOMMANDS.match(call["rest"])
+        for word in re.finditer(r"\S+", words[0] if words else ""):
+            written = call["program"] + call["rest"][: word.end()]
+            yield Mention("subcommand", word[0], written, offset + call.start("program"))
+    for start, stretch in stretches:
+        yield from (Mention("flag", flag[1], flag[0], offset + start + flag.start()) for flag in _FLAG.finditer(stretch))
 
 
 def _path(word: re.Match[str]) -> Mention | None:

@@ -2,11 +2,13 @@
 
 import os
 import posixpath
+import stat
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from memscope_store.formats.markdown.blocks import LARGEST
 from memscope_store.formats.markdown.git import GitError, Repository
 
 _MOST_RENAMES = 5
@@ -52,13 +54,31 @@ class Tree:
         self.paths = Paths(self.files)
         # A sparse checkout leaves these off the disk.
         self._left_out = Paths(entry[2:] for entry in listed if entry.startswith("S"))
+        self.is_sparse = any(entry[0] == "S" and not os.path.lexists(repository.top / entry[2:]) for entry in listed)
 
     def has(self, path: str) -> bool:
         return os.path.lexists(self.repository.top / path) or path in self._left_out.ending_in(path)
 
+    def read(self, path: str) -> bytes:
+        """As it is on disk. Empty for a link, and for what is too large or cannot be read."""
+        file = os.path.join(self.repository.top, path)
+        try:
+            about = os.lstat(file)
+            if not stat.S_ISREG(about.st_mode) or about.st_size > LARGEST:
+                return b""
+            with open(file, "rb") as opened:
+                return opened.read()
+        except OSError:
+            return b""
+
+    @cached_property
+    def committed_blobs(self) -> dict[str, str]:
+        entries = (entry.partition("\t") for entry in _fields(self.repository.run("ls-tree", "-r", "-z", self.head)))
+        return {path: about.split()[2] for about, _, path in entries}
+
     @cached_property
     def committed(self) -> Paths:
-        return Paths(_fields(self.repository.run("ls-tree", "-r", "-z", "--name-only", self.head)))
+        return Paths(self.committed_blobs)
 
     def objects(self, places: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
         """For each commit and path that exists, the id of its file or folder."""

@@ -6,13 +6,14 @@ from functools import cached_property
 
 from memscope_store.base import times
 from memscope_store.formats.markdown.blocks import parse
-from memscope_store.formats.markdown.git import Repository
+from memscope_store.formats.markdown.git import GitError, Repository, why_no_repository
 from memscope_store.formats.markdown.inline import gist
 from memscope_store.formats.markdown.model import Block
 from memscope_store.formats.markdown.version_masking import as_stored
 from memscope_store.views.audit.markdown.patches import File, patch
+from memscope_store.views.audit.markdown.tree import Tree
 from memscope_store.views.audit.memories import Survey
-from memscope_store.views.conflicts.lines import file_of, line_of
+from memscope_store.views.conflicts.lines import file_of, line_of, shape_of
 from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.loading import Loading
 from memscope_store.views.markdown import opened_path
@@ -43,6 +44,35 @@ class Workspace:
     @cached_property
     def repository(self) -> Repository | None:
         return Repository.around(self.project.root) if self.project else None
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Raises GitError, with the cause, where git has nothing to tell."""
+        if not self.repository:
+            raise GitError((self.project and why_no_repository(self.project.root)) or "Git gives no history.")
+        if not (head := self.repository.head()):
+            raise GitError("This git repository has no commits yet.")
+        return Tree(self.repository, head)
+
+    def folder_of(self, memory: Memory) -> str:
+        """That of its file, under the repository's top, with its last slash."""
+        return self.tree.repository.prefix + "".join(file_of(memory).rpartition("/")[:2])
+
+    @cached_property
+    def code_blocks(self) -> list[list[Memory]]:
+        found: list[list[Memory]] = []
+        for name, memories in self.by_file.items():
+            last = None
+            for memory in (memory for memory in memories if shape_of(memory) == "code"):
+                if last is None or any(map(bytes.strip, self._file(name).lines[last : line_of(memory) - 1])):
+                    found.append([])
+                found[-1].append(memory)
+                last = line_of(memory)
+        return found
+
+    def row_of(self, memory: Memory) -> str:
+        """Its first line, with the indent."""
+        return b"".join(self._file(file_of(memory)).lines[line_of(memory) - 1 : line_of(memory)]).decode(errors="replace")
 
     @cached_property
     def by_file(self) -> dict[str, list[Memory]]:

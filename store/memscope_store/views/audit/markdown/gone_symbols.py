@@ -1,0 +1,146 @@
+"""Identifiers, variables, flags and subcommands that the code defined when a line was written, and has no more.
+
+Each blob is searched once, for all names together. `git log -S` would compare every commit once for each name.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from hashlib import sha1, sha256
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from memscope_store.formats.markdown import git_log
+from memscope_store.views.audit.markdown.gone import Citation, Gone
+from memscope_store.views.audit.markdown.symbols import Symbol, is_code, is_source
+from memscope_store.views.audit.markdown.tree import Death, Removal, Tree
+
+_BATCH, _MOST_MOVES = 1000, 5
+
+
+class _Search:
+    def __init__(self, symbols: Iterable[Symbol]) -> None:
+        self._spelled = [(spelling.encode(), symbol) for symbol in symbols for spelling in symbol.spellings()]
+        self._automaton = BytesAhoCorasick([spelling for spelling, _ in self._spelled])
+
+    def within(self, data: bytes) -> set[Symbol]:
+        found = set()
+        for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True):
+            if not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
+                found.add(self._spelled[index][1])
+        return found
+
+
+def absent(tree: Tree, symbols: Collection[Symbol]) -> set[Symbol]:
+    """Those of which no file's name or code has a trace."""
+    left, searched, search = set(symbols), len(symbols), _Search(symbols)
+    left -= {symbol for symbol in search.within(os.fsencode("\n".join(tree.files))) if symbol.kind != "subcommand"}
+    for path in sorted(filter(is_code, tree.files), key=lambda path: not is_source(path)):
+        if not left:
+            break
+        if 2 * len(left) <= searched:
+            searched, search = len(left), _Search(left)
+        if b"\0" not in (data := tree.read(path))[:1000]:
+            left -= {symbol for symbol in search.within(data) & left if symbol.is_alive_in(path, data)}
+    return left
+
+
+def gone_symbols(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
+    """`missing` are known to be absent today."""
+    if not missing:
+        return
+    # When the name was last written, and first.
+    asked = {(symbol_of(each), birth) for each in missing for birth in (each.births[0], each.births[-1])}
+    homes = _homes(tree, asked)
+    deaths = _deaths(tree, homes)
+    heirs = {Symbol(symbol.kind, death.heir) for symbol, (_, death) in deaths.items() if death.heir}
+    lost = {symbol.name for symbol in absent(tree, heirs)}
+    for each in missing:
+        symbol = symbol_of(each)
+        if symbol in deaths and any((symbol, birth) in homes for birth in each.births):
+            path, death = deaths[symbol]
+            yield Gone(each, path, death._replace(heir=None) if death.heir in lost else death, not death.removal)
+
+
+def symbol_of(citation: Citation) -> Symbol:
+    return Symbol(citation.mention.kind, citation.mention.name)
+
+
+def _blobs(tree: Tree, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    listed = list(ids)
+    for start in range(0, len(listed), _BATCH):
+        yield from git_log.blobs(tree.repository, listed[start : start + _BATCH]).items()
+
+
+def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symbol, str], list[str]]:
+    """The files that defined each at that commit. Only one that has changed since can have."""
+    digest = sha1 if len(tree.head) == 40 else sha256
+    edited = {
+        path: blob
+        for path, blob in tree.committed_blobs.items()
+        if is_source(path) and digest(b"blob %d\0%b" % (len(data := tree.read(path)), data)).hexdigest() != blob
+    }
+    places: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    births = {birth for _, birth in asked}
+    changed = git_log.against(tree.repository, births, tree.head)
+    for birth in births:
+        for path, then in (edited | {path: edit.after for path, edit in changed.get(birth, {}).items()}).items():
+            if then and is_source(path):
+                places[then].append((birth, path))
+    search, found = _Search({symbol for symbol, _ in asked}), defaultdict(list)
+    for blob, data in _blobs(tree, places):
+        for symbol in search.within(data):
+            wanted = [(birth, path) for birth, path in places[blob] if (symbol, birth) in asked]
+            for birth, path in wanted if wanted and symbol.is_defined_in(data) else ():
+                found[symbol, birth].append(path)
+    return dict(found)
+
+
+def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[str]]) -> dict[Symbol, tuple[str, Death]]:
+    """The commit that took each definition, followed through those that only moved it."""
+    chased: defaultdict[Symbol, set[str]] = defaultdict(set)
+    for (symbol, _), paths in homes.items():
+        chased[symbol].update(paths)
+    found: dict[Symbol, tuple[str, Death]] = {}
+    for _ in range(_MOST_MOVES):
+        ends = _last_definitions(tree, chased)
+        found |= {symbol: (path, death) for symbol, (path, death) in ends.items()}
+        took = {symbol: death.removal.commit for symbol, (_, death) in ends.items() if death.removal}
+        commits = git_log.these_commits(tree.repository, set(took.values()), []).values()
+        written = {edit.after: (c.id, path) for c in commits for path, edit in c.edits.items() if is_source(path)}
+        search, chased = _Search(took), defaultdict(set)
+        for blob, data in _blobs(tree, list(filter(None, written))):
+            commit, path = written[blob]
+            for symbol in search.within(data):
+                if took[symbol] == commit and symbol.is_defined_in(data):
+                    chased[symbol].add(path)
+        if not chased:
+            break
+    return found
+
+
+def _last_definitions(tree: Tree, homes: Mapping[Symbol, set[str]]) -> dict[Symbol, tuple[str, Death]]:
+    paths = {path for each in homes.values() for path in each}
+    commits = git_log.main_line(tree.repository, tree.head, [f":(literal){path}" for path in paths]) if paths else []
+    versions = {blob for commit in commits for edit in commit.edits.values() for blob in edit if blob}
+    search = _Search(homes)
+    defines = {
+        blob: {symbol for symbol in search.within(data) if symbol.is_defined_in(data)}
+        for blob, data in _blobs(tree, versions)
+    }
+    last = {
+        symbol: (commit, path)
+        for commit in commits
+        for path, edit in commit.edits.items()
+        for symbol in defines.get(edit.before or "", set()) - defines.get(edit.after or "", set())
+        if path in homes[symbol]
+    }
+    texts = dict(_blobs(tree, {blob for commit, path in last.values() for blob in commit.edits[path] if blob}))
+    found = {}
+    for symbol, (commit, path) in last.items():
+        heir = symbol.heir(*(texts.get(blob or "", b"") for blob in commit.edits[path]))
+        found[symbol] = path, Death(Removal(commit.id, commit.authored, commit.subject), heir)
+    for path in paths:
+        for symbol in defines.get(tree.committed_blobs.get(path, ""), ()):
+            found[symbol] = path, Death(None)
+    return found

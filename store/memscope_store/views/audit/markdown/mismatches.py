@@ -1,0 +1,185 @@
+"""Lines that give a version or a package manager that the project's manifests and lock files contradict."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from memscope_store.base import times
+from memscope_store.base.masking import mask
+from memscope_store.formats.markdown import git_log
+from memscope_store.formats.markdown.git import GitError
+from memscope_store.formats.records import text_of
+from memscope_store.model.phrases import short
+from memscope_store.views.audit import MISMATCH
+from memscope_store.views.audit.markdown import claims, manifests
+from memscope_store.views.audit.markdown.claims import Claim
+from memscope_store.views.audit.markdown.dead_references import SHALLOW, told_commit
+from memscope_store.views.audit.markdown.gone import places
+from memscope_store.views.audit.markdown.manifests import OWN
+from memscope_store.views.audit.markdown.tree import Removal, Tree
+from memscope_store.views.audit.markdown.workspace import Workspace
+from memscope_store.views.audit.memories import Flaw, Survey
+from memscope_store.views.conflicts import lines
+from memscope_store.views.conflicts.memories import Memory
+from memscope_store.views.fixes import correction
+
+_WHAT = "Versions and package managers"
+
+
+class _Wrong(NamedTuple):
+    memory: Memory
+    said: str
+    truth: str
+    # The commit after which the line no longer held, if it ever did and that is committed.
+    change: Removal | None
+    # A pattern, and what to put in its place.
+    mend: tuple[str, str] | None = None
+    is_uncommitted: bool = False
+
+
+def mismatches(survey: Survey) -> Iterator[Flaw]:
+    workspace = Workspace.of(survey)
+    if not workspace.project:
+        survey.could_not_run(MISMATCH, _WHAT, workspace.why_no_project)
+        return
+    found: defaultdict[int, dict[str, _Wrong]] = defaultdict(dict)
+    standing = [memory for memory in survey.markdown if not lines.is_history(memory)]
+    try:
+        if workspace.tree.repository.is_shallow:
+            survey.could_not_run(MISMATCH, "Most versions and package managers", SHALLOW)
+        for wrong in (*_versions(workspace, standing), *_managers(survey, workspace, standing)):
+            if not lines.is_example(survey.lens, wrong.memory):
+                found[wrong.memory.id][wrong.said] = wrong
+    except GitError as error:
+        survey.could_not_run(MISMATCH, _WHAT, str(error)[0].lower() + str(error)[1:].rstrip("."))
+    yield from (_flaw(workspace, list(each.values())) for each in found.values())
+
+
+def _versions(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wrong]:
+    tree, declared = workspace.tree, defaultdict(list)
+    for path in sorted(filter(manifests.has_versions, tree.files), key=lambda path: (path.count("/"), path)):
+        for name, wanted in manifests.versions(path, tree.read(path)):
+            if name == OWN or claims.key(name):
+                declared[claims.key(name)].append((path, wanted))
+    history = cache(lambda path: _history(tree, path))
+    for memory in (memory for memory in memories if lines.shape_of(memory) != "code"):
+        folder, settled = workspace.folder_of(memory), set()
+        for claim in claims.version_claims(memory.text):
+            if claim.start in settled or claim.name not in declared:
+                continue
+            settled.add(claim.start)
+            # The manifests of the line's own folder and those above it, the nearest first; then those below.
+            above = [each for each in declared[claim.name] if folder.startswith(_folder(each[0]))]
+            below = [each for each in declared[claim.name] if each[0].startswith(folder) and each not in above]
+            bearing = sorted(above, key=lambda each: -each[0].count("/")) + below
+            if bearing and not any(_holds(claim, wanted) for _, wanted in bearing):
+                doubted = (_judged(memory, claim, *each, history(each[0])) for each in (bearing if above or claim.name else ())[:3])
+                yield from filter(None, [next(filter(None, doubted), None)])
+
+
+def _folder(path: str) -> str:
+    return "".join(path.rpartition("/")[:2])
+
+
+def _holds(claim: Claim, wanted: str) -> bool:
+    return claims.allows(wanted, claim.number) or (claim.is_least and claims.least(wanted) < claims.parsed(claim.number))
+
+
+_History = list[tuple[git_log.Commit, list[tuple[str, str]]]]
+
+
+def _history(tree: Tree, path: str) -> _History:
+    """What the manifest asked for after each commit, the latest first."""
+    commits = git_log.main_line(tree.repository, tree.head, [f":(literal){path}"])
+    edited = [(commit, commit.edits[path].after or "") for commit in reversed(commits) if path in commit.edits]
+    blobs = git_log.blobs(tree.repository, {blob for _, blob in edited if blob})
+    return [(commit, manifests.versions(path, blobs.get(blob, b""))) for commit, blob in edited]
+
+
+def _judged(memory: Memory, claim: Claim, path: str, wanted: str, history: _History) -> _Wrong | None:
+    claimed, lowest = claims.parsed(claim.number), claims.least(wanted)
+    if not any(lowest):
+        return None
+    change, held, was_named = None, False, False
+    for commit, asked in history:
+        ranges = [each for name, each in asked if claims.key(name) == claim.name]
+        held = held or any(_holds(claim, each) for each in ranges)
+        if was_named := any(claims.least(each)[: len(claimed)] == claimed for each in ranges):
+            break
+        if not held:
+            change = Removal(commit.id, commit.authored, commit.subject)
+    # A number that the manifest never had may be a count, a file's own version, or when a feature came.
+    if not was_named:
+        is_near = abs(claimed[0] - lowest[0]) <= 2 and not claim.is_least
+        is_a_version = "current" in memory.text[: claim.start].lower() if claim.name == OWN else "." in claim.number or claim.written[0].isupper()
+        if not (is_near and is_a_version):
+            return None
+    new = ".".join(map(str, lowest[: len(claimed)]))
+    # What follows a release's number describes that release.
+    is_plain = claim.name != OWN or len(memory.text) - claim.start < len(claim.number) + 5
+    mend = re.escape(memory.text[max(claim.start - 4, 0) : claim.start] + claim.number) + r"(?!\.?\d)"
+    mended = (mend, memory.text[max(claim.start - 4, 0) : claim.start] + new) if is_plain else None
+    return _Wrong(memory, claim.written, f"{path} has {short(wanted)}", change if held else None, mended, held and not change)
+
+
+def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wrong]:
+    tree, replaced = workspace.tree, cache(lambda folder, manager: _replaced(workspace.tree, folder, manager))
+    after_a_cd = set()
+    for block in workspace.code_blocks:
+        moves = next((place for place, memory in enumerate(block) if re.search(r"\bcd ", memory.text)), len(block))
+        after_a_cd |= {memory.id for memory in block[moves:]}
+    for memory in (memory for memory in memories if memory.id not in after_a_cd):
+        for mention in claims.manager_claims(memory.text):
+            if claims.ELSEWHERE.search(memory.text) or not (found := replaced(workspace.folder_of(memory), mention.name)):
+                continue
+            old, new, rival, change = found
+            # The words around it may name a part of the project that still has this manager.
+            around = " ".join((memory.text, lines.lead_in(survey.lens, memory), *lines.headings_of(memory))).lower()
+            parts = [posixpath.basename(posixpath.dirname(path)) for path in tree.paths.ending_in(posixpath.basename(old))]
+            if re.search(rf"\b{rival}\b", memory.text.lower()) or any(part and part.lower() in around for part in parts):
+                continue
+            calls = re.findall(rf"\b{mention.written}\b( run | install(?! *[\w-]))?", memory.text)
+            mend = (rf"\b{mention.written}\b", rival) if all(calls) and rival in claims.LOCKS[0].values() else None
+            yield _Wrong(memory, mention.name, f"{new}, which is {rival}'s, took the place of {old}", change, mend, not change)
+
+
+def _replaced(tree: Tree, folder: str, manager: str) -> tuple[str, str, str, Removal | None] | None:
+    """The manager's lock file, the one in its place and whose that is, and the commit that took the first."""
+    locks = next(family for family in claims.LOCKS if manager in family.values())
+    for place in places("lock", folder):
+        base = _folder(place)
+        if not (present := {name: file for file, name in locks.items() if tree.has(base + file)}):
+            continue
+        own = [base + file for file, name in locks.items() if name == manager]
+        if manager in present or len(present) > 1:
+            return None
+        commits = git_log.main_line(tree.repository, tree.head, [f":(literal){path}" for path in own])
+        if not (commits and commits[-1].edits):
+            return None
+        (old, edit), *_ = (last := commits[-1]).edits.items()
+        [(rival, file)] = present.items()
+        return old, base + file, rival, None if edit.after else Removal(last.id, last.authored, last.subject)
+    return None
+
+
+def _flaw(workspace: Workspace, found: Sequence[_Wrong]) -> Flaw:
+    memory, told = found[0].memory, []
+    for each in found:
+        when = ", by a change that is not yet committed" if each.is_uncommitted else ""
+        told.append(f"says {each.said}, but {each.truth}{f', since {told_commit(each.change)}' if each.change else when}")
+    reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
+
+    def mended(line: bytes) -> bytes:
+        text = line.decode(errors="surrogateescape")
+        for pattern, new in filter(None, (each.mend for each in found)):
+            text = re.sub(pattern, new.replace("\\", r"\\"), text)
+        return text.encode(errors="surrogateescape")
+
+    fix = workspace.patch([memory], mended) if all(each.mend for each in found) else None
+    began = [max(each.change.at * times.SECOND if each.change else 0, memory.since or 0) for each in found if not each.is_uncommitted]
+    about = (memory.text, sorted(each.said for each in found))
+    fix = fix or correction(lines.file_of(memory), lines.line_of(memory))
+    return Flaw(MISMATCH, memory.scope, reason, (memory.id,), len(told), about, fix, since=min(began, default=0) or None)
