@@ -98,7 +98,7 @@ def test_what_is_not_a_dead_reference(project):
 - `a/told.py` was removed.
 - Keep off the old `a/first.py`, or `a/told.py`.
 - The bundle is `dist/app.js`.
-- Shorthand: `util/moved.py`.
+- Shorthand: `moved.py`.
 
 ```js
 load('a/data.txt')

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 from memscope_store.base.words import stem
 from memscope_store.capture import diary_lines
@@ -13,7 +14,7 @@ from memscope_store.views.lens import Lens
 _DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{diary_lines.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
 _RECORD_HEADING = re.compile(
     r"\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
-    r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
+    r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|achievements|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
 )
 _DATED = re.compile(_DATE)
 _ARCHIVE = re.compile(r"(?:^|/)[._]?archived?s?/", re.IGNORECASE)
@@ -40,6 +41,8 @@ _GENERAL = frozenset(
 _WORD = re.compile(r"[^\W\d_]\w*|(?<=\w )\d+")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _NUMBER = re.compile(r"[\s>]*\d+(?:[.)]|$)")
+_LABEL = re.compile(r"[^#].*(?::|\*\*)|\*\*[^*]+\*\* \(.*\)|\w+(?: \w+)?(?: \(.*\))?")
+_MOST_ROWS = 200
 # From before its line starts, to its first byte.
 _ROW = """
 SELECT substr(CAST(t.body AS BLOB), max(o.start - 80, 0) + 1, min(o.start, 80) + 1)
@@ -92,7 +95,11 @@ def is_history(memory: Memory) -> bool:
 
 @lru_cache(maxsize=1024)
 def _is_record_section(file: str, headings: tuple[str, ...]) -> bool:
-    return is_diary(file) or bool(_ARCHIVE.search(file)) or any(_RECORD_HEADING.search(heading.lower()) for heading in headings)
+    return (
+        is_diary(file)
+        or bool(_ARCHIVE.search(file))
+        or any(_RECORD_HEADING.search(heading.lower()) for heading in headings)
+    )
 
 
 def is_example(lens: Lens, memory: Memory) -> bool:
@@ -100,12 +107,32 @@ def is_example(lens: Lens, memory: Memory) -> bool:
 
 
 def lead_in(lens: Lens, memory: Memory) -> str:
-    """The item that it is nested in, or the line that announces its list or its code. As when it was written."""
+    """The item that it is nested in, or the line that announces its list or its code."""
     key = "lead-in", memory.observation
     if key not in lens.worked_out:
-        before = (lens.scalar(_BEFORE, id=memory.observation) or b"").decode(errors="replace")
-        lens.worked_out[key] = _lead_in(before.split("\n"), shape_of(memory))
+        lens.worked_out[key] = _lead_in(_rows_down_to(lens, memory), shape_of(memory))
     return str(lens.worked_out[key])
+
+
+def column_of(lens: Lens, memory: Memory, offset: int) -> str:
+    """What heads the column of a table's row, at that place in its text."""
+    if shape_of(memory) != "row":
+        return ""
+    *_, header = "", *takewhile(lambda row: "|" in row, reversed(_rows_down_to(lens, memory)))
+    return "".join(header.strip().strip("|").split("|")[memory.text.count(" | ", 0, offset) :][:1]).strip()
+
+
+def _rows_down_to(lens: Lens, memory: Memory) -> list[str]:
+    """As the file is today, since a label may be put above an old line. Without the file, as when it was written."""
+    from memscope_store.views.conflicts.loading import Loading
+
+    if (key := ("rows", name := file_of(memory))) not in lens.worked_out:
+        project = Loading.of(lens).project
+        data = project.files.get(name, b"") if project else b""
+        lens.worked_out[key] = [] if b"\0" in data else [row.decode(errors="replace") for row in data.splitlines()]
+    if 0 < (line := line_of(memory)) <= len(rows := lens.worked_out[key]):
+        return list(rows[max(line - _MOST_ROWS, 0) : line])
+    return bytes(lens.scalar(_BEFORE, id=memory.observation) or b"").decode(errors="replace").split("\n")
 
 
 def is_numbered(lens: Lens, memory: Memory) -> bool:
@@ -118,11 +145,11 @@ def _lead_in(lines: list[str], shape: str) -> str:
     if shape == "code":
         next((line for line in above if line.lstrip().startswith(("```", "~~~"))), None)
         return next(above, "").strip()
-    for line in above:
+    for line in (line for line in above if not line.lstrip().startswith("<")):
         if shape == "item" and _ITEM.match(line) and _indent(line) < depth:
             return _ITEM.sub("", line, count=1)
         if shape != "item" or not (_ITEM.match(line) or _indent(line)):
-            return line if line.endswith((":", "**")) and not line.startswith("#") else ""
+            return line if _LABEL.fullmatch(line) else ""
     return ""
 
 

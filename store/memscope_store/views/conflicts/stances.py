@@ -17,6 +17,11 @@ _OF_SEVERAL = forms("also support supports supported work works compatible avail
 _KINDS = {name: kind for name, kind in PRODUCTS.items() if kind not in ("language", "os", "browser", "chat")}
 _KINDS |= {"tabs": "indent", "spaces": "indent"}
 _HOSTING = forms("deploy deploys deployed host hosted")
+# A ban on a tool with no proviso, which may be one clause of several, and an order to use it.
+_BAN = re.compile(r"(?:^|, | [-–—] |\()(?:(?:never|do not|don't)(?: use)?|not) (?P<tool>[\w.+-]+)\)?$")
+_ORDER = re.compile(
+    r"^(?:(?:always|only|we) )?use (?P<tool>[\w.+-]+)(?:$|, | install\b| to install\b| for (?:packages|dependencies)$)"
+)
 _LONGEST = 14
 
 
@@ -39,9 +44,21 @@ def are_opposed(one: str, other: str) -> bool:
     return any(taken.get(stance.about, stance.choice) != stance.choice for stance in stances(one))
 
 
+def _is_outright(ban: re.Match[str]) -> bool:
+    """ "In CI, never pip" leaves pip for other places."""
+    return not ban.start() or bool(re.fullmatch(r"(?:\w+ )?use \S+(?: only)?", ban.string[: ban.start()].rstrip()))
+
+
 def _of_sentence(sentence: str) -> Iterator[Stance]:
     written = [word for word in _WORD.findall(sentence) if word.lower() not in _FILLER]
     words = [word.lower() for word in written]
+    for form in (_BAN, _ORDER):
+        if (
+            (said := form.search(sentence.lower()))
+            and said["tool"] in _KINDS
+            and (form is _ORDER or _is_outright(said))
+        ):
+            yield Stance(("tool", said["tool"]), form is _BAN, "one forbids the tool that the other asks for")
     affirmed, denials = _DENIAL.subn("", " ".join(_WORD.findall(sentence.lower())))
     if len(order := tuple(word for word in affirmed.split() if word not in _FILLER)) > 1:
         yield Stance(order, bool(denials), "it says the opposite of the same thing")

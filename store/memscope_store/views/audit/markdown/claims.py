@@ -7,9 +7,12 @@ from typing import NamedTuple
 from memscope_store.views.audit.markdown.manifests import OWN
 from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on
 
-_NUMBER = r"(?P<number>\d{1,4}(?:\.\d{1,4}){0,2})(?:\.x)?(?P<plus>\+| or (?:later|newer|higher|above))?(?![\w%/-]|[.,]\d)"
+_NUMBER = (
+    r"(?P<number>\d{1,4}(?:\.\d{1,4}){0,2})(?:\.x)?(?P<plus>\+| or (?:later|newer|higher|above))?(?![\w%/-]|[.,]\d)"
+)
 _OWN = re.compile(
-    rf"\W*(?P<name>(?:(?:current|latest|project|package|app) )?version|(?:current|latest) release)[*_]*(?::| is| \|)[*_` ]+v?{_NUMBER}",
+    r"(?:(?:^|[|·] |\. )\W*(?:(?:project|package|app) )?version|\b(?:current|latest)(?: stable)? (?:version|release))"
+    rf"[*_]*(?::| is| \|)[*_` ]+v?{_NUMBER}",
     re.IGNORECASE,
 )
 _NAMED = re.compile(
@@ -17,14 +20,16 @@ _NAMED = re.compile(
 )
 # It tells of another version than the one in use.
 _ANOTHER = re.compile(
-    r"\b(?:since|until|before|after|prior|from|than|unlike|older|newer|below|under|in|on|if|when|to|for|as of|vs|not|no"
-    r"|supports?|supporting|targeting|targets?|against|pre|and|or)\W+$",
+    r"\b(?:since|until|before|after|prior|from|than|unlike|older|newer|below|under|in|if|when|to|for|as of|vs|not|no"
+    r"|against|pre)\W+$",
     re.IGNORECASE,
 )
 _CHANGE = re.compile(
-    r"\b(?:upgrad|migrat|compatib|introduc|bump|downgrad|upstream|added|breaks|broke|bug|planned|todo|will\b)", re.IGNORECASE
+    r"\b(?:upgrad|migrat|compatib|introduc|bump|downgrad|upstream|added|breaks|broke|bug|planned|todo|will\b)",
+    re.IGNORECASE,
 )
 _SEVERAL = re.compile(r"\s*(?:[-–/,&→]|or|and|to|through)\s*v?\d|\s+(?:and|or) (?:earlier|older|below|lower)")
+_A_COUNT = re.compile(r"\(\d+ | \d+ (?!is\b|as\b|has\b|uses\b)[a-z]+s\b")
 _BOUND = re.compile(r"(?P<sign>[<>=!~^]*) ?v?(?P<number>\d{1,9}(?:\.\d{1,9})*)\S*?(?:[, ]+|$)")
 _ALIASES = {"nodejs": "node", "golang": "go", "nextjs": "next", "vuejs": "vue", "tailwind": "tailwindcss"}
 _ALIASES |= {"expressjs": "express", "msrv": "rust", "rustedition": "edition"}
@@ -39,7 +44,8 @@ _MANAGES = re.compile(
     r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
 )
 _CHOSEN = re.compile(
-    r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)\W+(?P<name>npm|pnpm|yarn|poetry|pipenv|pdm)\b(?! (?!for|as|to)\w)", re.IGNORECASE
+    r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)\W+(?P<name>npm|pnpm|yarn|poetry|pipenv|pdm)\b(?! (?!for|as|to)\w)",
+    re.IGNORECASE,
 )
 ELSEWHERE = re.compile(r"\bcd |(?<!\S)(?:-g|-C|--global|--prefix|--cwd|--dir)\b|\bglobal\b|\bdocker\b")
 
@@ -62,14 +68,18 @@ def key(name: str) -> str:
 
 
 def version_claims(text: str) -> Iterator[Claim]:
-    if (own := _OWN.match(text)) and "." in own["number"] and not own["plus"]:
+    if (own := _OWN.search(text[:4000])) and "." in own["number"] and not own["plus"]:
         yield Claim(OWN, f"version {own['number']}", own["number"], own.start("number"), False)
     for found in _NAMED.finditer(text[:4000]) if not _CHANGE.search(text) else ():
         name, is_least = found["name"], bool(found["plus"] or found["least"])
         if _ANOTHER.search(text[max(found.start() - 20, 0) : found.start()]) or _SEVERAL.match(text, found.end()):
             continue
+        if _A_COUNT.match(text, found.start("number") - 1) and "." not in found["number"]:
+            continue
         first, _, last = name.rpartition(" ")
-        if is_relied_on(Mention("identifier", name, found[0], found.start()), text) and not _ANOTHER.search(f"{first} "):
+        if is_relied_on(Mention("identifier", name, found[0], found.start()), text) and not _ANOTHER.search(
+            f"{first} "
+        ):
             # "React Router 7" is no version of `router`, but "Uses React 19" is one of `react`.
             for each in dict.fromkeys((name, last)):
                 written = f"{each} {found['number']}{'+' if is_least else ''}"
@@ -96,7 +106,10 @@ def allows(wanted: str, number: str) -> bool:
     if re.search(r"[:/#]| - ", wanted):
         return True
     claimed = parsed(number)
-    return any(all(_within(claimed, b["sign"], parsed(b["number"])) for b in _BOUND.finditer(part)) for part in wanted.split("||"))
+    return any(
+        all(_within(claimed, b["sign"], parsed(b["number"])) for b in _BOUND.finditer(part))
+        for part in wanted.split("||")
+    )
 
 
 def _within(claimed: Version, sign: str, bound: Version) -> bool:

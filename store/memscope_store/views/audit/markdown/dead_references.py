@@ -19,10 +19,10 @@ from memscope_store.views.audit import DEAD_REFERENCE
 from memscope_store.views.audit.markdown import diagrams, gone, manifests
 from memscope_store.views.audit.markdown.ancestry import Ancestry, Writing
 from memscope_store.views.audit.markdown.gone import Citation, Gone
-from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, mentions
-from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree
-from memscope_store.views.audit.markdown.symbols import Symbol, is_source
 from memscope_store.views.audit.markdown.gone_symbols import absent, gone_symbols
+from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, mentions
+from memscope_store.views.audit.markdown.symbols import Symbol, is_source
+from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
@@ -36,8 +36,14 @@ _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)
 _ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:]\s*(?P<words>[^\[]*))?")
 _IN_CODE: tuple[Kind, ...] = ("identifier", "flag", "subcommand")
 # Where less of a diagram is there, it is a plan or a template.
-_LEAST_FIT = 0.5
-_STAND_IN = re.compile(r"(?:^|[/_.-])(?:my|your|new|foo|bar|xxx+|yyyy|nnn*|name|example|feature|other|some)[/_.A-Z-]", re.I)
+_LEAST_FIT = 0.4
+# Over a table's column.
+_NOT_TODAYS = re.compile(
+    r"\b(?:old|legacy|before|former|previous|equivalent|deprecated|removed|was|instead|avoid|don't|bad|example)", re.I
+)
+_STAND_IN = re.compile(
+    r"(?:^|[/_.-])(?:my|your|new|foo|bar|xxx+|yyyy|nnn*|name|example|feature|other|some)[/_.A-Z-]", re.I
+)
 # An index may name its note with no link.
 _NOTE = re.compile(r"(?:\b(?:in|see|at|read)|[:→—>-]) +`?((?:[\w-]+/)*[\w-]+\.md)(?![\w/-]|\.\w)", re.IGNORECASE)
 SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
@@ -69,7 +75,9 @@ def _from_git(survey: Survey, workspace: Workspace) -> Iterator[Gone]:
     if tree.repository.is_shallow:
         survey.could_not_run(DEAD_REFERENCE, "Most dead references", SHALLOW)
     elif tree.is_sparse:
-        survey.could_not_run(DEAD_REFERENCE, "Dead names in the code", "this is a sparse checkout, which lacks some of it")
+        survey.could_not_run(
+            DEAD_REFERENCE, "Dead names in the code", "this is a sparse checkout, which lacks some of it"
+        )
     heads = cache(lambda: gone.heads_by_time(tree))
 
     def head_at(instant: int) -> str:
@@ -109,7 +117,9 @@ def _drawn(workspace: Workspace) -> dict[int, diagrams.Entry]:
     return found
 
 
-def _missing(survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.Entry]) -> Iterator[tuple[Memory, Mention]]:
+def _missing(
+    survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.Entry]
+) -> Iterator[tuple[Memory, Mention]]:
     tree, commands = workspace.tree, cache(lambda kind: gone.commands_today(workspace.tree, kind))
     has_path = cache(lambda name, folder: any(map(tree.has, gone.places(name, folder))))
     programs = {name for path in tree.files for name in manifests.programs(path, tree.read)}
@@ -137,7 +147,8 @@ def _missing(survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.
     seen = set()
     for memory, mention in named:
         if (key := (memory.id, mention[:2])) not in seen and not is_present(mention, memory):
-            if is_relied_on(mention, memory.text) and not lines.is_example(survey.lens, memory):
+            is_aside = _NOT_TODAYS.search(lines.column_of(survey.lens, memory, mention.start))
+            if is_relied_on(mention, memory.text) and not (is_aside or lines.is_example(survey.lens, memory)):
                 seen.add(key)
                 yield memory, mention
 
@@ -199,7 +210,11 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     unexplained = [note for note in notes if note.removeprefix("./") not in explained]
     # A link may name one file twice, in its label and in its target.
     distinct = {(each.path, _is_a_file(each) or each.citation.mention.name): each for each in reversed(dead)}
-    dead = [each for each in dead if each.citation.mention.kind != "path" or distinct[each.path, True].citation.mention.kind == "path"]
+    dead = [
+        each
+        for each in dead
+        if each.citation.mention.kind != "path" or distinct[each.path, True].citation.mention.kind == "path"
+    ]
     told = [*map(_told, reversed(distinct.values())), *(f"links to {note}, which is missing" for note in unexplained)]
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
     renamed = {each.citation.mention.written: _respelled(each) for each in dead}
@@ -245,7 +260,9 @@ def _told(found: Gone) -> str:
     if found.never_was:
         return f"{named}, which is not there, and was not when the line was written"
     if not removal:
-        return f"{named}, which is gone{source}{', by a change that is not yet committed' if found.is_uncommitted else ''}"
+        return (
+            f"{named}, which is gone{source}{', by a change that is not yet committed' if found.is_uncommitted else ''}"
+        )
     commit = told_commit(removal)
     return f"{named}, which was {f'renamed to {heir}' if heir else f'removed{source}'} in {commit}"
 
@@ -257,12 +274,13 @@ def told_commit(removal: Removal) -> str:
 def _respelled(found: Gone) -> str | None:
     """The new name, from the same folder as the line gave the old one."""
     mention, heir = found.citation.mention, found.death.heir
-    if not heir:
+    # A folder's files may have gone several ways, and a diagram or a bare name does not say which are meant.
+    if not heir or (mention.written.endswith("/") and mention.written.count("/") == 1 and found.path != mention.name):
         return None
     if mention.kind == "entry":
         # In another folder, it belongs on another branch of the diagram.
         base = mention.name.removesuffix(own := mention.written.strip("/"))
-        if posixpath.dirname(heir) != posixpath.dirname(mention.name):
+        if posixpath.dirname(heir) != posixpath.dirname(mention.name) or mention.written.endswith("/"):
             return None
         mention, heir = mention._replace(name=own), heir.removeprefix(base)
     elif mention.kind == "path" and mention.name.startswith("../"):

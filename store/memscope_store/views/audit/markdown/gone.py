@@ -75,7 +75,9 @@ def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
         birth, path = next(((b, path) for b in each.births for path in paths if (b, path) in existed), ("", ""))
         # A bare name says nothing of its folder, so it follows a file that moves.
         has_moved = "/" not in each.mention.name and any((birth, other) not in existed for other in alike[each])
-        if path and not has_moved:
+        # A name that many files had is a convention.
+        is_a_kind = each not in was_exact and len({other for other in paths if (birth, other) in existed}) > 2
+        if path and not (has_moved or is_a_kind):
             dead[each] = path
     ignored = tree.ignored(set(dead.values()))
     deaths = tree.deaths(set(dead.values()) - ignored, removals) if dead else {}

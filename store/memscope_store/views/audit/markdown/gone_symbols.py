@@ -26,8 +26,10 @@ class _Search:
     def within(self, data: bytes) -> set[Symbol]:
         found = set()
         for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True):
-            if not (data[start - 1 : start].isalnum() or data[end : end + 1].isalnum()):
-                found.add(self._spelled[index][1])
+            symbol, sides = self._spelled[index][1], (data[start - 1 : start], data[end : end + 1])
+            # A variable may be put together from a prefix and a name.
+            if not (any(map(bytes.isalnum, sides)) or (b"_" in sides and not symbol.name.isupper())):
+                found.add(symbol)
         return found
 
 

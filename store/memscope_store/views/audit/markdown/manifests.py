@@ -43,10 +43,14 @@ def runnable(kind: Kind, data: bytes) -> set[str]:
 def programs(path: str, read: Callable[[str], bytes]) -> list[str]:
     """The commands that the project installs, as far as this file tells."""
     file = posixpath.basename(path)
-    if file not in ("main.go", "go.mod", "package.json", "pyproject.toml", "Cargo.toml") or NOT_THE_PRODUCT.search(path):
+    if file not in ("main.go", "go.mod", "package.json", "pyproject.toml", "Cargo.toml") or NOT_THE_PRODUCT.search(
+        path
+    ):
         return []
     if file.endswith((".go", ".mod")):
-        return _GO_MAIN.findall(path) or re.findall(r"^module \S*?([\w-]+)(?:/v\d+)?$", read(path).decode(errors="replace"), re.MULTILINE)
+        return _GO_MAIN.findall(path) or re.findall(
+            r"^module \S*?([\w-]+)(?:/v\d+)?$", read(path).decode(errors="replace"), re.MULTILINE
+        )
     top = _document(file, read(path))
     names = [*_at(top, "bin"), *_at(top, "project", "scripts"), *_at(top, "tool", "poetry", "scripts")]
     if isinstance(binaries := top.get("bin"), list):

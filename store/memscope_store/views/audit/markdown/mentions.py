@@ -27,10 +27,14 @@ _SCRIPT_IN_PROSE = re.compile(rf"\b(?P<call>(?:npm|pnpm|yarn|bun) run {_NAME})")
 _NPM_SHORTHANDS = ("test", "start", "stop", "restart")
 _BUILT_IN = frozenset({"install", "add", "remove", "update", "publish", "pack", "link", "audit", "exec", "version"})
 # Two or more words run together, as no English word is.
-_IDENTIFIER = re.compile(r"(?<![\w/<{-])(?!mcp__)(?=\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z][A-Z]))[A-Za-z_]\w{5,80}(?![\w/*>}{<-])", re.ASCII)
-_BOLD = re.compile(r"\*\*(\w+)(?:\(\))?:?\*\*")
+_IDENTIFIER = re.compile(
+    r"(?<![\w/<{-])(?!mcp__)(?=\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z][A-Z]))[A-Za-z_]\w{5,80}(?![\w/*>}{<-])", re.ASCII
+)
+_ONE_WORD = re.compile(r"(?<=`)(?!mcp__)[A-Za-z][\w-]{3,80}(?=`|\()", re.ASCII)
 _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z\d]+(?:-[a-z\d]+)*)(?![\w*<{-])")
-_CALL = re.compile(rf"{_COMMAND_START}(?:(?:uv|poetry|pdm) run |npx |uvx |[\w./]*/)?(?P<program>[\w-]+)(?P<rest> [^|;&#]*)")
+_CALL = re.compile(
+    rf"{_COMMAND_START}(?:(?:uv|poetry|pdm) run |npx |uvx |[\w./]*/)?(?P<program>[\w-]+)(?P<rest> [^|;&#]*)"
+)
 _SUBCOMMANDS = re.compile(r"(?: [a-z][a-z-]*[a-z](?= |$)){1,2}")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\b|eg\b|for (?:example|instance)|such as|(?<!see )examples?(?: \w+)?\W{0,3}:|like\b|say,|naming\b)",
@@ -40,7 +44,7 @@ _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!eg)[.;!?] |\)")
 _REPORTS_A_REMOVAL = re.compile(
     r"\b(?:removed|deleted|renamed|(?<!be )moved|replace[ds]|superseded|retired|dropped|migrated|formerly|previously"
     r"|no longer|used to (?:be|live)|(?:is|are) gone|(?:does|do)(?: not|n't) exist|merged into|split (?:into|from)"
-    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce)|deprecated|legacy|obsolete"
+    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce)|deprecated|obsolete|originally|(?:which|that|was|were) once|used to (?:have|hold|sit)"
     r"|eliminad[oa]s?|removid[oa]s?|renombrad[oa]s?|supprimée?s?|renommée?s?|entfernt|gelöscht|umbenannt|rimoss[oaie]"
     r"|удал[её]н\w*|переименован\w*)\b|删除|刪除|移除|废弃|廢棄|弃用|不再|改名|重命名|削除|廃止|삭제|제거",
     re.IGNORECASE,
@@ -81,9 +85,11 @@ def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> lis
         found += [_command("script", call, offset) for call in _SCRIPT.finditer(command) if _runs_a_script(call)]
         found += _options(command, offset, programs)
     paths = [(each.start, each.start + len(each.written)) for each in found if _is_surely_a_path(each)]
-    for offset, span in (*code, *((bold.start(1), bold[1]) for bold in _BOLD.finditer(plain))):
-        names = (Mention("identifier", name[0], name[0], offset + name.start()) for name in _IDENTIFIER.finditer(span))
-        found += [name for name in names if not any(start <= name.start < end for start, end in paths)]
+    for name in (*_IDENTIFIER.finditer(plain), *_ONE_WORD.finditer(plain)):
+        # Sample code has variables and keys of its own.
+        is_local = is_code and name[0][0].islower() and not plain.startswith("(", name.end())
+        if not (is_local or any(start <= name.start() < end for start, end in paths)):
+            found.append(Mention("identifier", name[0], name[0], name.start()))
     found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
     return sorted(set(found), key=lambda mention: mention.start)
 
@@ -93,7 +99,11 @@ def is_relied_on(mention: Mention, text: str) -> bool:
     before = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
     after = text[mention.start : _LONGEST_READ]
     # In a long paragraph, another sentence is about something else.
-    told = text if len(text) < _LOOK_BACK else _SENTENCE_END.split(text[: mention.start])[-1] + _SENTENCE_END.split(after)[0]
+    told = (
+        text
+        if len(text) < _LOOK_BACK
+        else _SENTENCE_END.split(text[: mention.start])[-1] + _SENTENCE_END.split(after)[0]
+    )
     if _REPORTS_A_REMOVAL.search(_CODE_SPAN.sub("", told)):
         return False
     # The words that govern a name stand before its code span.
@@ -123,7 +133,9 @@ def _options(command: str, offset: int, programs: Collection[str]) -> Iterator[M
             written = call["program"] + call["rest"][: word.end()]
             yield Mention("subcommand", word[0], written, offset + call.start("program"))
     for start, stretch in stretches:
-        yield from (Mention("flag", flag[1], flag[0], offset + start + flag.start()) for flag in _FLAG.finditer(stretch))
+        yield from (
+            Mention("flag", flag[1], flag[0], offset + start + flag.start()) for flag in _FLAG.finditer(stretch)
+        )
 
 
 def _path(word: re.Match[str]) -> Mention | None:

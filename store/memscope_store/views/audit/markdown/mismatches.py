@@ -27,6 +27,7 @@ from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.fixes import correction
 
 _WHAT = "Versions and package managers"
+_RUNTIMES = ("python", "node", "go", "rust")
 
 
 class _Wrong(NamedTuple):
@@ -65,27 +66,33 @@ def _versions(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wro
             if name == OWN or claims.key(name):
                 declared[claims.key(name)].append((path, wanted))
     history = cache(lambda path: _history(tree, path))
-    for memory in (memory for memory in memories if lines.shape_of(memory) != "code"):
+    for memory in memories:
         folder, settled = workspace.folder_of(memory), set()
         for claim in claims.version_claims(memory.text):
-            if claim.start in settled or claim.name not in declared:
+            if (
+                claim.start in settled
+                or (claim.name == OWN and lines.shape_of(memory) == "code")
+                or claim.name not in declared
+            ):
                 continue
             settled.add(claim.start)
             # The manifests of the line's own folder and those above it, the nearest first; then those below.
             above = [each for each in declared[claim.name] if folder.startswith(_folder(each[0]))]
             below = [each for each in declared[claim.name] if each[0].startswith(folder) and each not in above]
             bearing = sorted(above, key=lambda each: -each[0].count("/")) + below
-            if bearing and not any(_holds(claim, wanted) for _, wanted in bearing):
-                doubted = (_judged(memory, claim, *each, history(each[0])) for each in (bearing if above or claim.name else ())[:3])
+            if claim.is_least:
+                # "18+" is wrong only where the project turns 18 away, which a pin or a dependency's range does not.
+                bearing = [each for each in bearing if claim.name in _RUNTIMES and each[1].startswith(">")]
+            if bearing and not any(claims.allows(wanted, claim.number) for _, wanted in bearing):
+                doubted = (
+                    _judged(memory, claim, *each, history(each[0]))
+                    for each in (bearing if above or claim.name else ())[:3]
+                )
                 yield from filter(None, [next(filter(None, doubted), None)])
 
 
 def _folder(path: str) -> str:
     return "".join(path.rpartition("/")[:2])
-
-
-def _holds(claim: Claim, wanted: str) -> bool:
-    return claims.allows(wanted, claim.number) or (claim.is_least and claims.least(wanted) < claims.parsed(claim.number))
 
 
 _History = list[tuple[git_log.Commit, list[tuple[str, str]]]]
@@ -106,15 +113,19 @@ def _judged(memory: Memory, claim: Claim, path: str, wanted: str, history: _Hist
     change, held, was_named = None, False, False
     for commit, asked in history:
         ranges = [each for name, each in asked if claims.key(name) == claim.name]
-        held = held or any(_holds(claim, each) for each in ranges)
+        held = held or any(claims.allows(each, claim.number) for each in ranges)
         if was_named := any(claims.least(each)[: len(claimed)] == claimed for each in ranges):
             break
         if not held:
             change = Removal(commit.id, commit.authored, commit.subject)
     # A number that the manifest never had may be a count, a file's own version, or when a feature came.
     if not was_named:
-        is_near = abs(claimed[0] - lowest[0]) <= 2 and not claim.is_least
-        is_a_version = "current" in memory.text[: claim.start].lower() if claim.name == OWN else "." in claim.number or claim.written[0].isupper()
+        is_near = abs(claimed[0] - lowest[0]) <= 2 and lines.shape_of(memory) != "code"
+        is_a_version = (
+            "current" in memory.text[: claim.start].lower() or (claimed[:1] == lowest[:1] and any(claimed[2:]))
+            if claim.name == OWN
+            else "." in claim.number or claim.written[0].isupper()
+        )
         if not (is_near and is_a_version):
             return None
     new = ".".join(map(str, lowest[: len(claimed)]))
@@ -122,7 +133,9 @@ def _judged(memory: Memory, claim: Claim, path: str, wanted: str, history: _Hist
     is_plain = claim.name != OWN or len(memory.text) - claim.start < len(claim.number) + 5
     mend = re.escape(memory.text[max(claim.start - 4, 0) : claim.start] + claim.number) + r"(?!\.?\d)"
     mended = (mend, memory.text[max(claim.start - 4, 0) : claim.start] + new) if is_plain else None
-    return _Wrong(memory, claim.written, f"{path} has {short(wanted)}", change if held else None, mended, held and not change)
+    return _Wrong(
+        memory, claim.written, f"{path} has {short(wanted)}", change if held else None, mended, held and not change
+    )
 
 
 def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wrong]:
@@ -133,17 +146,25 @@ def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) 
         after_a_cd |= {memory.id for memory in block[moves:]}
     for memory in (memory for memory in memories if memory.id not in after_a_cd):
         for mention in claims.manager_claims(memory.text):
-            if claims.ELSEWHERE.search(memory.text) or not (found := replaced(workspace.folder_of(memory), mention.name)):
+            if claims.ELSEWHERE.search(memory.text) or not (
+                found := replaced(workspace.folder_of(memory), mention.name)
+            ):
                 continue
             old, new, rival, change = found
             # The words around it may name a part of the project that still has this manager.
             around = " ".join((memory.text, lines.lead_in(survey.lens, memory), *lines.headings_of(memory))).lower()
-            parts = [posixpath.basename(posixpath.dirname(path)) for path in tree.paths.ending_in(posixpath.basename(old))]
-            if re.search(rf"\b{rival}\b", memory.text.lower()) or any(part and part.lower() in around for part in parts):
+            parts = [
+                posixpath.basename(posixpath.dirname(path)) for path in tree.paths.ending_in(posixpath.basename(old))
+            ]
+            if re.search(rf"\b{rival}\b", memory.text.lower()) or any(
+                part and part.lower() in around for part in parts
+            ):
                 continue
             calls = re.findall(rf"\b{mention.written}\b( run | install(?! *[\w-]))?", memory.text)
             mend = (rf"\b{mention.written}\b", rival) if all(calls) and rival in claims.LOCKS[0].values() else None
-            yield _Wrong(memory, mention.name, f"{new}, which is {rival}'s, took the place of {old}", change, mend, not change)
+            yield _Wrong(
+                memory, mention.name, f"{new}, which is {rival}'s, took the place of {old}", change, mend, not change
+            )
 
 
 def _replaced(tree: Tree, folder: str, manager: str) -> tuple[str, str, str, Removal | None] | None:
@@ -169,7 +190,9 @@ def _flaw(workspace: Workspace, found: Sequence[_Wrong]) -> Flaw:
     memory, told = found[0].memory, []
     for each in found:
         when = ", by a change that is not yet committed" if each.is_uncommitted else ""
-        told.append(f"says {each.said}, but {each.truth}{f', since {told_commit(each.change)}' if each.change else when}")
+        told.append(
+            f"says {each.said}, but {each.truth}{f', since {told_commit(each.change)}' if each.change else when}"
+        )
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
 
     def mended(line: bytes) -> bytes:
@@ -179,7 +202,13 @@ def _flaw(workspace: Workspace, found: Sequence[_Wrong]) -> Flaw:
         return text.encode(errors="surrogateescape")
 
     fix = workspace.patch([memory], mended) if all(each.mend for each in found) else None
-    began = [max(each.change.at * times.SECOND if each.change else 0, memory.since or 0) for each in found if not each.is_uncommitted]
+    began = [
+        max(each.change.at * times.SECOND if each.change else 0, memory.since or 0)
+        for each in found
+        if not each.is_uncommitted
+    ]
     about = (memory.text, sorted(each.said for each in found))
     fix = fix or correction(lines.file_of(memory), lines.line_of(memory))
-    return Flaw(MISMATCH, memory.scope, reason, (memory.id,), len(told), about, fix, since=min(began, default=0) or None)
+    return Flaw(
+        MISMATCH, memory.scope, reason, (memory.id,), len(told), about, fix, since=min(began, default=0) or None
+    )

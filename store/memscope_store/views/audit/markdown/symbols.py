@@ -8,22 +8,27 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-_PROSE = re.compile(r"\.(?:md|mdx|mdc|markdown|rst|adoc)$|(?:^|/)(?:\.\w+rules|llms[\w-]*\.txt|CHANGE\w+(?:\.txt)?)$")
+_PROSE = re.compile(
+    r"\.(?:md|mdx|mdc|markdown|rst|adoc|jsonl|log|patch|diff)$|(?:^|/)(?:\.\w+rules|llms[\w-]*\.txt|CHANGE\w+(?:\.txt)?)$"
+)
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|rs|go|rb|java|kts?|swift|cs|php|c|cc|cpp|h|hpp|m|mm|sh|bash|zsh|exs?|dart|scala|lua|zig"
     r"|vue|svelte)$"
 )
 NOT_THE_PRODUCT = re.compile(
     r"(?:^|[/_.-])(?:tests?|spec|testdata|fixtures?|mocks?|examples?|samples?|vendor|third_party|node_modules"
-    r"|templates?|archived?|dist|min|conftest)[/_.]|(?-i:Tests?)[./]",
+    r"|templates?|archived?|dist|min|conftest)[/_.]|(?:^|/)\.(?:claude|agents|cursor)/|(?-i:Tests?)[./]",
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\s*(?:#(?!\[|define)|//|/?\*|--\s)")
 _DECLARES = (
     r"\b(?:def|defp|fn|fun|func|function\*?|class|struct|enum|interface|type|trait|protocol|module|record|object"
-    r"|const|static|define|macro_rules!) +(?:\([^()]*\) *|self\.)?NAME\b"
+    r"|define|macro_rules!) +(?:\([^()]*\) *|self\.)?NAME\b"
     # A constant at the margin, a method with its body, and a member with its visibility.
-    r"|^(?:export +)?(?:let +|var +)?NAME *(?::[^=]+)?=(?!=)"
+    r"|^(?:export +|pub\S* +)?(?:(?:const|static|let|var) +)?NAME *(?::[^=]+)?=(?!=)|^\s*const NAME = (?:async |use\w+\()?\(.*=>"
+    # A typed field, a field with a tag, a variant, and a case.
+    r"|^(?: {2}| {4}|\t)(?:readonly )?NAME(?:\??: (?:[A-Z]|str|bool|int|float|list|dict|number)| +\S+ +`| *= *[\"'\d]|(?<=[a-z])(?: \{|\(\w+\),)$)"
+    r"|\bself\.NAME(?:: [^=]+)? = |\bcase [\"']NAME[\"']:"
     r"|^\s*(?:(?:public|private|protected|static|async|override) +)*NAME(?:<[^()]*>)?\([^()]*\)(?::[^;=]+)? *\{"
     r"|^\s*(?:pub(?:\(\w+\))?|public|private|protected|internal) [^=(]*\bNAME *[:({=;]"
     r"|\bname *[:=] *[\"']NAME[\"']"
@@ -41,7 +46,9 @@ _TAKES_A_COMMAND = (
     r"|\.(?:command|group)\((?![\"']|name)[^()]*\)\s*(?:@.*\s*)*?(?:async )?def SNAKE\("
     r"|Subcommand\b[^{}]*\{(?:(?!\n\})[\s\S])*?\n    PASCAL\b"
 )
-_MAY_TAKE_A_COMMAND = r"(?i:command|cmd|alias\w*|case|verb)\b.{0,40}[\"']NAME[\"']|[\"']NAME[\"'] ?=>"
+_MAY_TAKE_A_COMMAND = (
+    r"(?i:command|cmd|alias\w*|case|verb)\b.{0,40}[\"']NAME[\"']|[\"']NAME[\"'] ?=>|^ +PASCAL(?: \{|[(,])"
+)
 
 
 class Symbol(NamedTuple):
@@ -53,7 +60,7 @@ class Symbol(NamedTuple):
         """A framework may make a flag or a variable out of a field's name."""
         words = re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", self.name)
         is_variable = self.name.isupper()
-        tails = [words[start:] for start in range(3 if is_variable else 1) if not start or len(words) - start > 1]
+        tails = [words[start:] for start in range(3 if is_variable else 1) if len(words) > 2 * start]
         found = {self.name}
         for tail in tails if is_variable or self.kind != "identifier" else ():
             pascal = "".join(map(str.capitalize, tail))

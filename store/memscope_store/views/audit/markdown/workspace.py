@@ -72,7 +72,9 @@ class Workspace:
 
     def row_of(self, memory: Memory) -> str:
         """Its first line, with the indent."""
-        return b"".join(self._file(file_of(memory)).lines[line_of(memory) - 1 : line_of(memory)]).decode(errors="replace")
+        return b"".join(self._file(file_of(memory)).lines[line_of(memory) - 1 : line_of(memory)]).decode(
+            errors="replace"
+        )
 
     @cached_property
     def by_file(self) -> dict[str, list[Memory]]:
