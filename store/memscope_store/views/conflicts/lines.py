@@ -14,7 +14,8 @@ from memscope_store.views.lens import Lens
 _DATE = rf"\d{{4}}-\d\d-\d\d|\b(?:{diary_lines.MONTH})\.? (?:\d\d?,? )?\d{{4}}\b"
 _RECORD_HEADING = re.compile(
     r"\b(?:change ?log|(?:version|release|change|revision|session) (?:history|log)|what's new|release notes$"
-    r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|achievements|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
+    r"|(?:recent|latest) (?:changes|updates|work|fixes)|completed|achievements"
+    r"|^done|^history$|^removed|^v?\d+\.\d+\.\d+)\b"
 )
 _DATED = re.compile(_DATE)
 _ARCHIVE = re.compile(r"(?:^|/)[._]?archived?s?/", re.IGNORECASE)
@@ -124,7 +125,7 @@ def column_of(lens: Lens, memory: Memory, offset: int) -> str:
 
 def _rows_down_to(lens: Lens, memory: Memory) -> list[str]:
     """As the file is today, since a label may be put above an old line. Without the file, as when it was written."""
-    from memscope_store.views.conflicts.loading import Loading
+    from memscope_store.views.loading import Loading
 
     if (key := ("rows", name := file_of(memory))) not in lens.worked_out:
         project = Loading.of(lens).project

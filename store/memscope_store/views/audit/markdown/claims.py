@@ -16,7 +16,8 @@ _OWN = re.compile(
     re.IGNORECASE,
 )
 _NAMED = re.compile(
-    rf"(?<![\w./-])(?P<name>(?:[A-Z]\w+ (?=[A-Z]))?@?[A-Za-z][\w./-]{{0,60}})[*`]{{0,2}}(?: version)?(?:@\^?|:?[*`]{{0,2}} (?:\| )?[(`*]{{0,2}}(?P<least>>= ?|≥ ?)?[v^]?){_NUMBER}"
+    rf"(?<![\w./-])(?P<name>(?:[A-Z]\w+ (?=[A-Z]))?@?[A-Za-z][\w./-]{{0,60}})[*`]{{0,2}}(?: version)?"
+    rf"(?:@\^?|:?[*`]{{0,2}} (?:\| )?[(`*]{{0,2}}(?P<least>>= ?|≥ ?)?[v^]?){_NUMBER}"
 )
 # It tells of another version than the one in use.
 _ANOTHER = re.compile(
@@ -40,11 +41,13 @@ LOCKS = (
 )
 # Bun and uv also run programs in projects that they do not manage, and `npm install NAME` is for a package's users.
 _MANAGES = re.compile(
-    r"(?<![\w./-])(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)|(?:poetry|pipenv|pdm)(?= (?:run|add|shell)\b)"
+    r"(?<![\w./-])(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)"
+    r"|(?:poetry|pipenv|pdm)(?= (?:run|add|shell)\b)"
     r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
 )
 _CHOSEN = re.compile(
-    r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)\W+(?P<name>npm|pnpm|yarn|poetry|pipenv|pdm)\b(?! (?!for|as|to)\w)",
+    r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)"
+    r"\W+(?P<name>npm|pnpm|yarn|poetry|pipenv|pdm)\b(?! (?!for|as|to)\w)",
     re.IGNORECASE,
 )
 ELSEWHERE = re.compile(r"\bcd |(?<!\S)(?:-g|-C|--global|--prefix|--cwd|--dir)\b|\bglobal\b|\bdocker\b")

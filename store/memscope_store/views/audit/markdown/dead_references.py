@@ -3,10 +3,8 @@
 import os
 import posixpath
 import re
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
@@ -16,13 +14,10 @@ from memscope_store.formats.markdown.git import GitError
 from memscope_store.formats.markdown.projects import Project
 from memscope_store.formats.records import text_of
 from memscope_store.views.audit import DEAD_REFERENCE
-from memscope_store.views.audit.markdown import diagrams, gone, manifests
-from memscope_store.views.audit.markdown.ancestry import Ancestry, Writing
-from memscope_store.views.audit.markdown.gone import Citation, Gone
-from memscope_store.views.audit.markdown.gone_symbols import absent, gone_symbols
-from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, mentions
-from memscope_store.views.audit.markdown.symbols import Symbol, is_source
-from memscope_store.views.audit.markdown.tree import Death, Paths, Removal, Tree
+from memscope_store.views.audit.markdown.citations import gone_references
+from memscope_store.views.audit.markdown.gone import Gone
+from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on
+from memscope_store.views.audit.markdown.tree import Paths, Removal
 from memscope_store.views.audit.markdown.workspace import Workspace
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
@@ -34,19 +29,9 @@ from memscope_store.views.fixes import correction
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|[/~]", re.IGNORECASE)
 # An entry of an index: one link, and perhaps a few words on what is behind it.
 _ENTRY = re.compile(r"[*_]*(?:\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\])[*_]*(?:\s*[-–—:]\s*(?P<words>[^\[]*))?")
-_IN_CODE: tuple[Kind, ...] = ("identifier", "flag", "subcommand")
-# Where less of a diagram is there, it is a plan or a template.
-_LEAST_FIT = 0.4
-# Over a table's column.
-_NOT_TODAYS = re.compile(
-    r"\b(?:old|legacy|before|former|previous|equivalent|deprecated|removed|was|instead|avoid|don't|bad|example)", re.I
-)
-_STAND_IN = re.compile(
-    r"(?:^|[/_.-])(?:my|your|new|foo|bar|xxx+|yyyy|nnn*|name|example|feature|other|some)[/_.A-Z-]", re.I
-)
+UNCOMMITTED = ", by a change that is not yet committed"
 # An index may name its note with no link.
 _NOTE = re.compile(r"(?:\b(?:in|see|at|read)|[:→—>-]) +`?((?:[\w-]+/)*[\w-]+\.md)(?![\w/-]|\.\w)", re.IGNORECASE)
-SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
 
 
 def dead_references(survey: Survey) -> Iterator[Flaw]:
@@ -56,7 +41,7 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
         return
     dead: defaultdict[int, list[Gone]] = defaultdict(list)
     try:
-        for each in _from_git(survey, workspace):
+        for each in gone_references(survey, workspace):
             dead[each.citation.fact].append(each)
     except GitError as error:
         cause = str(error)[0].lower() + str(error)[1:].rstrip(".")
@@ -70,103 +55,6 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
             yield _flaw(workspace, memory, dead.get(memory.id, []), missing.get(memory.id, []))
 
 
-def _from_git(survey: Survey, workspace: Workspace) -> Iterator[Gone]:
-    tree, ancestry = workspace.tree, cache(lambda: Ancestry(survey.lens))
-    if tree.repository.is_shallow:
-        survey.could_not_run(DEAD_REFERENCE, "Most dead references", SHALLOW)
-    elif tree.is_sparse:
-        survey.could_not_run(
-            DEAD_REFERENCE, "Dead names in the code", "this is a sparse checkout, which lacks some of it"
-        )
-    heads = cache(lambda: gone.heads_by_time(tree))
-
-    def head_at(instant: int) -> str:
-        """For a line that no commit wrote: what was checked out then."""
-        return heads()[max(bisect_right(heads(), instant, key=lambda head: head[0]) - 1, 0)][1]
-
-    def writings(fact: int, mention: Mention) -> list[Writing]:
-        return ancestry().of(fact, mention.written if mention.kind in ("entry", "subcommand") else mention.name)
-
-    drawn = _drawn(workspace)
-    missing: defaultdict[Kind, list[Citation]] = defaultdict(list)
-    for memory, mention in _missing(survey, workspace, drawn):
-        births = dict.fromkeys(each.commit or head_at(each.at) for each in writings(memory.id, mention))
-        missing[mention.kind].append(Citation(memory.id, mention, workspace.folder_of(memory), tuple(births)))
-    found = [
-        *gone.gone_paths(tree, missing["entry"] + missing["path"]),
-        *gone.gone_commands(tree, missing["make"] + missing["script"]),
-        *gone_symbols(tree, [each for kind in _IN_CODE for each in missing[kind]]),
-    ]
-    for each in found:
-        last, *earlier = writings(each.citation.fact, each.citation.mention)
-        # The commit that took the thing also reworded the line about it, which in any language is a note of that.
-        is_a_note = each.death.removal and each.death.removal.commit == last.commit
-        if not (is_a_note and all(is_retold(each.citation.mention, last.text, one.text) for one in earlier[:1])):
-            yield each
-    explained = {each.citation.fact for each in found}
-    if not tree.is_sparse:
-        unexplained = [each for each in missing["entry"] if each.fact not in explained]
-        yield from _never_there(tree, [each for each in unexplained if drawn[each.fact].fit >= _LEAST_FIT])
-
-
-def _drawn(workspace: Workspace) -> dict[int, diagrams.Entry]:
-    found = {}
-    for block in workspace.code_blocks:
-        rows = {memory.id: workspace.row_of(memory) for memory in block}
-        found |= diagrams.entries(rows, workspace.folder_of(block[0]), workspace.tree)
-    return found
-
-
-def _missing(
-    survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.Entry]
-) -> Iterator[tuple[Memory, Mention]]:
-    tree, commands = workspace.tree, cache(lambda kind: gone.commands_today(workspace.tree, kind))
-    has_path = cache(lambda name, folder: any(map(tree.has, gone.places(name, folder))))
-    programs = {name for path in tree.files for name in manifests.programs(path, tree.read)}
-    named: list[tuple[Memory, Mention]] = []
-    for memory in (memory for memory in survey.markdown if not lines.is_history(memory)):
-        own = mentions(memory.text, programs, is_code=lines.shape_of(memory) == "code")
-        if entry := drawn.get(memory.id):
-            own.insert(0, Mention("entry", entry.path, entry.written, max(memory.text.find(entry.written), 0)))
-        named += [(memory, each) for each in own]
-    symbols = {Symbol(*each[:2]) for _, each in named if each.kind in _IN_CODE}
-    lost = set() if tree.is_sparse else absent(tree, symbols)
-
-    def is_present(mention: Mention, memory: Memory) -> bool:
-        if mention.kind in _IN_CODE:
-            return mention[:2] not in lost
-        if mention.kind == "entry":
-            return tree.has(mention.name)
-        if mention.kind == "path":
-            entry = drawn.get(memory.id)
-            is_drawn = entry and entry.written == mention.written and tree.has(entry.path)
-            return is_drawn or has_path(mention.name, workspace.folder_of(memory))
-        # A Makefile with a rule for "%" makes any target.
-        return not commands(mention.kind).isdisjoint((mention.name, "%"))
-
-    seen = set()
-    for memory, mention in named:
-        if (key := (memory.id, mention[:2])) not in seen and not is_present(mention, memory):
-            is_aside = _NOT_TODAYS.search(lines.column_of(survey.lens, memory, mention.start))
-            if is_relied_on(mention, memory.text) and not (is_aside or lines.is_example(survey.lens, memory)):
-                seen.add(key)
-                yield memory, mention
-
-
-def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
-    """A diagram's files. One that git ignores, or that the code names, may be made when the program runs."""
-    stems = {}
-    for each in missing:
-        name = posixpath.basename(each.mention.name)
-        stem, extension = posixpath.splitext(name)
-        if extension[1:].isalpha() and not tree.paths.ending_in(name) and not _STAND_IN.search(each.mention.name):
-            stems[each] = Symbol("identifier", name if is_source(name) else stem)
-    unnamed, ignored = absent(tree, set(stems.values())), tree.ignored({each.mention.name for each in stems})
-    for each, stem in stems.items():
-        if stem in unnamed and each.mention.name not in ignored:
-            yield Gone(each, each.mention.name, Death(None), never_was=True)
-
-
 def _missing_notes(workspace: Workspace, project: Project) -> Iterator[tuple[int, list[str]]]:
     notes = Paths(name.lower() for name in project.files)
     for name in filter(project.is_index, workspace.by_file):
@@ -178,7 +66,7 @@ def _missing_notes(workspace: Workspace, project: Project) -> Iterator[tuple[int
 
 
 def _plainly_named(project: Project, memory: Memory, notes: Paths) -> list[inline.Reference]:
-    """A name in capitals or with a folder is as likely one of the project's own papers, unless that folder is here."""
+    """A name in capitals, or in a folder that is not here, is as likely one of the project's own papers."""
     named = (Mention("path", note[1], note[1], note.start(1)) for note in _NOTE.finditer(memory.text))
     return [
         inline.Reference(each.name, 1, "link")
@@ -210,11 +98,8 @@ def _flaw(workspace: Workspace, memory: Memory, dead: list[Gone], notes: list[st
     unexplained = [note for note in notes if note.removeprefix("./") not in explained]
     # A link may name one file twice, in its label and in its target.
     distinct = {(each.path, _is_a_file(each) or each.citation.mention.name): each for each in reversed(dead)}
-    dead = [
-        each
-        for each in dead
-        if each.citation.mention.kind != "path" or distinct[each.path, True].citation.mention.kind == "path"
-    ]
+    drawn = {each.path for each in dead if each.citation.mention.kind == "entry"}
+    dead = [each for each in dead if each.citation.mention.kind == "entry" or each.path not in drawn]
     told = [*map(_told, reversed(distinct.values())), *(f"links to {note}, which is missing" for note in unexplained)]
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
     renamed = {each.citation.mention.written: _respelled(each) for each in dead}
@@ -260,9 +145,7 @@ def _told(found: Gone) -> str:
     if found.never_was:
         return f"{named}, which is not there, and was not when the line was written"
     if not removal:
-        return (
-            f"{named}, which is gone{source}{', by a change that is not yet committed' if found.is_uncommitted else ''}"
-        )
+        return f"{named}, which is gone{source}{UNCOMMITTED if found.is_uncommitted else ''}"
     commit = told_commit(removal)
     return f"{named}, which was {f'renamed to {heir}' if heir else f'removed{source}'} in {commit}"
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from memscope_store.formats.markdown.shared_context import folders_down_to
+from memscope_store.formats.markdown.agents.planning import folders_down_to
 from memscope_store.views.audit.markdown.tree import Tree
 
-_ROW = re.compile(r"(?P<lead>(?:[\s│┃|├└┣┗─━]|[`+\\]?--+)*)(?:[📁📂📄] ?)?(?P<name>[^\s#]+)(?P<note>\s.*)?")
+_ROW = re.compile(r"(?P<lead>(?:[\s│┃|├└┣┗─━]|[`+\\]?--++)*+)(?:[📁📂📄] ?)?(?P<name>[^\s#]+)(?P<note>\s.*)?")
 _BRANCH = re.compile(r"[├└┣┗]|--")
-_PLAIN = re.compile(r"[\w@.+/()\[\]-]+")
+_PLAIN = re.compile(r"/?(?:(?:[\w@.+-]++|\([\w-]+\)|\[[\w-]+\])(?:/|$))+")
 _FEWEST_THERE, _MOST_ROOTS = 2, 20
 
 
@@ -66,6 +66,6 @@ def _drawn(rows: Mapping[int, str]) -> Iterator[tuple[int, tuple[str, ...]]]:
         if is_branch and not above:
             above.append((-1, "./"))
         # Without branches, only a name that ends in a slash has others in it.
-        if is_branch or not above or above[-1][1].endswith("/"):
+        if is_branch or not above or (above[-1][0] >= 0 and above[-1][1].endswith("/")):
             above.append((depth, name))
             yield line, tuple(name for _, name in above)

@@ -33,11 +33,15 @@ class _Search:
         return found
 
 
-def absent(tree: Tree, symbols: Collection[Symbol]) -> set[Symbol]:
-    """Those of which no file's name or code has a trace."""
+def absent(tree: Tree, symbols: Collection[Symbol], *, in_source: bool = False) -> set[Symbol]:
+    """Those of which no file's name or code has a trace. With `in_source`, tests and settings do not count."""
     left, searched, search = set(symbols), len(symbols), _Search(symbols)
-    left -= {symbol for symbol in search.within(os.fsencode("\n".join(tree.files))) if symbol.kind != "subcommand"}
-    for path in sorted(filter(is_code, tree.files), key=lambda path: not is_source(path)):
+    names = b"" if in_source else os.fsencode("\n".join(tree.files))
+    left -= {symbol for symbol in search.within(names) if symbol.kind != "subcommand"}
+    # Some frameworks make a subcommand of each file in a folder.
+    commands = (path.rpartition("/")[2] for path in tree.files if "commands/" in path and is_source(path))
+    left -= search.within(os.fsencode("\n".join(commands)))
+    for path in sorted(filter(is_source if in_source else is_code, tree.files), key=lambda path: not is_source(path)):
         if not left:
             break
         if 2 * len(left) <= searched:

@@ -17,7 +17,7 @@ _FILE = re.compile(r"[\w@+.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z][\w.-]+|(?:Make|Docker|
 _PLACEHOLDER = re.compile(r"[~$*{}<>\\]|\.\.\.")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 # A string in a piece of a program is sample data, or is relative to a file that is not named.
-_IN_A_PROGRAM = re.compile(r"""(?:[(\[,:=]|om) ?["'`]$""")
+_IN_A_PROGRAM = re.compile(r"""(?:[(\[,:=]|om|^\s*) ?["'`]$""")
 _COMMAND_START = r"(?:^|[;&|($] ?|\b[A-Z_]+=\S* )"
 _NAME = r"(?P<name>\w[\w:./-]*)(?![\w:./=*<{-])"
 _MAKE = re.compile(rf"{_COMMAND_START}(?P<call>make(?: -[sBk]| -j\d*| \w+=\S+)* {_NAME})")
@@ -44,7 +44,8 @@ _CLAUSE_END = re.compile(r"(?<!e\.g)(?<!eg)[.;!?] |\)")
 _REPORTS_A_REMOVAL = re.compile(
     r"\b(?:removed|deleted|renamed|(?<!be )moved|replace[ds]|superseded|retired|dropped|migrated|formerly|previously"
     r"|no longer|used to (?:be|live)|(?:is|are) gone|(?:does|do)(?: not|n't) exist|merged into|split (?:into|from)"
-    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce)|deprecated|obsolete|originally|(?:which|that|was|were) once|used to (?:have|hold|sit)"
+    r"|extracted from|(?:not|never|don't) (?:re-?create|restore|reintroduce)|deprecated|obsolete|originally"
+    r"|(?:which|that|was|were) once|used to (?:have|hold|sit)"
     r"|eliminad[oa]s?|removid[oa]s?|renombrad[oa]s?|supprimée?s?|renommée?s?|entfernt|gelöscht|umbenannt|rimoss[oaie]"
     r"|удал[её]н\w*|переименован\w*)\b|删除|刪除|移除|废弃|廢棄|弃用|不再|改名|重命名|削除|廃止|삭제|제거",
     re.IGNORECASE,
@@ -57,7 +58,8 @@ _UNWANTED = re.compile(
     re.IGNORECASE,
 )
 _TO_BE_MADE = re.compile(
-    r"\b(?:creat(?:es?|ed|ing)|generat(?:es?|ed|ing)|writes?|outputs?|saves?|saved|written|drop|touch|mkdir(?: -p)?|add an?)"
+    r"\b(?:creat(?:es?|ed|ing)|generat(?:es?|ed|ing)|writes?|outputs?|saves?|saved|written|store [\w ]{0,60} in"
+    r"|drop|touch|mkdir(?: -p)?|add an?)"
     r"(?: (?:an?|the|new|it|to|in|at|file|folder|directory|called|named|your|own))*\W{1,4}$",
     re.IGNORECASE,
 )

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from memscope_store.base import times
@@ -15,8 +16,9 @@ from memscope_store.formats.records import text_of
 from memscope_store.model.phrases import short
 from memscope_store.views.audit import MISMATCH
 from memscope_store.views.audit.markdown import claims, manifests
+from memscope_store.views.audit.markdown.citations import SHALLOW
 from memscope_store.views.audit.markdown.claims import Claim
-from memscope_store.views.audit.markdown.dead_references import SHALLOW, told_commit
+from memscope_store.views.audit.markdown.dead_references import UNCOMMITTED, told_commit
 from memscope_store.views.audit.markdown.gone import places
 from memscope_store.views.audit.markdown.manifests import OWN
 from memscope_store.views.audit.markdown.tree import Removal, Tree
@@ -60,35 +62,33 @@ def mismatches(survey: Survey) -> Iterator[Flaw]:
 
 
 def _versions(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wrong]:
-    tree, declared = workspace.tree, defaultdict(list)
+    tree, declared = workspace.tree, defaultdict[str, list[tuple[str, str]]](list)
     for path in sorted(filter(manifests.has_versions, tree.files), key=lambda path: (path.count("/"), path)):
         for name, wanted in manifests.versions(path, tree.read(path)):
             if name == OWN or claims.key(name):
                 declared[claims.key(name)].append((path, wanted))
     history = cache(lambda path: _history(tree, path))
     for memory in memories:
-        folder, settled = workspace.folder_of(memory), set()
+        folder, settled = workspace.folder_of(memory), set[int]()
         for claim in claims.version_claims(memory.text):
-            if (
-                claim.start in settled
-                or (claim.name == OWN and lines.shape_of(memory) == "code")
-                or claim.name not in declared
-            ):
+            is_a_sample = claim.name == OWN and lines.shape_of(memory) == "code"
+            if claim.start in settled or is_a_sample or claim.name not in declared:
                 continue
             settled.add(claim.start)
-            # The manifests of the line's own folder and those above it, the nearest first; then those below.
-            above = [each for each in declared[claim.name] if folder.startswith(_folder(each[0]))]
-            below = [each for each in declared[claim.name] if each[0].startswith(folder) and each not in above]
-            bearing = sorted(above, key=lambda each: -each[0].count("/")) + below
-            if claim.is_least:
-                # "18+" is wrong only where the project turns 18 away, which a pin or a dependency's range does not.
-                bearing = [each for each in bearing if claim.name in _RUNTIMES and each[1].startswith(">")]
-            if bearing and not any(claims.allows(wanted, claim.number) for _, wanted in bearing):
-                doubted = (
-                    _judged(memory, claim, *each, history(each[0]))
-                    for each in (bearing if above or claim.name else ())[:3]
-                )
-                yield from filter(None, [next(filter(None, doubted), None)])
+            bearing = _bearing(claim, folder, declared[claim.name])
+            if not any(claims.allows(wanted, claim.number) for _, wanted in bearing):
+                judged = (_judged(memory, claim, path, wanted, history(path)) for path, wanted in bearing[:3])
+                yield from islice(filter(None, judged), 1)
+
+
+def _bearing(claim: Claim, folder: str, declared: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The manifests of the line's own folder and those above it, the nearest first; then those below."""
+    above = [each for each in reversed(declared) if folder.startswith(_folder(each[0]))]
+    below = [each for each in declared if each[0].startswith(folder) and _folder(each[0]) != folder]
+    if claim.is_least:
+        # "18+" is wrong only where the project turns 18 away, which a pin or a dependency's range does not.
+        return [each for each in above + below if claim.name in _RUNTIMES and each[1].startswith(">")]
+    return above + below if above or claim.name != OWN else []
 
 
 def _folder(path: str) -> str:
@@ -189,7 +189,7 @@ def _replaced(tree: Tree, folder: str, manager: str) -> tuple[str, str, str, Rem
 def _flaw(workspace: Workspace, found: Sequence[_Wrong]) -> Flaw:
     memory, told = found[0].memory, []
     for each in found:
-        when = ", by a change that is not yet committed" if each.is_uncommitted else ""
+        when = UNCOMMITTED if each.is_uncommitted else ""
         told.append(
             f"says {each.said}, but {each.truth}{f', since {told_commit(each.change)}' if each.change else when}"
         )

@@ -9,7 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _PROSE = re.compile(
-    r"\.(?:md|mdx|mdc|markdown|rst|adoc|jsonl|log|patch|diff)$|(?:^|/)(?:\.\w+rules|llms[\w-]*\.txt|CHANGE\w+(?:\.txt)?)$"
+    r"\.(?:md|mdx|mdc|markdown|rst|adoc|jsonl|log|patch|diff)$"
+    r"|(?:^|/)(?:\.\w+rules|llms[\w-]*\.txt|CHANGE\w+(?:\.txt)?)$"
 )
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|rs|go|rb|java|kts?|swift|cs|php|c|cc|cpp|h|hpp|m|mm|sh|bash|zsh|exs?|dart|scala|lua|zig"
@@ -25,9 +26,11 @@ _DECLARES = (
     r"\b(?:def|defp|fn|fun|func|function\*?|class|struct|enum|interface|type|trait|protocol|module|record|object"
     r"|define|macro_rules!) +(?:\([^()]*\) *|self\.)?NAME\b"
     # A constant at the margin, a method with its body, and a member with its visibility.
-    r"|^(?:export +|pub\S* +)?(?:(?:const|static|let|var) +)?NAME *(?::[^=]+)?=(?!=)|^\s*const NAME = (?:async |use\w+\()?\(.*=>"
+    r"|^(?:export +|pub\S* +)?(?:(?:const|static|let|var) +)?NAME *(?::[^=]+)?=(?!=)"
+    r"|^\s*const NAME = (?:async |use\w+\()?\(.*=>"
     # A typed field, a field with a tag, a variant, and a case.
-    r"|^(?: {2}| {4}|\t)(?:readonly )?NAME(?:\??: (?:[A-Z]|str|bool|int|float|list|dict|number)| +\S+ +`| *= *[\"'\d]|(?<=[a-z])(?: \{|\(\w+\),)$)"
+    r"|^(?: {2}| {4}|\t)(?:readonly )?NAME(?:\??: (?:[A-Z]|str|bool|int|float|list|dict|number)"
+    r"| +\S+ +`| *= *[\"'\d]|(?<=[a-z])(?: \{|\(\w+\),)$)"
     r"|\bself\.NAME(?:: [^=]+)? = |\bcase [\"']NAME[\"']:"
     r"|^\s*(?:(?:public|private|protected|static|async|override) +)*NAME(?:<[^()]*>)?\([^()]*\)(?::[^;=]+)? *\{"
     r"|^\s*(?:pub(?:\(\w+\))?|public|private|protected|internal) [^=(]*\bNAME *[:({=;]"
@@ -72,6 +75,8 @@ class Symbol(NamedTuple):
         if self.kind != "subcommand":
             return True
         either = f"{_TAKES_A_COMMAND}|{_MAY_TAKE_A_COMMAND}"
+        if "-" in self.name or re.search(r"(?i)cli|cmd|command|main", path):
+            either += "|[\"'`]NAME[\"'` ]"
         return is_source(path) and bool(_pattern(either, self.name).search(data.decode(errors="replace")))
 
     def is_defined_in(self, data: bytes) -> bool:
