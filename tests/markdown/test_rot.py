@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from test_markdown_audit import Project
 
+from audited_project import Project
 from memscope_store.views.audit.markdown.claims import allows
 
 
