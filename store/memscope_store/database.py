@@ -1,5 +1,6 @@
 """One open store, shared safely between threads: a read or a write holds it for one transaction."""
 
+import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -7,9 +8,11 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memscope_store.base.errors import StoreError
+from memscope_store.base import embedding
+from memscope_store.base.errors import MemscopeError, StoreError
 from memscope_store.base.progress import Progress, unwatched
-from memscope_store.log import projections
+from memscope_store.base.times import FOREVER
+from memscope_store.log import projections, stored_vectors
 from memscope_store.log.connection import (
     connect,
     explained,
@@ -20,11 +23,15 @@ from memscope_store.log.connection import (
     unsynced,
 )
 from memscope_store.log.drafts import open_draft
+from memscope_store.log.policies import store_policy
 from memscope_store.log.rebuild import project_privately, rebuild
 from memscope_store.views.lens import Kept, Lens
 
 if TYPE_CHECKING:
     from memscope_store.write.writer import Writer
+
+_LOG = logging.getLogger("memscope")
+_EVENTS_EMBEDDED_AT_ONCE = 256
 
 
 class Database:
@@ -36,6 +43,7 @@ class Database:
         self._lock = threading.RLock()
         self._writer: Writer | None = None
         self._written_version = -1
+        self._stores_vectors = False
 
     @classmethod
     def open(cls, path: Path, *, readonly: bool = False, durable: bool = True, progress: Progress = unwatched) -> Self:
@@ -44,7 +52,9 @@ class Database:
         if path.is_dir():
             raise StoreError(f"{path} is a folder, not a store")
         connection = open_reader(path) if readonly else open_writer(path, durable=durable)
-        return cls(connection, str(path), readonly=readonly)._ready(progress)
+        opened = cls(connection, str(path), readonly=readonly)
+        opened._stores_vectors = not readonly
+        return opened._ready(progress)
 
     @classmethod
     def scratch(cls, name: str = "scratch store") -> Self:
@@ -133,6 +143,45 @@ class Database:
             if writer.spent:
                 self.kept.drop()
             self._writer, self._written_version = None if writer.spent else writer, version
+        # After an erasure they wait for the scrub, which is the more urgent.
+        if writer.log.everywhere.policy.recall.meaning and not writer.spent:
+            self.store_vectors()
+
+    def store_vectors(self, progress: Progress = unwatched) -> None:
+        """Bring the file's vectors up to its log, if it recalls by meaning. Recall makes any that are missing."""
+        try:
+            while self._stores_vectors and self._store_some_vectors(progress):
+                pass
+        except MemscopeError as error:
+            self._stores_vectors = False
+            _LOG.warning("No vectors are being stored: %s", error)
+
+    def _store_some_vectors(self, progress: Progress) -> bool:
+        """Whether more are due. They are made between two transactions, so that no other writer waits for the model."""
+        model = embedding.search_model()
+        with self.viewing() as lens:
+            if not store_policy(lens.connection, FOREVER).recall.meaning:
+                return False
+        # First, so that a missing extra is named before numpy is missed.
+        embedding.prepare_search(_LOG.warning, progress)
+        from memscope_store.views.search.vectors import packed_vector, texts_to_store
+
+        with self.viewing() as lens:
+            done = stored_vectors.made_up_to(lens.connection, model)
+            erased_at = stored_vectors.last_erasure(lens.connection)
+            end = lens.scalar("SELECT max(seq) FROM events")
+            texts = texts_to_store(lens, done, last := min(end, done + _EVENTS_EMBEDDED_AT_ONCE))
+            texts = {text for text in texts if not (done and stored_vectors.vector_of(lens.connection, text))}
+        if not texts and last == end:
+            return False
+        made = {text: packed_vector(text) for text in texts}
+        with self.connected() as connection, unsynced(connection), transaction(connection):
+            # Meanwhile another writer may have stored these, or erased their words.
+            is_same_log = stored_vectors.last_erasure(connection) == erased_at
+            if is_same_log and stored_vectors.made_up_to(connection, model) == done:
+                stored_vectors.add(connection, model, last, made)
+        progress("Making vectors", last, end)
+        return bool(last < end)
 
 
 def _renew_projections(connection: sqlite3.Connection, progress: Progress = unwatched) -> None:

@@ -11,7 +11,7 @@ from memscope_store.log.scope_history import idle_facts, last_slept
 from memscope_store.log.scope_names import held_scope
 from memscope_store.model.answers import Brief, Event, Fact, Recalled
 from memscope_store.model.phrases import short
-from memscope_store.rules.fading import fade, shortest_fade
+from memscope_store.rules.fading import fade, is_spared, shortest_fade
 from memscope_store.views.brief import compose
 from memscope_store.views.events import events_between
 from memscope_store.views.lens import Lens, storable
@@ -63,6 +63,7 @@ def _prepare_vectors(database: Database, query: str, scope: str | None, *, passa
     """The first recall by meaning is slow, and must not keep other writers waiting for the store."""
     if (scope, passages) in database.kept.prepared:
         return
+    database.store_vectors()
     with database.viewing(None, scope) as whole:
         if (lens := whole.within(recalls.sole_scope(whole))).by_meaning:
             recalls.recall(lens, query, passages=passages)
@@ -128,9 +129,15 @@ def sleep_scope(log: Appender, scope: Scope, at: int) -> None:
     log.input(scope, "sleep", at, "The scope slept.")
     if (shortest := shortest_fade(scope.policy)) is None:
         return
-    for slot, fact, touched_at in idle_facts(log, scope.id, at - shortest):
-        if decision := fade(log.slots.get(slot).held[fact], at - touched_at, scope.policy):
-            log.ruled(scope, slot, decision)
+    lens = Lens(log.connection)
+    # The oldest first, so that the newer of two linked facts may follow the older in one sleep.
+    for slot_id, fact, touched_at in idle_facts(log, scope.id, at - shortest):
+        held = (slot := log.slots.get(slot_id)).held[fact]
+        if not (decision := fade(held, at - touched_at, scope.policy)):
+            continue
+        quote = receipt.quote if (receipt := lens.receipt(held.observation)) else ""
+        if not (is_spared(slot, held, quote) or log.slots.doubted_by(fact)):
+            log.ruled(scope, slot_id, decision)
 
 
 def moment(scope: Scope, at: int | None, field: str = "at") -> int:

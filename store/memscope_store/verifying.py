@@ -23,6 +23,7 @@ def mend(database: Database, progress: Progress = unwatched) -> None:
     with database.connected() as connection, transaction(connection):
         if not log_problems(connection, progress):
             rebuild(connection, connection, progress)
+    database.store_vectors(progress)
 
 
 def has_outdated_projections(database: Database) -> bool:

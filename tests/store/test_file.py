@@ -17,7 +17,7 @@ def test_a_new_store_is_private_and_in_wal_mode(filled):
     assert stat.S_IMODE(filled.stat().st_mode) == 0o600
     assert sqlite3.connect(filled).execute("SELECT * FROM pragma_journal_mode, pragma_user_version").fetchone() == (
         "wal",
-        2,
+        3,
     )
 
 

@@ -3,12 +3,14 @@
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
-from helpers import MEMSCOPE, day, tell, values
+from helpers import MEMSCOPE, day, sql, tell, values
 from memscope_store import Store
 from memscope_store.base import embedding
 from memscope_store.base.errors import InputError
@@ -92,10 +94,70 @@ def test_scope_and_cursor_hold_once_the_vectors_are_made(meant, passages):
 
 def test_each_text_is_embedded_once(meant, embedded):
     meant.recall(ASKED)
-    tell(meant, 3, "pet", "wombat")
     embedded.clear()
+    tell(meant, 3, "pet", "wombat")
     assert values(meant.recall("Any marsupial?")) == ["wombat"]
-    assert embedded == ["Any marsupial?", "pet: wombat. The pet is wombat."]
+    assert sorted(embedded) == ["Any marsupial?", "The pet is wombat.", "pet: wombat. The pet is wombat."]
+
+
+def stored(path):
+    with closing(sqlite3.connect(path)) as connection:
+        has_table = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'vectors'").fetchall()
+        return dict(connection.execute("SELECT * FROM vectors")) if has_table else {}
+
+
+def test_another_process_reads_the_vectors_from_the_file(meant, path, embedded):
+    embedded.clear()
+    with Store.open(path, readonly=True) as reader:
+        assert values(reader.recall(ASKED, passages=True)) == ["12 percent"]
+    assert embedded == [ASKED]
+
+
+def test_an_erase_takes_the_stored_vectors_of_its_words_and_no_others(meant, path, cli):
+    before = stored(path)
+    cli("forget", path, "--slot", "cut", "--erase", "--yes")
+    gone = {digest for digest, vector in before.items() if np.frombuffer(vector, "<f2")[0]}
+    assert len(gone) == 2 and before.keys() - stored(path).keys() == gone
+    assert not any(digest in file.read_bytes() for digest in gone for file in path.parent.glob(f"{path.name}*"))
+    assert cli.json("verify", path)["ok"]
+
+
+def test_words_erased_while_they_were_being_embedded_get_no_vector(meant, path, cli, monkeypatch):
+    def erase_first(text):
+        monkeypatch.setattr(embedding, "search_vector", search_vector)
+        cli("forget", path, "--slot", "pet", "--erase", "--yes")
+        return search_vector(text)
+
+    search_vector = embedding.search_vector
+    monkeypatch.setattr(embedding, "search_vector", erase_first)
+    tell(meant, 3, "pet", "wombat")
+    assert stored(path) and not any(np.frombuffer(vector, "<f2")[2] for vector in stored(path).values())
+
+
+def test_looking_stores_no_vector_and_a_rebuild_restores_them(meant, path, cli):
+    before = stored(path)
+    sql(path, "DELETE FROM vectors WHERE rowid > 1; UPDATE vectors SET vector = x'01'")
+    assert values(cli.json("recall", path, ASKED)) == values(meant.recall(ASKED, record=False)) == ["12 percent"]
+    assert list(stored(path).values()) == [b"\x01"]
+    cli("verify", path, "--rebuild")
+    assert stored(path) == before
+
+
+def test_another_models_vectors_are_not_used(meant, path, embedded, monkeypatch):
+    monkeypatch.setattr(embedding, "search_model", lambda: "another")
+    embedded.clear()
+    with Store.open(path, readonly=True) as reader:
+        reader.recall(ASKED)
+    assert len(embedded) == 3
+
+
+def test_no_vector_is_stored_by_default_or_for_another_programs_memory(store, path, cli, tmp_path, embedded):
+    tell(store, 1, "cut", "12 percent")
+    assert cli.json("recall", path, ASKED, "--meaning", "--record") and stored(path) == {}
+    memories = [{"id": "1", "memory": "Our cut is 12 percent", "hash": "a", "user_id": "ana"}]
+    (file := tmp_path / "mem0.json").write_text(json.dumps({"results": memories}))
+    cli("ingest", copy := tmp_path / "copy.db", file, "--set", "recall.meaning=true")
+    assert cli.json("recall", copy, ASKED) and stored(copy) == {}
 
 
 def test_erasing_removes_the_vectors_here_and_in_another_reader(meant, path):

@@ -4,7 +4,7 @@ import pytest
 
 from helpers import day, tell, values
 from memscope_store import Store
-from memscope_store.views.search import turn_search
+from memscope_store.views.search import turns
 from screen import inspecting
 
 
@@ -70,7 +70,7 @@ def test_a_fact_beats_a_mention_and_is_found_through_its_turn(store):
     claim = {"slot": "queue", "value": "Pika", "quote": "The queue is Pika."}
     say(store, 1, "The queue is Pika. That was settled in Lisbon.", claims=[claim])
     say(store, 2, "The queue, sigh.")
-    assert values(found(store, "queue")) == ["Pika", "The queue, sigh."]
+    assert values(found(store, "queue")) == ["Pika", "The queue, sigh.", "That was settled in Lisbon."]
     assert values(found(store, "queue settled"))[0] == "Pika"
 
 
@@ -129,8 +129,8 @@ def test_a_recorded_recall_with_passages_survives_why_and_whatif(store, path, cl
 
 
 def test_the_work_does_not_grow_with_the_store(monkeypatch):
-    read, own_sentences = [], turn_search.own_sentences
-    monkeypatch.setattr(turn_search, "own_sentences", lambda text: read.append(text) or own_sentences(text))
+    read, own_sentences = [], turns.own_sentences
+    monkeypatch.setattr(turns, "own_sentences", lambda text: read.append(text) or own_sentences(text))
     with Store.open(":memory:") as store:
         say(store, 1, "The harbour crane is blue.")
         for n in range(1200):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FOLDER_VARIABLE = "MEMSCOPE_EMBED_MODEL"
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model.onnx"
-# A quarter of the size, and faster. Topics keep the full weights, because their vectors are stored.
+# A quarter of the size, and faster. Topics keep the full weights, because their vectors are in the log.
 _QUANTISED = "onnx/model_quantized.onnx"
 # The length that the model was tuned for. No token is longer than 100 characters.
 _MOST_TOKENS = 256
@@ -55,10 +55,15 @@ def embed(texts: Sequence[str]) -> list[list[float]]:
 
 
 def search_vector(text: str) -> "NDArray[Any]":
-    """A centred unit vector from the quantised model, for comparing and not for storing."""
+    """A centred unit vector from the quantised model."""
     model = _model(os.environ.get(FOLDER_VARIABLE), _QUANTISED)
     vector: NDArray[Any] = centred(model.vectors([text]), model.centre)[0].astype("float32")
     return vector
+
+
+def search_model() -> str:
+    """Vectors compare only with those of the same model."""
+    return os.environ.get(FOLDER_VARIABLE) or REPOSITORY
 
 
 def prepare_search(say: Callable[[str], object], progress: Progress) -> None:

@@ -3,6 +3,7 @@
 from memscope_store.capture import mood
 from memscope_store.capture.english.nouns import concepts
 from memscope_store.capture.english.verbs import CHANGE
+from memscope_store.capture.personal import is_personal
 from memscope_store.capture.statements import Statement
 from memscope_store.capture.tokens import NUMBER, SHARE, SIZE
 
@@ -12,6 +13,8 @@ _FLEETING = concepts("status progress current ongoing pending")
 
 def lane_of(said: Statement) -> str | None:
     """None leaves it to the slot, or else to the default. Status fades in weeks, so it takes a clear sign."""
+    if is_personal(" ".join(token.word for token in said.clause.tokens)):
+        return "standing"
     if "status" in said.cues or (said.passing and not any(value.is_measure for value in said.frame.values)):
         return "status"
     return "standing" if _is_standing(said) else "status" if _is_fleeting(said) else None

@@ -4,6 +4,7 @@ import re
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
+from memscope_store.capture.personal import is_personal
 from memscope_store.formats.records import Record, instant, text_of
 
 _STATUS_WORDS = frozenset(("currently", "today", "tonight", "tomorrow", "debugging", "temporarily"))
@@ -29,7 +30,7 @@ def lane_of(text: str) -> str | None:
     start = f" {text[:_LANE_CHARACTERS].lower().encode().translate(_UNPUNCTUATED).decode()} "
     words = start.split()
     if not _STATUS_WORDS.isdisjoint(words) or _STATUS.search(start):
-        return "status"
+        return "standing" if is_personal(text) else "status"
     return None if _STANDING_WORDS.isdisjoint(words) and not _SETTLED.match(start) else "standing"
 
 

@@ -18,7 +18,7 @@ from memscope_store.model.state import Decision
 from memscope_store.model.turns import UNDONE, Turn
 from memscope_store.turns.parsing import identity_of
 from memscope_store.views.lens import Lens
-from memscope_store.views.search.passages import forgotten_sessions
+from memscope_store.views.search.turns import forgotten_sessions
 from memscope_store.write.taking_back import rewind
 
 _REMOVED = "removed from its conversation"

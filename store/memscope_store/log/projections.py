@@ -5,6 +5,7 @@ import zlib
 from functools import cache
 
 from memscope_store.base.words import STEMMER_VERSION, index_text
+from memscope_store.log import stored_vectors
 
 # Raise this when the same log would be projected differently. tests/store/test_released_formats.py notices.
 _REVISION = 4
@@ -53,7 +54,7 @@ CREATE TABLE {0}.projected (version TEXT NOT NULL, seq INTEGER NOT NULL);
 """
 
 WORD_INDEXES = ("fact_words", "source_words")
-_NAMES = ("slots", "versions", "uses", "tallies", *WORD_INDEXES, "projected")
+_NAMES = ("slots", "versions", "uses", "tallies", *WORD_INDEXES, "projected", *stored_vectors.TABLES)
 _SAMPLE_TEXTS = ("We've moved the orders' databases to MySQL 8.4.", "Zoë déménage à 東京, 서울에서")
 
 

@@ -5,7 +5,7 @@ import sqlite3
 from memscope_store.log import format_1
 
 APPLICATION_ID = int.from_bytes(b"MScp")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def migrate(connection: sqlite3.Connection) -> None:
@@ -22,6 +22,10 @@ def migrate(connection: sqlite3.Connection) -> None:
     @migrations(name="format_2")
     def second(db: sqlite_utils.Database) -> None:
         """The tables stay. The number keeps out older releases, which would mis-project suspicions."""
+
+    @migrations(name="format_3")
+    def third(db: sqlite_utils.Database) -> None:
+        """The tables stay. The number keeps out older releases, whose erase would leave the vectors behind."""
 
     migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")

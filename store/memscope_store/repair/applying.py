@@ -7,7 +7,7 @@ from memscope_store.base.errors import InputError, StoreError
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.database import Database
 from memscope_store.log.appender import Appender, Scope
-from memscope_store.log.slot_history import users_turns_in
+from memscope_store.log.slot_history import observation_row, users_turns_in
 from memscope_store.metabolism import moment
 from memscope_store.model.answers import Event
 from memscope_store.model.state import PRUNED
@@ -17,8 +17,10 @@ from memscope_store.repair.remainders import Cause, Remainder
 from memscope_store.repair.requests import NothingNamedError, Request, resolve
 from memscope_store.repair.setting import Setting
 from memscope_store.views.events import events_between
+from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import Lens
-from memscope_store.views.search.passages import forgotten_sessions
+from memscope_store.views.search.turns import forgotten_sessions
+from memscope_store.views.successors import has_only_faded
 
 _NOTHING_TO_DO = {
     planning.REVERT: "there is nothing to revert: no supersession or prune of this slot is still in force",
@@ -140,7 +142,15 @@ def _prepare(log: Appender, request: Request) -> tuple[Preview, Sequence[Repair 
 
 
 def _passage_turns(log: Appender, scope: Scope, repairs: list[Repair]) -> int:
-    session = repairs[0].session if repairs else None
-    if session is None or session in forgotten_sessions(Lens(log.connection, scope=scope.name)):
+    lens = Lens(log.connection, scope=scope.name)
+    if (session := repairs[0].session if repairs else None) is None:
+        return sum(_faded_facts(lens, repair) for repair in repairs if repair.action == planning.FORGET)
+    return 0 if session in forgotten_sessions(lens) else users_turns_in(log.connection, scope.id, session)
+
+
+def _faded_facts(lens: Lens, repair: Repair) -> int:
+    """How many that it names can still be recalled by their sentences."""
+    if not (said := observation_row(lens.connection, repair.observation or 0)) or said.slot is None:
         return 0
-    return users_turns_in(log.connection, scope.id, session)
+    facts = slot_facts(lens, said.slot, retired=True, receipts=False)
+    return sum(has_only_faded(lens, fact) for fact in facts if not repair.one_value or fact.value == said.value)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from memscope_store.base.words import terms
-from memscope_store.log import contents, rewriting
+from memscope_store.log import contents, rewriting, stored_vectors
 from memscope_store.log.rows import Row as LogRow
 from memscope_store.log.slot_history import source_scope
 from memscope_store.model.turns import CONSOLIDATED, ERASED
@@ -22,8 +22,8 @@ Row = dict[str, Any]
 # Observations come first: a slot that keeps the words explains them in its turns, its events and its projections.
 _LOG = ("observations", "sources", "events", "scopes")
 _PROJECTED = ("slots", "versions")
-# These hold only memscope's own words.
-_OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected")
+# These hold only memscope's own words, or numbers that spell a short word now and then.
+_OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected", *stored_vectors.TABLES)
 _OWN_COLUMNS = ("role", "basis", "decision", "rule", "kind", "lane", "ending")
 # So do the reasons of these inputs, but for what they quote. A quote may be cut off inside a word.
 _STOCK_REASONS = ("brief", "recall", "sleep", "repair", "erase", "scrub", "rewind")

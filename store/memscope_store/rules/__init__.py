@@ -1,7 +1,7 @@
 """(slot state, claim, policy) -> decisions. Nothing here reads a clock, a file or a random number."""
 
 # Recorded with each policy. Raise it when the same inputs would be decided differently.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 RULES = (
     *("new", "corroborated", "newer-statement", "backfill", "same-snapshot", "correction", "corrected", "retracted"),

@@ -3,8 +3,9 @@
 import math
 
 from memscope_store.base.times import DAY, duration
+from memscope_store.capture.personal import is_personal
 from memscope_store.model.phrases import named
-from memscope_store.model.state import PRUNED, Decision, Held
+from memscope_store.model.state import PRUNED, Decision, Held, SlotState
 from memscope_store.model.turns import LANES
 from memscope_store.policy.values import Policy
 
@@ -15,6 +16,12 @@ def shortest_fade(policy: Policy) -> int | None:
     if not (policy.fading.enabled and policy.fading.prune_below and half_lives):
         return None
     return min(int(min(half_lives) * -math.log2(policy.fading.prune_below) * DAY), 1000 * 365 * DAY)
+
+
+def is_spared(slot: SlotState, held: Held, quote: str) -> bool:
+    """A given claim, or an earlier release, may have put what is personal in a lane that fades."""
+    has_older_rival = held.rivalled and any(other.rivalled and other.fact < held.fact for other in slot.held.values())
+    return has_older_rival or (held.lane != "standing" and is_personal(f"{slot.name} {held.value} {quote}"))
 
 
 def fade(held: Held, idle: int, policy: Policy) -> Decision | None:

@@ -7,6 +7,7 @@ from memscope_store.model.state import ACCEPTED, RETIRING, SUPERSEDED
 from memscope_store.views.facts import CURRENT, fact_by_id, slot_facts
 from memscope_store.views.lens import Lens
 
+FADED = "faded"
 _LONGEST_CHAIN = 50
 
 
@@ -32,6 +33,34 @@ def retirement(lens: Lens, fact: Fact) -> Retirement | None:
     """
     row = lens.rows(sql, slot=fact.slot_id, fact=fact.id).fetchone()
     return Retirement._make(row) if row else None
+
+
+def was_forgotten(lens: Lens, fact: Fact, ended: Retirement) -> bool:
+    """A fact that has faded is not pruned again, so there only the request tells of it."""
+    sql = """
+    SELECT 1 FROM events e INDEXED BY inputs_by_rule
+    CROSS JOIN observations o ON o.id = json_extract(e.evidence, '$.observation')
+    WHERE e.decision IS NULL AND e.rule = 'repair' AND e.scope = :scope AND e.known_at <= :until AND e.seq > :seq
+      AND json_extract(e.evidence, '$.action') = 'forget' AND o.slot = :slot
+      AND (NOT json_extract(e.evidence, '$.one_value') OR lower(o.value) = lower(:value))
+    """
+    if ended.rule != FADED:
+        return ended.rule == "forgotten"
+    return bool(lens.scalar(sql, seq=ended.seq, slot=fact.slot_id, value=fact.value))
+
+
+def has_only_faded(lens: Lens, fact: Fact | None) -> bool:
+    """Sleep pruned it, and nobody has replaced it or had it forgotten since."""
+    if not (fact and (ended := retirement(lens, fact)) and ended.rule == FADED):
+        return False
+    sql = """
+    SELECT 1 FROM events WHERE slot = :slot AND known_at <= :until AND seq > :seq AND decision = :accepted
+    AND fact != :fact
+    """
+    restated = fact.kind != "many" and lens.scalar(
+        sql, slot=fact.slot_id, seq=ended.seq, accepted=ACCEPTED, fact=fact.id
+    )
+    return not (restated or was_forgotten(lens, fact, ended))
 
 
 def successor(lens: Lens, fact: Fact | None) -> Fact | None:

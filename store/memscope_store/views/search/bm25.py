@@ -1,4 +1,4 @@
-"""BM25 over texts in memory, which knows identifiers, paths and flags for what they are. Pure."""
+"""The terms and the BM25 of recall and `why`. It knows identifiers, paths and flags for what they are. Pure."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from memscope_store.base.words import FILLER, stem, words
-from memscope_store.capture.english.kinds import concept, kind_of
+from memscope_store.capture.english.kinds import concept, kind_of, synonyms
 
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _HUMPED = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*+")
@@ -35,6 +35,21 @@ def _is_made_of_words(name: str) -> bool:
     return bool(_HUMP.search(name)) and not kind_of(stem(name.lower()))
 
 
+def spellings(term: str) -> frozenset[str]:
+    """The stems by which a word index knows a term."""
+    return frozenset(synonyms(term))
+
+
+def rarity(having: int, size: int) -> float:
+    # In a memory of a few lines, a word that one of them has is still rare.
+    return math.log(1 + (max(size, having, 50) - having + 0.5) / (having + 0.5))
+
+
+def saturated(count: float, relative_length: float) -> float:
+    """What a term adds, for each unit of its rarity."""
+    return count * (_SATURATION + 1) / (count + _SATURATION * (1 - _LENGTH + _LENGTH * relative_length))
+
+
 def _features(text: str, terms: list[str]) -> list[str]:
     """A mark tells each sort from a term, which has only letters and digits."""
     pairs = (f"+{first} {second}" for first, second in pairwise(terms))
@@ -57,12 +72,10 @@ class Bm25:
             self.terms.append(frozenset(terms))
             lengths.append(len(terms))
         mean = sum(lengths) / len(lengths) if any(lengths) else 1
-        self._norms = [_SATURATION * (1 - _LENGTH + _LENGTH * length / mean) for length in lengths]
+        self._lengths = [length / mean for length in lengths]
 
     def rarity(self, feature: str) -> float:
-        # In a memory of a few lines, a word that one of them has is still rare.
-        having, size = len(self._counts.get(feature, ())), max(len(self._norms), 50)
-        return math.log(1 + (size - having + 0.5) / (having + 0.5))
+        return rarity(len(self._counts.get(feature, ())), len(self._lengths))
 
     def weight(self, terms: Iterable[str]) -> float:
         return sum(map(self.rarity, terms))
@@ -70,9 +83,9 @@ class Bm25:
     def scores(self, query: str) -> dict[int, float]:
         found: defaultdict[int, float] = defaultdict(float)
         for feature in dict.fromkeys(_features(query, plain_terms(query))):
-            worth = self.rarity(feature) * {"+": _PAIR, "#": _KIND}.get(feature[0], 1) * (_SATURATION + 1)
+            worth = self.rarity(feature) * {"+": _PAIR, "#": _KIND}.get(feature[0], 1)
             for row, count in self._counts.get(feature, {}).items():
-                found[row] += worth * count / (count + self._norms[row])
+                found[row] += worth * saturated(count, self._lengths[row])
         return found
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memscope_store.base.words import matching, terms
 from memscope_store.log.word_index import INDEXED_QUOTE_BYTES
+from memscope_store.model.turns import NOTE
 from memscope_store.views.lens import HOLDS_IN_PLACE, NO_SUCH_SCOPE, Lens
 from memscope_store.views.search.query import Query, Scorer, Stems, Wording, telling
 
@@ -20,7 +21,10 @@ COMMON = 48
 @dataclass(frozen=True)
 class Match:
     fact: int
-    slot: int
+    # The turn that first stated it.
+    source: int
+    text: str
+    is_note: bool
     relevance: float
     # Each query word that was found, and the best field that has it.
     found: dict[str, str]
@@ -32,8 +36,9 @@ class Worded(NamedTuple):
     """A fact as it was first stated."""
 
     fact: int
-    slot: int
     source: int
+    text: str
+    is_note: bool
     wording: Wording
 
 
@@ -91,7 +96,7 @@ class Search:
 
     def fits(self, facts: Collection[int]) -> list[Match]:
         """Each fact's score by words, even if it has none of them."""
-        return [Match(each.fact, each.slot, *self._scorer.fit(each.wording)) for each in worded(self.lens, facts)]
+        return [Match(*each[:4], *self._scorer.fit(each.wording)) for each in worded(self.lens, facts)]
 
     def _facts(self, wanted: list[Stems], *, retired: bool, most: int = COMMON) -> list[int]:
         if self.lens.scope == NO_SUCH_SCOPE:
@@ -113,16 +118,22 @@ class Search:
 def worded(lens: Lens, facts: Iterable[int]) -> list[Worded]:
     """With its quote go the words of the question that it answered, or what an outside memory has beside its title."""
     sql = f"""
-    SELECT o.id, o.slot, o.source, t.name, o.value,
+    SELECT o.id, o.source, t.kind, t.name, o.value,
            substr(CAST(s.body AS BLOB), o.start + 1, min(o.end - o.start, {INDEXED_QUOTE_BYTES})),
            iif(o.variant = '', NULL, json_extract(o.detail, '$.words')), json_extract(o.detail, '$.asked')
     FROM json_each(:facts) f CROSS JOIN observations o ON o.id = f.value
     CROSS JOIN slots t ON t.id = o.slot CROSS JOIN sources s ON s.id = o.source
     """
     found = []
-    for fact, slot, source, name, value, quote, rest, asked in lens.rows(sql, facts=str(sorted(facts))):
+    for fact, source, kind, name, value, quote, rest, asked in lens.rows(sql, facts=str(sorted(facts))):
         said = terms(f"{(quote or b'').decode(errors='ignore')} {rest or ''}") | set((asked or "").split())
         found.append(
-            Worded(fact, slot, source, Wording(telling(name), telling(str(value)[:INDEXED_QUOTE_BYTES]), said))
+            Worded(
+                fact,
+                source,
+                str(value)[:INDEXED_QUOTE_BYTES],
+                kind == NOTE,
+                Wording(telling(name), telling(str(value)[:INDEXED_QUOTE_BYTES]), said),
+            )
         )
     return found

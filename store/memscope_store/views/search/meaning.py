@@ -57,7 +57,7 @@ class Meaning:
         self._query = embedding.search_vector(query)
         from memscope_store.views.search.vectors import vectors_of
 
-        self._lens, self._vectors = lens, vectors_of(lens)
+        self._lens, self._vectors = lens, vectors_of(lens, len(self._query))
 
     @cached_property
     def facts(self) -> Nearness:

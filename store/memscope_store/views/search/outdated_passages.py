@@ -12,7 +12,7 @@ from memscope_store.rules.rejections import REJECTED
 from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
 from memscope_store.views.search.query import specifics, telling
-from memscope_store.views.successors import retirement, successor
+from memscope_store.views.successors import has_only_faded, retirement, successor, was_forgotten
 
 _MOST_WORDS = 40
 # A value is a rare word, so the latest few facts that have each word are enough.
@@ -42,9 +42,9 @@ def checked(lens: Lens, passage: Fact) -> Fact | None:
                 continue
         else:
             ended = retirement(lens, old)
-            if not ended or ended.rule == "faded" or not _was_said_before(passage, ended.at, ended.source):
+            if not ended or not _was_said_before(passage, ended.at, ended.source) or has_only_faded(lens, old):
                 continue
-            if ended.rule == "forgotten":
+            if was_forgotten(lens, old, ended):
                 return None
             newer = successor(lens, old)
             # The value has come back since, or only a turn that was rewound stated it.

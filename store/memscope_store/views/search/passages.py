@@ -6,9 +6,10 @@ from memscope_store.base import times
 from memscope_store.base.private import MASK
 from memscope_store.model.answers import Fact, Receipt
 from memscope_store.model.turns import ERASED
-from memscope_store.views.facts import CURRENT
+from memscope_store.views.facts import CURRENT, fact_by_id
 from memscope_store.views.lens import HOLDS_IN_PLACE, Lens
-from memscope_store.views.search.turn_search import Sentence, Turn
+from memscope_store.views.search.turns import Sentence, Turn
+from memscope_store.views.successors import has_only_faded
 
 PASSAGE = "passage"
 _LANE = "episodic"
@@ -51,24 +52,21 @@ def stated_in(lens: Lens, turn: Turn) -> list[Stated]:
     return list(map(Stated._make, lens.rows(_STATED, first=first, next=following, known_at=turn.known_at)))
 
 
-def forgotten_sessions(lens: Lens) -> set[str]:
-    sql = """
-    SELECT json_extract(evidence, '$.session') FROM events INDEXED BY inputs_by_rule
-    WHERE decision IS NULL AND rule = 'repair' AND scope = :scope AND known_at <= :until
-    """
-    return {session for (session,) in lens.rows(sql) if session is not None}
-
-
-def open_sentences(turn: Turn, stated: list[Stated]) -> list[Sentence]:
-    """Those that hide nothing, rest on no retired fact, and are not wholly kept as one fact already."""
+def open_sentences(lens: Lens, turn: Turn, stated: list[Stated]) -> list[Sentence]:
+    """Those that hide nothing, rest on no retired fact but a faded one, and are not wholly kept as one fact."""
     if turn.role != "user":
         return []
+    stated = [
+        said
+        for said in stated
+        if said.holds or not (said.fact and has_only_faded(lens, fact_by_id(lens, said.fact, receipts=False)))
+    ]
     return [each for each in turn.sentences if _is_legible(each) and not any(_shuts(said, each) for said in stated)]
 
 
 def _is_legible(sentence: Sentence) -> bool:
     hides = _BLANKED in sentence.text or ERASED in sentence.text
-    return bool(sentence.stems) and len(sentence.text) <= _LONGEST_PASSAGE and not hides
+    return bool(sentence.terms) and len(sentence.text) <= _LONGEST_PASSAGE and not hides
 
 
 def _shuts(said: Stated, sentence: Sentence) -> bool:

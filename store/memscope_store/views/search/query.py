@@ -9,7 +9,7 @@ from memscope_store.capture.english.questions import ASKS_FOR, FRAMING
 
 _MOST_TERMS = 32
 # What a synonym or an example is worth, beside the word itself.
-_RELATED = 0.7
+RELATED = 0.7
 _FIELD_WEIGHTS = {"slot": 1.0, "value": 0.9, "quote": 0.5}
 _TYPICAL_QUOTE_TERMS = 8
 
@@ -53,7 +53,7 @@ class Scorer:
     def __init__(self, query: Query, rarity: Callable[[Stems], float]) -> None:
         self._words = query.terms
         self.weights = {
-            term: [(sense, rarity(sense) * (_RELATED if len(sense) > 1 else 1)) for sense in senses]
+            term: [(sense, rarity(sense) * (RELATED if len(sense) > 1 else 1)) for sense in senses]
             for term, senses in query.senses.items()
         }
         self.rarity = {term: senses[0][1] for term, senses in self.weights.items()}
@@ -77,7 +77,7 @@ class Scorer:
                     best[term] = worth, field
         coverage = sum(worth for worth, _ in best.values()) / self.total
         # "editor" fits the slot "editor" better than "sister's editor"; and, as in BM25, a short text beats a long one.
-        names_slot = (len(wording.slot & self._exact) + _RELATED * len(wording.slot & self._related)) / (
+        names_slot = (len(wording.slot & self._exact) + RELATED * len(wording.slot & self._related)) / (
             len(wording.slot) or 1
         )
         names_value = len(wording.value & self._exact) / (len(wording.value) or 1)

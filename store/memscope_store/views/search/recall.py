@@ -8,12 +8,15 @@ from memscope_store.model.turns import DEFAULT_SCOPE
 from memscope_store.views.facts import receipt_of, slot_facts
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
-from memscope_store.views.search.ranking import Row, ranked_facts, ranked_with_passages
+from memscope_store.views.search.bm25 import plain_terms
+from memscope_store.views.search.gathering import ranked_with_passages
+from memscope_store.views.search.ranking import Row, ranked_facts
 from memscope_store.views.successors import newer_facts
 
 MOST_RESULTS = 1000
 # Rows far below the best are chance overlaps, which a recorded recall would strengthen.
 _KEPT_SHARE = 0.3
+_TERMS_OF_ONE_STATEMENT, _MOST_OF_THE_QUERY = 8, 0.75
 _FACT_FIELDS = [field.name for field in fields(Fact)]
 
 
@@ -50,6 +53,8 @@ def _with_linked(lens: Lens, rows: list[Row]) -> list[Row]:
     own_words = {row.fact.id: row.found for row in rows}
     for row in rows:
         for newer in newer_facts(lens, row.fact):
+            if _is_beside_the_point(newer, row):
+                continue
             found = dict.fromkeys(row.found, "an earlier value") | own_words.get(newer.id, {})
             resolved.setdefault(newer.id, row._replace(fact=newer, found=found))
         if "contested" in row.fact.flags and row.fact.kind != "many":
@@ -57,6 +62,13 @@ def _with_linked(lens: Lens, rows: list[Row]) -> list[Row]:
                 resolved.setdefault(rival.id, row._replace(fact=rival))
         resolved.setdefault(row.fact.id, row)
     return list(resolved.values())
+
+
+def _is_beside_the_point(newer: Fact, row: Row) -> bool:
+    """A long sentence says several things, and the doubt may be about one that was not asked for."""
+    asked, said = set(plain_terms(" ".join(row.found))), plain_terms(f"{newer.slot} {newer.value}"[:2000])
+    is_long = len(plain_terms(str(row.fact.value)[:2000])) > _TERMS_OF_ONE_STATEMENT
+    return is_long and len(asked.intersection(said)) < _MOST_OF_THE_QUERY * len(asked)
 
 
 def _recalled(lens: Lens, row: Row) -> Recalled:

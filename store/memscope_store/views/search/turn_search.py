@@ -1,157 +1,90 @@
-"""BM25 over the turns of one scope, up to the cursor, with the speaker and the turns on either side.
+"""The first search: the user's turns by BM25, with the speaker's name and the turns around them."""
 
-Only what a user or an assistant wrote counts. Every count and list here has a ceiling, so the work does not grow with
-the store.
-"""
-
-import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
-from memscope_store.base.words import matching, role_word, stem, terms, words
-from memscope_store.capture.sentences import own_sentences
-from memscope_store.log.rewinds import rewound_sources
-from memscope_store.views.lens import Lens
+from memscope_store.capture.english.kinds import concept
+from memscope_store.views.search import wording
+from memscope_store.views.search.bm25 import plain_terms, saturated, term_of
 from memscope_store.views.search.fact_search import Search
-from memscope_store.views.search.query import Scorer, Stems
+from memscope_store.views.search.query import RELATED
+from memscope_store.views.search.turns import ASSISTANT, MOST_POSTINGS, USER, Turn, Turns, best_sources
 
-_TALKERS = ("user", "assistant")
-# A word is sought in this many of its latest turns, and its rarity is judged among this many.
-_MOST_POSTINGS, _MOST_COUNTED = 500, 2000
-# Telling the author's words from pasted ones takes the whole turn, so a longer one is passed over.
-LONGEST_TURN_BYTES = 200_000
-# The turn before often asks what a turn answers, and the turn after often repeats it.
-_BEFORE, _AFTER = 0.4, 0.2
-_SATURATION, _LENGTH_PENALTY, _TYPICAL_WORDS = 1.2, 0.4, 25
-
-
-class Sentence(NamedTuple):
-    # In bytes.
-    start: int
-    end: int
-    text: str
-    stems: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Turn:
-    source: int
-    session: str | None
-    role: str
-    speaker: str | None
-    at: int | None
-    known_at: int
-    basis: str
-    sentences: list[Sentence]
-    # The BM25 of its own sentences and its speaker, as a share of the query's weight.
-    score: float
+# By distance. The turn before often asks what a turn answers, and the turn after often repeats it.
+_AROUND = {-1: 0.4, -2: 0.2, 1: 0.2}
+_TYPICAL_TERMS = 14
+_PASSING, _OTHER_SPEAKER = 0.7, 0.5
 
 
 class TurnSearch:
     def __init__(self, search: Search) -> None:
-        self._lens, self._query = search.lens, search.query
-        self.last = _last_source(search.lens)
-        rewound = rewound_sources(self._lens.connection, self._lens.scope, self._lens.until)
-        self._turns: dict[int, Turn | None] = dict.fromkeys(rewound)
+        self.turns = turns = Turns(search.lens)
+        # For each word of the query: its term with a weight, and then the terms that it also asks for with theirs.
+        self._senses: dict[str, list[tuple[frozenset[str], float]]] = {}
+        for stem, word in search.terms.items():
+            alone, *wider = search.query.senses[stem]
+            own = frozenset([term_of(word)])
+            # A turn that came with one claim on all of it is indexed only as that fact.
+            self._senses[word] = [(own, turns.rarity(own, search.facts_with(alone)))]
+            if wider and (related := frozenset(map(concept, wider[0]))) != own:
+                self._senses[word].append((related, RELATED * turns.rarity(related, search.facts_with(wider[0]))))
+        self.terms = frozenset().union(*(senses[0][0] for senses in self._senses.values()))
+        self._total = sum(senses[0][1] for senses in self._senses.values()) or 1.0
+        self._rough = {role: self._rough_scores(role) for role in (USER, ASSISTANT)}
+        self._own: dict[int, float] = {}
         self.named_speakers: set[str] = set()
-        self._sides: dict[tuple[int, bool], int | None] = {}
-        senses = [sense for senses in search.query.senses.values() for sense in senses]
-        self._postings = {sense: self._having([sense], _MOST_POSTINGS) for sense in senses}
-        # A turn that came with one claim on all of it is indexed only as that fact.
-        counts = {sense: max(len(found), search.facts_with(sense), 1) for sense, found in self._postings.items()}
-        total = max([len(self._having([], _MOST_COUNTED)), *counts.values()])
-        self.scorer = Scorer(search.query, lambda sense: math.log(1 + (total + 1) / counts[sense]))
 
-    def candidates(self, most: int) -> set[int]:
-        """The turns with most of the query's weight, and those beside the best of them."""
+    def candidates(self, most: int) -> list[Turn]:
+        """The user's turns with most of the query's weight, and those beside the best turns."""
+        turns = self.turns
+        said, replied = (best_sources(self._rough[role]) for role in (USER, ASSISTANT))
+        common = [term for term in sorted(self.terms) if len(turns.having([term])) == MOST_POSTINGS]
+        together = turns.having_all(common, most) if len(common) > 1 else []
+        sides = (turns.beside(source, step) for source in said[: most // 3] + replied[: most // 4] for step in (-1, 1))
+        read = map(turns.read, sorted({*said[:most], *together, *filter(None, sides)}))
+        found = [turn for turn in read if turn and turn.role == USER]
+        speakers = {turn.speaker for turn in found if turn.speaker}
+        self.named_speakers = {name for name in speakers if not self.terms.isdisjoint(plain_terms(name))}
+        return found
+
+    def fit(self, terms: Iterable[str]) -> tuple[float, list[str]]:
+        """BM25 as a share of the query's weight, and the query's words that were found."""
+        counts, score, found = Counter(terms), 0.0, []
+        length = counts.total() / _TYPICAL_TERMS
+        for word, senses in self._senses.items():
+            for sense, weight in senses:
+                if times := sum(counts[term] for term in counts.keys() & sense):
+                    score += weight * saturated(times, length)
+                    found.append(word)
+                    break
+        return score / self._total, found
+
+    def own(self, turn: Turn) -> float:
+        if turn.source not in self._own:
+            self._own[turn.source] = self.fit([*turn.counts.elements(), *plain_terms(turn.speaker or "")])[0]
+        return self._own[turn.source]
+
+    def context(self, turn: Turn) -> float:
+        """What the turns around it add to a turn's score."""
+        score = 0.0
+        for steps, share in _AROUND.items():
+            source = self.turns.beside(turn.source, steps)
+            if any(source in rough for rough in self._rough.values()) and (other := self.turns.read(source)):
+                score += share * self.own(other)
+        return score
+
+    def worth(self, turn: Turn) -> float:
+        """Where the query names a speaker, another's turn mostly just addresses that person."""
+        texts = [sentence.text for sentence in turn.sentences]
+        only_asks = all(wording.only_asks(text) and not wording.figures(text) for text in texts)
+        worth = _PASSING if only_asks or any(map(wording.is_one_off, texts)) else 1
+        return worth * (_OTHER_SPEAKER if self.named_speakers and turn.speaker not in self.named_speakers else 1)
+
+    def _rough_scores(self, role: str) -> Mapping[int, float]:
         rough: dict[int, float] = {}
-        for senses in self.scorer.weights.values():
+        for senses in self._senses.values():
             # The closer sense comes last, and so has the say.
-            weights = {source: weight for sense, weight in senses[::-1] for source in self._postings[sense]}
+            weights = {source: weight for sense, weight in senses[::-1] for source in self.turns.having(sense, role)}
             for source, weight in weights.items():
                 rough[source] = rough.get(source, 0) + weight
-        common = [own for own, *_ in self._query.senses.values() if len(self._postings[own]) == _MOST_POSTINGS]
-        together = self._having(common, most) if len(common) > 1 else []
-        best = sorted(rough, key=lambda source: (-rough[source], -source))[:most]
-        sides = (self._beside(source, after=after) for source in best[: most // 2] for after in (False, True))
-        return {*best, *together, *filter(None, sides)}
-
-    def turn(self, source: int | None) -> Turn | None:
-        if source is not None and source not in self._turns:
-            self._turns[source] = self._read(source)
-        return None if source is None else self._turns[source]
-
-    def context(self, source: int) -> float:
-        """What the turns on either side add to a turn's score."""
-        before, after = (self.turn(self._beside(source, after=after)) for after in (False, True))
-        return (_BEFORE * before.score if before else 0) + (_AFTER * after.score if after else 0)
-
-    def is_by_another(self, turn: Turn) -> bool:
-        """Whether the query names a speaker, and not this turn's. Such a turn mostly just addresses that person."""
-        return bool(self.named_speakers) and turn.speaker not in self.named_speakers
-
-    def _having(self, groups: Iterable[Stems], most: int) -> list[int]:
-        if not self.last:
-            return []
-        sql = """
-        SELECT rowid FROM source_words WHERE source_words MATCH :match AND rowid <= :last
-        ORDER BY rowid DESC LIMIT :most
-        """
-        match = matching(self._lens.scope, map(role_word, _TALKERS), *groups)
-        return [source for (source,) in self._lens.search(sql, match=match, last=self.last, most=most)]
-
-    def _beside(self, source: int, *, after: bool) -> int | None:
-        if (source, after) not in self._sides:
-            side, order = (">", "ASC") if after else ("<", "DESC")
-            sql = f"""
-            SELECT n.id FROM sources s JOIN sources n ON n.scope = s.scope AND n.session = s.session
-            WHERE s.id = :id AND (n.at, n.id) {side} (s.at, s.id) AND +n.id <= :last AND n.role IN {_TALKERS}
-            ORDER BY n.at {order}, n.id {order} LIMIT 1
-            """
-            self._sides[source, after] = self._lens.scalar(sql, id=source, last=self.last)
-        return self._sides[source, after]
-
-    def _read(self, source: int) -> Turn | None:
-        sql = f"""
-        SELECT session, role, speaker, at, known_at, basis, CAST(body AS BLOB) FROM sources
-        WHERE id = :id AND role IN {_TALKERS} AND length(body) <= {LONGEST_TURN_BYTES}
-        """
-        if not (row := self._lens.rows(sql, id=source).fetchone()):
-            return None
-        session, role, speaker, at, known_at, basis, body = row
-        sentences, counts = _sentences(body.decode(errors="surrogateescape"))
-        counts.update(name := terms(speaker or ""))
-        if role == "user" and name & self._query.terms.keys():
-            self.named_speakers.add(speaker)
-        return Turn(source, session, role, speaker, at, known_at, basis, sentences, self._bm25(counts))
-
-    def _bm25(self, counts: Counter[str]) -> float:
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * counts.total() / _TYPICAL_WORDS)
-        score = 0.0
-        for term, weight in self.scorer.found_in(counts.keys()).items():
-            times = counts[term] or 1
-            score += weight * times * (_SATURATION + 1) / (times + damping)
-        return score / self.scorer.total
-
-
-def _last_source(lens: Lens) -> int:
-    """What was known at the cursor is a prefix of the scope's turns. This is where it ends."""
-    sql = """
-    SELECT source FROM events WHERE scope = :scope AND known_at <= :until AND source IS NOT NULL
-    ORDER BY known_at DESC, seq DESC LIMIT 1
-    """
-    return int(lens.scalar(sql) or 0)
-
-
-def _sentences(text: str) -> tuple[list[Sentence], Counter[str]]:
-    """The author's own sentences, and how often each stem occurs in them."""
-    sentences, character, byte = [], 0, 0
-    counts: Counter[str] = Counter()
-    for start, end in own_sentences(text):
-        first = byte + len(text[character:start].encode(errors="surrogateescape"))
-        character, byte = end, first + len(text[start:end].encode(errors="surrogateescape"))
-        counts.update(stems := list(map(stem, words(text[start:end]))))
-        sentences.append(Sentence(first, byte, text[start:end], frozenset(stems)))
-    return sentences, counts
+        return rough

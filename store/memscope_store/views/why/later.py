@@ -1,17 +1,11 @@
 """The later memories that may bear on a line. Those that surely contradict it come from the conflict finder."""
 
-import re
-
+from memscope_store.views.search.wording import tells_of_a_change
 from memscope_store.views.why.ranking import Index, Match
 from memscope_store.views.why.reply import Part
 
 # A Markdown file is mostly lines on neighbouring subjects, so there a later one has to be much nearer.
 _LEAST, _LEAST_IN_MARKDOWN = 0.5, 2.4
-_TELLS_OF_A_CHANGE = re.compile(
-    r"\b(?:now|no longer|anymore|instead|new|switch|mov|migrat|replac|cancel|stopp|left|quit|gave up|dropp|chang|"
-    r"upgrad|downgrad|sold|retir|rais|lower|cut)",
-    re.IGNORECASE,
-)
 _CHANGE, _SHARE_OF_THE_BEST = 1.25, 0.6
 
 
@@ -21,7 +15,7 @@ def later_lines(index: Index, match: Match) -> list[Match]:
     if line.at is None:
         return []
     found = [
-        each._replace(score=each.score * (_CHANGE if _TELLS_OF_A_CHANGE.search(each.line.text) else 1))
+        each._replace(score=each.score * (_CHANGE if tells_of_a_change(each.line.text) else 1))
         for each in index.matches([Part(line.text)], among=index.later_than(line))
     ]
     least = _LEAST_IN_MARKDOWN if line.shape else _LEAST
