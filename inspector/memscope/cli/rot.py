@@ -10,6 +10,7 @@ import typer
 from memscope.cli.language_model import ExtractorUrl, ModelName, reached
 from memscope.cli.options import Json
 from memscope.cli.output import print_json, progress, say
+from memscope.cli.signals import tidying_on_signals
 from memscope.render import safe
 from memscope_store.base.errors import InputError, excerpt
 
@@ -51,8 +52,8 @@ def rotbench(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="warehouse, metabolism, passages, unguarded, overcautious, mem0, inspeximus, a policy's .toml file, "
-            "or module:Class. Repeat for more. Default: warehouse and metabolism.",
+            help="warehouse, metabolism, passages, unguarded, overcautious, mem0, inspeximus, zep, supermemory, "
+            "a policy's .toml file, or module:Class. Repeat for more. Default: warehouse and metabolism.",
         ),
     ] = None,
     seed: Annotated[
@@ -89,10 +90,13 @@ def rotbench(
         raise InputError("--claims hands over the true claims, which leaves --extractor nothing to read")
     if svg and (svg.is_dir() or not (svg.parent.is_dir() or svg.parent == keep)):
         raise InputError(f"--svg takes a file in a folder that exists, not {svg}")
-    with reached(extractor, model) as reader, progress() as report:
+    with tidying_on_signals(), reached(extractor, model) as reader, progress() as report:
         plan = Plan(
             [find_arm(name, door, reader) for name in names], _seeds(seed or ["42"]), days, level, every, claims
         )
+        for sender in plan.arms:
+            if sender.notice:
+                say(f"{sender.name}: {sender.notice}")
         results = run_plan(plan, keep, report)
     rot_report.print_results(plan, results, as_json=as_json, failures=failures)
     if svg:
