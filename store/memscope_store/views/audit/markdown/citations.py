@@ -136,4 +136,5 @@ def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
 
 
 def _is_data(found: Gone) -> bool:
-    return found.citation.mention.kind == "path" and bool(re.search(r"\.(?:json|ya?ml|toml|txt|db|log)$", found.path))
+    mention = found.citation.mention
+    return mention.kind == "path" and bool(re.search(r"\.(?:json|ya?ml|toml|txt|db|log)$|^[^/]+\.md$", mention.name))

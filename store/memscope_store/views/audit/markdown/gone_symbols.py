@@ -4,8 +4,10 @@ Each blob is searched once, for all names together. `git log -S` would compare e
 """
 
 import os
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from hashlib import sha1, sha256
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -15,7 +17,9 @@ from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.symbols import Symbol, is_code, is_source
 from memscope_store.views.audit.markdown.tree import Death, Removal, Tree
 
-_BATCH, _MOST_MOVES = 1000, 5
+_BATCH, _MOST_MOVES = 200, 5
+# A path, and a version of it that defines the symbol.
+_Home = tuple[str, str]
 
 
 class _Search:
@@ -78,7 +82,7 @@ def _blobs(tree: Tree, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
         yield from git_log.blobs(tree.repository, listed[start : start + _BATCH]).items()
 
 
-def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symbol, str], list[str]]:
+def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symbol, str], list[_Home]]:
     """The files that defined each at that commit. Only one that has changed since can have."""
     digest = sha1 if len(tree.head) == 40 else sha256
     edited = {
@@ -98,19 +102,19 @@ def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symb
         for symbol in search.within(data):
             wanted = [(birth, path) for birth, path in places[blob] if (symbol, birth) in asked]
             for birth, path in wanted if wanted and symbol.is_defined_in(data) else ():
-                found[symbol, birth].append(path)
+                found[symbol, birth].append((path, blob))
     return dict(found)
 
 
-def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[str]]) -> dict[Symbol, tuple[str, Death]]:
+def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[_Home]]) -> dict[Symbol, tuple[str, Death]]:
     """The commit that took each definition, followed through those that only moved it."""
-    chased: defaultdict[Symbol, set[str]] = defaultdict(set)
+    chased: defaultdict[Symbol, set[_Home]] = defaultdict(set)
     for (symbol, _), paths in homes.items():
         chased[symbol].update(paths)
     found: dict[Symbol, tuple[str, Death]] = {}
     for _ in range(_MOST_MOVES):
         ends = _last_definitions(tree, chased)
-        found |= {symbol: (path, death) for symbol, (path, death) in ends.items()}
+        found |= ends
         took = {symbol: death.removal.commit for symbol, (_, death) in ends.items() if death.removal}
         commits = git_log.these_commits(tree.repository, set(took.values()), []).values()
         written = {edit.after: (c.id, path) for c in commits for path, edit in c.edits.items() if is_source(path)}
@@ -119,34 +123,37 @@ def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[str]]) -> dict[S
             commit, path = written[blob]
             for symbol in search.within(data):
                 if took[symbol] == commit and symbol.is_defined_in(data):
-                    chased[symbol].add(path)
+                    chased[symbol].add((path, blob))
         if not chased:
             break
     return found
 
 
-def _last_definitions(tree: Tree, homes: Mapping[Symbol, set[str]]) -> dict[Symbol, tuple[str, Death]]:
-    paths = {path for each in homes.values() for path in each}
+def _last_definitions(tree: Tree, homes: Mapping[Symbol, set[_Home]]) -> dict[Symbol, tuple[str, Death]]:
+    paths = {path for each in homes.values() for path, _ in each}
     commits = git_log.main_line(tree.repository, tree.head, [f":(literal){path}" for path in paths]) if paths else []
-    versions = {blob for commit in commits for edit in commit.edits.values() for blob in edit if blob}
-    search = _Search(homes)
-    defines = {
-        blob: {symbol for symbol in search.within(data) if symbol.is_defined_in(data)}
-        for blob, data in _blobs(tree, versions)
-    }
-    last = {
-        symbol: (commit, path)
-        for commit in commits
-        for path, edit in commit.edits.items()
-        for symbol in defines.get(edit.before or "", set()) - defines.get(edit.after or "", set())
-        if path in homes[symbol]
-    }
-    texts = dict(_blobs(tree, {blob for commit, path in last.values() for blob in commit.edits[path] if blob}))
+    read = lru_cache(maxsize=16)(lambda blob: tree.repository.blobs([blob])[0] if blob else b"")
+    defines = cache(lambda symbol, blob: symbol.is_defined_in(read(blob)))
+
+    def lacks(symbol: Symbol, edit: tuple[int, git_log.Edit]) -> bool:
+        return not defines(symbol, edit[1].after)
+
     found = {}
-    for symbol, (commit, path) in last.items():
-        heir = symbol.heir(*(texts.get(blob or "", b"") for blob in commit.edits[path]))
-        found[symbol] = path, Death(Removal(commit.id, commit.authored, commit.subject), heir)
-    for path in paths:
-        for symbol in defines.get(tree.committed_blobs.get(path, ""), ()):
-            found[symbol] = path, Death(None)
+    for symbol, known in homes.items():
+        ends = []
+        for path in sorted({path for path, _ in known}):
+            edits = [(place, commit.edits[path]) for place, commit in enumerate(commits) if path in commit.edits]
+            if defines(symbol, tree.committed_blobs.get(path)):
+                found[symbol] = path, Death(None)
+                break
+            # A file may have thousands of versions, so halve the stretch after the last one known to define it.
+            held = [step for step, (_, edit) in enumerate(edits) if (path, edit.before) in known]
+            held = held or [step for step, (_, edit) in enumerate(edits) if defines(symbol, edit.before)]
+            if held:
+                step = bisect_left(edits, True, held[-1], len(edits) - 1, key=partial(lacks, symbol))
+                ends.append((edits[step][0], path))
+        if ends and symbol not in found:
+            commit, path = commits[max(ends)[0]], max(ends)[1]
+            heir = symbol.heir(*map(read, commit.edits[path]))
+            found[symbol] = path, Death(Removal(commit.id, commit.authored, commit.subject), heir)
     return found
