@@ -34,8 +34,8 @@ _SENTENCE_FIT = 0.7
 _NOTE, _PASSAGE, _FADED = 0.9, 0.85, 0.8
 # An answer is mostly a name or a number, and no question.
 _VAGUE, _NO_FIGURE, _QUESTION = 0.85, 0.8, 0.7
-# For a turn's second row, where that has no further word of the query.
-_SEQUEL = 0.6
+# For a turn's later rows: with a further word of the query, and without.
+_FURTHER, _SEQUEL = 0.8, 0.6
 
 
 class _Lead(NamedTuple):
@@ -152,10 +152,11 @@ class _Gathering:
                 continue
             if not (row := self._row(lead)):
                 continue
-            if adds_words or (lead.fact and row.fact.slot_id in slots):
+            is_same_slot = bool(lead.fact) and row.fact.slot_id in slots
+            if adds_words or is_same_slot:
+                yield row if is_same_slot or not given else row._replace(score=_FURTHER * row.score)
                 given.append(lead)
                 slots.add(row.fact.slot_id)
-                yield row
             elif may_follow:
                 has_sequel = True
                 yield row._replace(score=_SEQUEL * row.score)
