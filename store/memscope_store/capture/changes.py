@@ -7,13 +7,11 @@ from memscope_store.capture.english.lists import forms
 from memscope_store.capture.english.nouns import WHOLES
 from memscope_store.capture.english.verbs import BASE, CHANGE, CHANGING, ING, PAST, REJECT, REPLACE, STOP
 from memscope_store.capture.forms import TARGETS
-from memscope_store.capture.tokens import NAME, RARE, has_sort
+from memscope_store.capture.tokens import NAME, RARE, REAL, has_sort
 
 # How surely the words say that something changed.
-NO_CHANGE, HINTED, NOW, CHANGED = range(4)
+NO_CHANGE, NOW, CHANGED = range(3)
 CUES_OF_NOW = forms("now onward switch news fix ended")
-_HINTS = forms("new old newer latest anymore reorg migration cutover switch move change upgrade promotion")
-_BEGINNING = forms("start begin join buy get hire sign become turn adopt agree decide choose open collect make set put")
 _OVER = forms("off over out dead gone history obsolete defunct void")
 # Said of a subject, these end it: "Odile has left".
 _DEPARTING = forms("stop leave quit retire resign die lapse end finish close expire disband dissolve cancel")
@@ -29,7 +27,7 @@ def change(clause: Clause) -> int:
         return NOW if clause.cues & CUES_OF_NOW else NO_CHANGE
     if _went_from_one_to_another(clause):
         return CHANGED
-    return NOW if _is_so_now(clause) else HINTED if _hints_at_a_change(clause) else NO_CHANGE
+    return NOW if _is_so_now(clause) else NO_CHANGE
 
 
 def _does_a_change(clause: Clause) -> bool:
@@ -58,18 +56,12 @@ def _is_about_the_new_one(clause: Clause) -> bool:
     return ours or "new" in (clause.subject_words or clause.words[:1])
 
 
-def _hints_at_a_change(clause: Clause) -> bool:
-    """As in "I joined Corvo" and "after the reorg, it is Mae"."""
-    began = clause.verb.form == PAST and clause.verb.base in _BEGINNING and clause.helpers.isdisjoint(("is", "are"))
-    return began or not _HINTS.isdisjoint(clause.words)
-
-
 def ended(clause: Clause) -> list[Phrase]:
     """The phrases that name what no longer holds."""
     if "ended" in clause.cues or (clause.negated and clause.verb.base in _RENEWING):
         return _denied(clause)
     if clause.verb_token is None:
-        denied = clause.rest[:1] if clause.words[:1] == ["not"] else []
+        denied = [p for p in clause.rest[:1] if clause.words[:1] == ["not"] and has_sort(p.tokens, (*REAL, RARE))]
         return [Phrase(phrase.role, phrase.tokens[1:]) for phrase in denied] + clause.after("versus")
     return [] if clause.negated else _left_behind(clause) + _ended_by_verb(clause)
 

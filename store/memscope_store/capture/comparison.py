@@ -7,7 +7,7 @@ from memscope_store.capture.changes import NOW
 from memscope_store.capture.clauses import Phrase
 from memscope_store.capture.english.grammar import POINTING_BACK, THEIRS
 from memscope_store.capture.english.kinds import PRODUCT_KINDS
-from memscope_store.capture.english.nouns import GENERIC, VAGUE, WHOLES, concepts
+from memscope_store.capture.english.nouns import FEELING, GENERIC, VAGUE, WHOLES, concepts
 from memscope_store.capture.english.verbs import CHANGE, ING, STOP
 from memscope_store.capture.frames import NOTHING, Frame, Terms
 from memscope_store.capture.statements import Statement
@@ -53,7 +53,7 @@ class Meeting:
     @cached_property
     def change(self) -> int:
         """A change that a neighbour tells of counts for less."""
-        beside = [other.change + other.says_changed for other in self.said.neighbours if other.mood is None]
+        beside = [max(other.change, other.says_changed) for other in self.said.neighbours if other.mood is None]
         return max(self.said.change, min(max(beside, default=0), NOW))
 
     @cached_property
@@ -83,6 +83,12 @@ class Meeting:
         return any(value.key & self.context for value in self.old.values if not value.is_measure and value.is_real)
 
     # Whom and what it is about.
+
+    @property
+    def is_chatter(self) -> bool:
+        """One side tells of a feeling, and the two have no name in common."""
+        emotive = (not self.old.clean and self.old.terms & FEELING) or (not self.new.clean and self.new.terms & FEELING)
+        return bool(emotive) and not (self.mentions_old_value or self.old.keys & self.said.replies_to or self.same_kind)
 
     @property
     def another_speakers_own(self) -> bool:
@@ -176,11 +182,6 @@ class Meeting:
         """All of it, or its head with nothing else on it: "the timeout", for the API timeout."""
         core = self.old.core - WHOLES or self.old.core
         return bool(core) and core <= self.new.terms
-
-    @property
-    def acquires(self) -> bool:
-        """One is added by "we opened an office in Madrid"."""
-        return any(phrase.tokens[0].word in ("a", "an") for phrase in self.clause.after("")) and not self.old.single
 
     # Its values.
 

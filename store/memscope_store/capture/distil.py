@@ -6,15 +6,17 @@ from datetime import date
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from memscope_store.capture import keeping, planning, replies, third_person
+from memscope_store.capture import keeping, make_believe, planning, replies, third_person
 from memscope_store.capture.dates import with_days
 from memscope_store.capture.english.verbs import PAST
+from memscope_store.capture.forms import slot_name
 from memscope_store.capture.lanes import lane_of
 from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES, Link
 from memscope_store.capture.own_words import Span
 from memscope_store.capture.planning import Memory
 from memscope_store.capture.replies import Earlier
 from memscope_store.capture.sentences import own_sentences
+from memscope_store.capture.shapes import typed_sentences
 from memscope_store.capture.skimming import gives_a_value, skim
 from memscope_store.capture.statements import Sentence, Statement, read_turn
 from memscope_store.capture.values import value_of
@@ -37,6 +39,8 @@ class Occasion(NamedTuple):
     speaker: str | None
     day: date
     earlier: Earlier | None = None
+    # The user has set up a role-play or the like, and has not ended it.
+    pretending: bool = False
 
 
 class Distiller:
@@ -50,18 +54,18 @@ class Distiller:
         # What a note says in place of its sentence.
         self._wording: str | None = None
         self._asked: str | None = None
-        self._turn = keeping.turn_of([])
+        self._turn = keeping.Turn(0)
         # Statements whose value an earlier one puts in a slot.
         self._heirs: set[Statement | None] = set()
         self.passed_over: str | None = None
 
     def claims(self) -> Iterator[Claim]:
         if self._occasion.role == "assistant":
-            return self._from_assistant()
+            return iter(()) if self._occasion.pretending else self._from_assistant()
         return self._from_user()
 
     def _from_user(self) -> Iterator[Claim]:
-        sentences, earlier = read_turn(self._text), self._occasion.earlier
+        sentences, earlier = read_turn(self._text, self._in_earnest()), self._occasion.earlier
         question = None
         if earlier and earlier.role == "assistant":
             yield from self._agreed(earlier, sentences)
@@ -76,6 +80,15 @@ class Distiller:
             for claim in claims:
                 question = None
                 yield claim
+
+    def _in_earnest(self) -> list[Span]:
+        typed = typed_sentences(self._text)
+        meant = make_believe.in_earnest(self._text, typed, self._occasion.pretending)
+        if len(meant) < len(typed):
+            self.passed_over = make_believe.MOOD
+        elif not typed and self._text.count("\n") > 1:
+            self.passed_over = "pasted text"
+        return meant
 
     def _from_assistant(self) -> Iterator[Claim]:
         """Unasked and brief, it is taking a note. Otherwise it is answering, and says little worth keeping."""
@@ -101,7 +114,7 @@ class Distiller:
     def _plan(self, sentences: list[Sentence]) -> None:
         self._links = planning.link_turn(sentences, self._occasion.speaker, self._memory)
         self._heirs = {each.heir for links in self._links.values() for each in links if not each.fact.whole}
-        self._turn = keeping.turn_of(sentences)
+        self._turn = keeping.Turn(len(sentences))
 
     def _remarks(self, sentence: Sentence) -> Iterator[Claim]:
         """A reply's word counts only on a slot that exists, or on something that it calls the user's."""
@@ -166,10 +179,10 @@ class Distiller:
     def _stated(self, group: list[Statement], span: Span, links: list[Link]) -> Claim | None:
         if taken := _slot_taken(links):
             return self._on_slot(group[0], span, taken)
-        if self._has_slot(group[0]):
-            return self._first(group[0], span)
         if same := next((each.fact for each in links if each.effect == REPEATS), None):
             return self._whole(group, span)._replace(slot=same.slot, value=same.value)
+        if self._has_slot(group[0]):
+            return self._first(group[0], span)
         if links:
             return None if _only_ends(group, links) else self._whole(group, span)
         return self._whole(group, span) if self._wording or self._is_worth_keeping(group, span) else None
@@ -190,7 +203,9 @@ class Distiller:
 
     def _first(self, said: Statement, span: Span) -> Claim:
         assert said.pair
-        slot, many = self._speakers_own(short(said.pair.slot, 120), "{}'s {}"), said.pair.many or "also" in said.cues
+        if not (name := slot_name(said.pair)):
+            return self._whole([said], span)
+        slot, many = self._speakers_own(short(name, 120), "{}'s {}"), said.pair.many or "also" in said.cues
         if self._memory.holds(slot) and not many:
             # The linker saw no sure rival here, so the name alone must not make one.
             return self._whole([said], span)
@@ -242,9 +257,10 @@ def _against(found: Link, span: Span, *, has_successor: bool) -> Claim:
 
 
 def _only_ends(group: list[Statement], links: list[Link]) -> bool:
-    """Once Sentry is retired, "we dropped Sentry" leaves nothing to keep. A ban, or a new choice, does."""
+    """Once Sentry is retired, "we dropped Sentry" leaves nothing to keep. A ban, a denial or a new choice does."""
     sure = all(each.effect == RETIRES for each in links)
-    return sure and all(said.ended and not said.offers for said in group if said.frame.telling)
+    ends = (said.ended and not (said.offers or keeping.is_denial(said)) for said in group if said.frame.telling)
+    return sure and all(ends)
 
 
 def _is_worth_keeping_unparsed(sentence: Sentence, text: str) -> bool:

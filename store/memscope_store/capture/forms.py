@@ -38,6 +38,18 @@ def clean_pair(clause: Clause, text: str) -> Pair | None:
     return _personal(read) or _speaker_is(read) or _named_in_role(read) or _described(read)
 
 
+def slot_name(pair: Pair) -> str | None:
+    """What is used, and for no stated purpose, is filed under its kind. With no known kind it has no slot."""
+    if pair.slot.rpartition(" ")[2] != USES:
+        return pair.slot
+    return next((f"{pair.slot} ({kind})" for kind in sorted(pair.value.kinds)), None)
+
+
+def without_kind(slot: str) -> str:
+    subject, uses, _ = slot.partition(f"{USES} (")
+    return subject + USES if uses else slot
+
+
 def _changed(read: Reader) -> Pair | None:
     """We moved the database to MySQL. The deadline slipped to May. Odile moved to Porto."""
     changed = [phrase for phrase in read.clause.after("") if not phrase.is_pronoun]

@@ -8,7 +8,7 @@ from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.lists import forms
 from memscope_store.capture.english.nouns import GENERIC, PEOPLE, VAGUE, concepts
 from memscope_store.capture.english.verbs import CHANGING, CHOOSE, LIGHT, LOOSE, PAST, PLACE, ROLE, THIRD
-from memscope_store.capture.forms import PERSONAL_SLOTS, USES
+from memscope_store.capture.forms import PERSONAL_SLOTS, USES, without_kind
 from memscope_store.capture.tokens import LINK, NAME, RARE, Token, terms_of, tokenize
 from memscope_store.capture.values import THING, Value, value_of, values_in
 
@@ -101,7 +101,7 @@ def stored_frame(slot: str, value: str, quote: str, *, single: bool) -> Frame:
     role = next((word for word in reversed(before) if word in g.PREPOSITIONS), "")
     everything = terms_of(tokens)
     found = value_of(Phrase(role, tokens), value) or Value(value, frozenset([THING]), everything, everything)
-    return slot_frame(slot, replace(found, text=value), said, single=single)
+    return slot_frame(without_kind(slot), replace(found, text=value), said, single=single)
 
 
 def clause_frame(clause: Clause, text: str) -> Frame:

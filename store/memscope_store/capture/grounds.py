@@ -5,12 +5,12 @@ A new ground may need `link.worth_weighing` to let more facts through.
 
 from collections.abc import Callable, Sequence
 
-from memscope_store.capture.changes import CHANGED, HINTED, NOW
+from memscope_store.capture.changes import CHANGED, CUES_OF_NOW, NOW
 from memscope_store.capture.comparison import Meeting
-from memscope_store.capture.english.kinds import NUMBERS, ONE_AT_A_TIME, STATE_KINDS, USED_TOGETHER
+from memscope_store.capture.english.kinds import NUMBERS, ONE_AT_A_TIME, USED_TOGETHER
 from memscope_store.capture.english.lists import forms
 from memscope_store.capture.english.nouns import VAGUE, WHOLES
-from memscope_store.capture.english.verbs import CHANGE, PAST, PLACE, STOP
+from memscope_store.capture.english.verbs import CHANGE, ING, PAST, PLACE, STOP
 from memscope_store.capture.frames import NOTHING
 from memscope_store.capture.tokens import DATE, DAY, NAME, TIME
 from memscope_store.capture.values import Value, could_rival
@@ -49,7 +49,9 @@ def _denies_it(m: Meeting) -> bool:
         flipped = {OPPOSITES.get(term, term) for term in new.subject}
         return flipped != new.subject and flipped == old.subject and new.terms - new.subject == old.terms - old.subject
     same_words = bool(new.telling) and new.telling <= old.terms and old.telling - old.unspoken <= new.terms
-    return same_words and "rule" not in m.said.cues and m.clause.verb.kind != STOP
+    # "I haven't read it yet" and "it is not going well" tell of occasions, and deny nothing.
+    timeless = old.standing and m.clause.verb.form != ING and (m.clause.verb.base != "have" or len(new.telling) > 1)
+    return same_words and timeless and "rule" not in m.said.cues and m.clause.verb.kind != STOP
 
 
 def _restates_the_slot(m: Meeting) -> bool:
@@ -60,13 +62,6 @@ def _restates_the_slot(m: Meeting) -> bool:
     # "Odile is on the platform team" and "Odile is in Porto" are both true.
     placed_alike = m.successor.role == old.role or old.role in _LIGHT_ROLES or m.successor.kinds & old.kinds
     return bool(placed_alike) or m.successor.is_measure or m.said.change >= NOW
-
-
-def _prefers_the_other(m: Meeting) -> bool:
-    """I prefer light mode."""
-    exclusive = m.new.kinds & m.old.kinds & STATE_KINDS
-    same_thing = m.new.telling - m.new.keys == m.old.telling - m.old.keys
-    return bool(exclusive) and "prefer" in m.old.subject and m.same_subject and same_thing and m.successor is not None
 
 
 def _gives_a_new_figure(m: Meeting) -> bool:
@@ -98,7 +93,8 @@ def _changes_part_of_the_subject(m: Meeting) -> bool:
     """Bumped the timeout to 90s, where only the API has one. PRs need one approval now."""
     about = m.new.core - WHOLES if m.new.clean else m.new.core - VAGUE - WHOLES
     within = bool(about) and about <= m.old.terms and bool(about & m.old.core) and not m.qualified_otherwise
-    return within and m.has_real_successor and m.said.change >= NOW and _has_one_value(m) and _same_act(m)
+    plain = m.old.clean or any(value.is_measure for value in m.rivals)
+    return within and plain and m.has_real_successor and m.said.change >= NOW and _has_one_value(m) and _same_act(m)
 
 
 def _same_act(m: Meeting) -> bool:
@@ -116,20 +112,6 @@ def _fills_in_the_change(m: Meeting) -> bool:
 def _leads_in(m: Meeting) -> bool:
     is_current = m.said.change >= NOW or m.clause.verb.form != PAST
     return m.names_the_subject and not m.qualified_otherwise and is_current
-
-
-def _turns_from_the_value(m: Meeting) -> bool:
-    """Legal didn't like Bluebird, so the redesign is called Kestrel now."""
-    if not (m.has_real_successor and _is_named_beside(m)):
-        return False
-    swaps_it = m.said.change == CHANGED and any(phrase.is_pronoun for phrase in m.clause.after(""))
-    kin = bool(m.new.kinds & m.old.kinds - USED_TOGETHER) and m.said.change >= NOW
-    return (m.names_the_subject or swaps_it or kin) and _has_one_value(m) and not m.qualified_otherwise
-
-
-def _is_named_beside(m: Meeting) -> bool:
-    names = [value for value in m.old.values if NAME in value.sorts]
-    return any(value.key & other.frame.terms for value in names for other in m.said.neighbours)
 
 
 def _has_one_value(m: Meeting) -> bool:
@@ -150,7 +132,7 @@ def _changes_its_kind(m: Meeting) -> bool:
     """We finished the migration to MySQL."""
     kin = m.old.kinds & NOTHING.union(*[value.kinds for value in m.rivals])
     if kin & ONE_AT_A_TIME:
-        return m.change >= NOW or m.new.subject == m.old.subject or (m.change == HINTED and not m.strange)
+        return m.change >= NOW or m.new.subject == m.old.subject
     return bool(kin) and _is_about_its_like(m)
 
 
@@ -178,59 +160,28 @@ def _replies_on_its_subject(m: Meeting) -> bool:
     return len(about & m.said.replies_to) >= min(1 if same_unit else 2, len(about)) > 0 and m.leans_back
 
 
-def _ends_something_like_it(m: Meeting) -> bool:
-    """We dropped the nightly export job."""
-    if not m.said.ended or m.old.negated:
-        return False
-    pointing = any(not phrase.terms - VAGUE for phrase in m.said.ended)
-    named = any(phrase.terms & m.old.telling for phrase in m.said.ended)
-    return (named or (pointing and m.shared >= 1.5)) and m.shares_enough
-
-
 def _gives_another_value(m: Meeting) -> bool:
     """The team standup is at ten."""
-    if len(m.rivals) != 1 or not m.has_real_rival or not _covers_the_subject(m):
+    covered = bool(m.old.core) and m.old.core <= m.context and not m.qualified_otherwise and len(m.strange - VAGUE) < 2
+    if not (covered and len(m.rivals) == 1 and m.has_real_rival and _is_definite(m)):
         return False
     fresh = [value for value in m.said.offers if value.is_real and not value.key <= m.old.terms]
-    return len(fresh) == 1 and (m.clause.passive or (_is_one_at_a_time(m) and m.clause.verb.form != PAST))
-
-
-def _covers_the_subject(m: Meeting) -> bool:
-    return bool(m.old.core) and m.old.core <= m.context and not m.qualified_otherwise and len(m.strange - VAGUE) < 2
-
-
-def _is_one_at_a_time(m: Meeting) -> bool:
-    return m.old.single or m.old.lasting or any(value.is_measure for value in m.rivals)
+    one_at_a_time = m.old.single or m.old.lasting or m.rivals[0].is_measure
+    return len(fresh) == 1 and (m.clause.passive or (one_at_a_time and m.clause.verb.form not in (PAST, ING)))
 
 
 def _changes_something_like_it(m: Meeting) -> bool:
     """The weekly shop happens at Aldi these days."""
-    if not m.has_real_rival:
-        return False
-    if m.change >= NOW:
-        return m.shares_enough or (m.mentions_old_value and m.shared >= 1.5)
-    return m.change == HINTED and not m.acquires and _is_one_at_a_time(m) and m.shares_enough
+    names_it = m.mentions_old_value and m.shared >= 1.5
+    says_so = m.said.change == CHANGED or bool(m.said.cues & CUES_OF_NOW - {"news"})
+    changed = says_so or any(other.ended for other in m.said.neighbours)
+    has_matter = bool(m.said.ended) or any(each.has_real_rival for each in (m, *m.beside))
+    return changed and has_matter and _is_definite(m) and (m.shares_enough or names_it)
 
 
-def _tells_of_a_change(m: Meeting) -> bool:
-    """We do code review differently now."""
-    # With no value to go by, the words that it only replies to are too little.
-    in_its_own_words = bool(m.old.telling & m.context) or bool(m.said.ended)
-    if not (in_its_own_words and _says_it_is_different(m) and m.shares_enough):
-        return False
-    definite = any(value.is_real for value in m.old.values) or m.old.lasting or m.shared >= 2
-    return definite and not _leaves_the_value_be(m)
-
-
-def _says_it_is_different(m: Meeting) -> bool:
-    by_itself = (m.said.change >= NOW and not m.clause.imperative) or "onward" in m.said.cues
-    return by_itself or (bool(m.said.offers) and bool(m.old.telling & m.new.terms) and m.change >= NOW)
-
-
-def _leaves_the_value_be(m: Meeting) -> bool:
-    """It is a remark on the value, "Jira is so slow now", or says nothing of this one among several."""
-    remark = bool(m.clause.subject) and m.clause.subject[-1].term in m.old.keys and m.said.change < CHANGED
-    return remark or (m.old.clean and not m.old.single and not m.mentions_old_value)
+def _is_definite(m: Meeting) -> bool:
+    """Words in common with chatter, or with a sentence that says several things, are there by chance."""
+    return not m.old.compound and (m.old.clean or m.old.lasting or any(value.is_real for value in m.old.values))
 
 
 def _is_hedged(m: Meeting) -> bool:
@@ -240,14 +191,6 @@ def _is_hedged(m: Meeting) -> bool:
 def _is_about_other_days(m: Meeting) -> bool:
     """The gym opens on Sunday at 9am."""
     return m.change < NOW and any(value.sorts >= {DAY, TIME} and value.key.isdisjoint(m.old.keys) for value in m.rivals)
-
-
-def _borrows_its_change(m: Meeting) -> bool:
-    """Only a neighbour tells of a change, and that one says nothing of the fact."""
-    says_so_itself = m.said.change >= NOW or m.new.clean or m.said.ended or m.new.negated
-    if says_so_itself or m.change < NOW or not m.strange:
-        return False
-    return not any(other.names_the_subject or other.mentions_old_value for other in m.beside)
 
 
 Table = tuple[tuple[Callable[[Meeting], bool], str], ...]
@@ -260,21 +203,17 @@ NAMING: Table = (
 SURE: Table = (
     *NAMING,
     (_restates_the_slot, "it has the same subject and attribute"),
-    (_prefers_the_other, "it prefers the other of two things that exclude each other"),
     (_gives_a_new_figure, "it gives another figure for the same thing"),
     (_changes_the_subject, "it tells of a change to this subject, and gives one value of this sort"),
-    (_turns_from_the_value, "it gives a new value, and the words beside it name the old one"),
     (_fills_in_the_change, "it gives a new value, and the words beside it name this subject"),
     (_changes_part_of_the_subject, "it tells of a change, and no other fact has a subject so like it"),
 )
-TIMELESS = (_denies_it, _restates_the_slot, _prefers_the_other)
+TIMELESS = (_denies_it, _restates_the_slot)
 UNSURE: Table = (
     (_changes_its_kind, "it names another thing of the same kind"),
     (_answers_with_another_value, "it gives a new value in reply to words about this"),
-    (_ends_something_like_it, "it says that something like this has ended"),
     (_gives_another_value, "it gives another value for what may be the same subject"),
-    (_changes_something_like_it, "it tells of a change in like words, and gives a value of this sort"),
-    (_tells_of_a_change, "it tells of a change in like words"),
+    (_changes_something_like_it, "it tells of a change in like words"),
 )
 # Each makes a sure ground an unsure one.
 RESERVATIONS: Table = (
@@ -284,5 +223,4 @@ RESERVATIONS: Table = (
     (lambda m: m.clause.joint in ("who", "which", "while"), "it is said only in passing"),
     (lambda m: m.old.compound, "the old sentence says more than that"),
     (_is_about_other_days, "it is about other days"),
-    (_borrows_its_change, "the change that it tells of may be another one"),
 )

@@ -10,8 +10,8 @@ from memscope_store.capture import mood
 from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.nouns import FEELING, PEOPLE, TROUBLE, VAGUE
 from memscope_store.capture.english.verbs import BASE, CHOOSE, COLLECT, ING, PAST, PLACE, ROLE, THIRD
-from memscope_store.capture.statements import NOW, Sentence, Statement
-from memscope_store.capture.tokens import EMAIL, LINK, MEASURES, NAME, PATH, RARE
+from memscope_store.capture.statements import NOW, Statement
+from memscope_store.capture.tokens import EMAIL, LINK, MEASURES, NAME, PATH, REAL
 
 _ENOUGH = 5
 _POINTED_AT = g.POINTERS | g.ANYONE | g.INDEFINITE | {"you", "it"}
@@ -21,13 +21,8 @@ class Turn(NamedTuple):
     """What is known of the turn around the words."""
 
     sentences: int
-    asks: bool
     # The words come first after a question of the assistant's.
     answers: bool = False
-
-
-def turn_of(sentences: list[Sentence]) -> Turn:
-    return Turn(len(sentences), any(sentence.asked for sentence in sentences))
 
 
 class Words:
@@ -62,6 +57,13 @@ def _is_general(said: Statement) -> bool:
     timeless = clause.verb.form in (BASE, THIRD) or (clause.passive and not said.tells_an_event)
     named = bool(clause.subject) and clause.subject[0].word not in _POINTED_AT
     return timeless and named and bool(clause.rest) and not _is_intended(said)
+
+
+def is_denial(said: Statement) -> bool:
+    """As in "guest checkout is not supported"."""
+    clause = said.clause
+    named = bool(clause.subject) and not clause.pronoun and clause.helpers.isdisjoint(g.WAS)
+    return named and clause.passive and (clause.negated or "ended" in said.cues)
 
 
 def _is_arrangement(said: Statement) -> bool:
@@ -107,20 +109,19 @@ def _is_ban(said: Statement) -> bool:
     return _is_rule(said) and said.frame.negated
 
 
-def _is_maxim(words: Words) -> bool:
-    """A rule with nothing particular in it: "always follow your dreams"."""
-    particular = words.has_sort(NAME, RARE, *MEASURES) or words.asserts(lambda said: "need" in said.clause.helpers)
-    return words.asserts(_is_rule) and words.has_term(VAGUE) and not particular
+def _is_small_talk(words: Words) -> bool:
+    """Feelings and generalities with nothing particular in them: "always follow your dreams"."""
+    particular = words.has_sort(*REAL) or "when" in words.cues or words.has_word("i", "my") or words.tells(_is_own_deed)
+    lays_down = (words.asserts(_is_rule) and words.turn.sentences < 3) or words.asserts(is_denial)
+    return words.has_term(VAGUE) and not (particular or lays_down or _is_stated_alone(words))
 
 
 SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it answers a question with a value", 6, lambda w: w.turn.answers and w.asserts(_has_value)),
     ("it is a rule", 4, lambda w: w.asserts(_is_rule)),
-    ("it is a maxim", -3, _is_maxim),
-    ("it is part of a long account", 1, lambda w: w.turn.sentences >= 5),
+    ("it says what is not so", 2, lambda w: w.asserts(is_denial)),
     ("it is about the speaker alone", 1, lambda w: w.has_word("i", "my")),
     ("it is stated alone", 4, _is_stated_alone),
-    ("it tells of a change", 1, lambda w: w.asserts(lambda said: said.change >= NOW)),
     ("it says when it happened", 2, lambda w: "when" in w.cues),
     ("it is part of a longer account", 1, lambda w: w.turn.sentences >= 3),
     ("it tells of the speaker's doings", 1, lambda w: w.tells(_is_own_doing)),
@@ -137,10 +138,8 @@ SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it is about someone close", 2, lambda w: w.has_term(PEOPLE)),
     ("it is said to be noted", 3, lambda w: not w.cues.isdisjoint(("note", "also"))),
     ("it comes with a request", -1, lambda w: len(w.told) < w.clauses),
-    ("it has no verb", -1, lambda w: not w.tells(lambda said: said.clause.verb_token is not None)),
     ("it is only supposed or intended", -1, lambda w: w.tells(_is_intended)),
     ("it tells of a feeling", -1, lambda w: w.has_term(FEELING)),
-    ("the turn asks a question", -1, lambda w: w.turn.asks),
     ("it cheers on", -2, lambda w: w.has_word("us")),
     ("it is about the listener", -2, lambda w: w.has_word(*g.LISTENERS_OWN) and not w.asserts(_is_ban)),
     ("it tells of trouble", -2, lambda w: w.has_term(TROUBLE)),
@@ -150,7 +149,9 @@ SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
 
 def is_worth_keeping(statements: list[Statement], turn: Turn) -> bool:
     words = Words(statements, turn)
-    return words.telling > 0 and sum(weight for _, weight, applies in SIGNS if applies(words)) >= _ENOUGH
+    if not words.telling or _is_small_talk(words):
+        return False
+    return sum(weight for _, weight, applies in SIGNS if applies(words)) >= _ENOUGH
 
 
 def is_wordy(text: str) -> bool:

@@ -71,7 +71,7 @@ def _first(table: grounds.Table, m: Meeting) -> str | None:
 
 
 def _could_displace(m: Meeting) -> bool:
-    return _displaces_any(m.said) and (m.said.mood is None or bool(m.rivals)) and not m.a_sibling
+    return _displaces_any(m.said) and (m.said.mood is None or bool(m.rivals)) and not (m.a_sibling or m.is_chatter)
 
 
 def _displaces_any(said: Statement) -> bool:

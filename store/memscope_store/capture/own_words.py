@@ -137,10 +137,14 @@ def _prose(text: str, start: int, end: int) -> Iterator[Span]:
         in_output &= text.count("\n", last_end, line.start()) < 2
         last_end, prefix = line.end(), _PREFIX.match(line[0])
         words = line[0][prefix.end() + 1 if prefix else 0 :]
-        if _MACHINE_LINE.match(words[:300]) or line[0].startswith("-  "):
+        if is_machine_line(words) or line[0].startswith("-  "):
             in_output = True
         elif not in_output or (_is_blank(text, last_end, end) and _AUTHORS_REMARK.match(words[:300])):
             yield line.end() - len(words), line.end()
+
+
+def is_machine_line(line: str) -> bool:
+    return bool(_MACHINE_LINE.match(line[:300]))
 
 
 def _is_blank(text: str, start: int, end: int) -> bool:

@@ -33,8 +33,6 @@ def link_turn(sentences: list[Sentence], speaker: str | None, memory: Memory) ->
     for sentence in sentences:
         kept = {said: [each for each in found[said] if strongest[each.fact.id] is each] for said in sentence.statements}
         found |= _without_weaker_doubts(kept)
-    for said in found:
-        _pass_doubts_to_teller(said, found)
     return found
 
 
@@ -48,13 +46,6 @@ def _strongest_of_each_fact(found: Links) -> dict[int, Link]:
 def _without_weaker_doubts(found: Links) -> Links:
     best = max((each.strength for links in found.values() for each in links), default=0)
     return {said: [each for each in found[said] if each.effect != DOUBTS or each.strength == best] for said in found}
-
-
-def _pass_doubts_to_teller(said: Statement, found: Links) -> None:
-    doubts = [each for each in found[said] if each.effect == DOUBTS]
-    if doubts and (teller := _teller(said)) is not said:
-        found[said] = [each for each in found[said] if each.effect != DOUBTS]
-        found[teller] += doubts
 
 
 def correction(said: Statement, speaker: str | None, memory: Memory) -> Link | None:
@@ -77,14 +68,6 @@ def _links(said: Statement, speaker: str | None, memory: Memory) -> list[Link]:
     # People go on about what they have just said, in like words, without changing it.
     fresh = {fact.id for fact in memory.just_said()}
     return [each for each in links if each.fact.id not in fresh]
-
-
-def _teller(said: Statement) -> Statement:
-    """In "that one is gone. It's Tern now", the second statement is the one to show beside the doubted fact."""
-    if said.has_real_offer and not said.ended:
-        return said
-    later = (other for other in said.neighbours if other.mood is None and other.clause.start > said.clause.start)
-    return next((other for other in later if other.has_real_offer), said)
 
 
 def _precedence(each: Link) -> tuple[bool, bool, float]:

@@ -1,9 +1,10 @@
 """Read a turn: each sentence of the author's own, and what each of its clauses states."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from memscope_store.capture import changes, mood
-from memscope_store.capture.changes import CHANGED, CUES_OF_NOW, HINTED, NO_CHANGE
+from memscope_store.capture.changes import CHANGED, CUES_OF_NOW, NO_CHANGE
 from memscope_store.capture.changes import NOW as NOW
 from memscope_store.capture.clauses import Clause, Phrase
 from memscope_store.capture.english import grammar as g
@@ -102,8 +103,8 @@ class Sentence:
         return self.start if opens else run[0].clause.start, self.end if closes else run[-1].clause.end
 
 
-def read_turn(text: str) -> list[Sentence]:
-    return with_neighbours([read_sentence(text, start, end) for start, end in own_sentences(text)])
+def read_turn(text: str, spans: Sequence[tuple[int, int]] | None = None) -> list[Sentence]:
+    return with_neighbours([read_sentence(text, *span) for span in (own_sentences(text) if spans is None else spans)])
 
 
 def with_neighbours(sentences: list[Sentence]) -> list[Sentence]:
@@ -179,7 +180,7 @@ def _statement(text: str, clause: Clause, its_mood: str | None, following: Claus
         said.offers = _offers(said, text)
     # "We raised awareness" has a verb of change, and nothing to change to or from.
     if said.change == CHANGED and not said.ended and not said.offers:
-        said.change = NOW if clause.cues & CUES_OF_NOW else HINTED
+        said.change = NOW if clause.cues & CUES_OF_NOW else NO_CHANGE
     return said
 
 

@@ -8,7 +8,7 @@ from memscope_store.base.words import STEMMER_VERSION, index_text
 from memscope_store.log import stored_vectors
 
 # Raise this when the same log would be projected differently. tests/store/test_released_formats.py notices.
-_REVISION = 4
+_REVISION = 5
 # Where projections are kept: in the file or, for a reader of outdated ones, beside it in the connection.
 IN_FILE, PRIVATE = "main", "temp"
 

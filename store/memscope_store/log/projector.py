@@ -29,7 +29,7 @@ class Projector:
     ) -> None:
         counts = self._tallies.at(event.scope, event.known_at)
         counts[tallies.DECISIONS] += 1
-        counts[tallies.GATED] += event.decision == GATED
+        counts[tallies.GATED] += event.decision == GATED and event.rule != tallies.NOTHING_SAID
         if said and source and body and said.source > self._last_source and self.indexes_words:
             self._index_source(event, said, source, body)
         if event.slot is None:

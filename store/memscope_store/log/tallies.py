@@ -12,6 +12,8 @@ QUARTER = HOUR // 4
 # Each run of this many quarters has a row of its own too, so that a sum over years reads few rows.
 BLOCK = 128
 CURRENT, STALE, CONTESTED, GATED, DECISIONS, CHANGES = range(6)
+# A turn such as "Done." is logged as gated under this rule, but nothing was refused, so it is not counted.
+NOTHING_SAID = "not-durable"
 
 # Each change goes to four rows: of its quarter and of its block, in its own scope and in all scopes together.
 _ADD = f"""

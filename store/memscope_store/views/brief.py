@@ -13,6 +13,7 @@ from memscope_store.model.phrases import short
 from memscope_store.model.turns import NOTE, Value
 from memscope_store.policy.values import SMALLEST_BUDGET
 from memscope_store.rules.rejections import REJECTED
+from memscope_store.views.brief_choice import rivalled, would_change_a_reply
 from memscope_store.views.facts import receipt_of, strongest
 from memscope_store.views.given_to_agent import last_brief
 from memscope_store.views.lens import Lens
@@ -40,12 +41,14 @@ def compose(lens: Lens, budget: int | None = None, *, receipts: bool = True) -> 
     room -= _size(lines)
     groups = _linked_together(lens, strongest(lens, min(room // _SHORTEST_LINE + 1, 100_000)))
     groups.sort(key=lambda group: not any(map(_is_standing, group)))
-    said_by = speakers(lens, [fact for group in groups for fact in group])
-    written = {group[0].id: _group_lines(group, said_by) for group in groups}
     total = sum(map(len, groups))
+    groups = [group for group in groups if len(group) > 1 or would_change_a_reply(group[0])]
+    chosen = [fact for group in groups for fact in group]
+    said_by, rivals = speakers(lens, chosen), rivalled(chosen)
+    written = {group[0].id: _group_lines(group, said_by, rivals) for group in groups}
     total = total if total <= room // _SHORTEST_LINE else max(total, counts(lens).current)
     room -= _size([FACTS_HEADING])
-    if sum(map(_size, written.values())) > room:
+    if len(chosen) < total or sum(map(_size, written.values())) > room:
         room -= _size([_left_out(total)])
     kept = []
     for group in groups:
@@ -72,8 +75,8 @@ def _place(group: list[Fact]) -> tuple[bool, bool, str, int]:
     return all(fact.kind != NOTE for fact in standing), not standing, group[-1].slot.casefold(), group[-1].slot_id
 
 
-def _group_lines(group: list[Fact], said_by: Mapping[int, str]) -> list[str]:
-    dated = any(fact.outdated_by for fact in group)
+def _group_lines(group: list[Fact], said_by: Mapping[int, str], rivals: set[int]) -> list[str]:
+    dated = any(fact.outdated_by or fact.id in rivals for fact in group)
     return [_fact_line(fact, said_by.get(fact.id), dated=dated, is_first=not n) for n, fact in enumerate(group)]
 
 

@@ -6,10 +6,11 @@ from operator import add, sub
 from typing import NamedTuple
 
 from memscope_store.log.rows import ALL_SCOPES, unpack
-from memscope_store.log.tallies import BLOCK, QUARTER
+from memscope_store.log.tallies import BLOCK, NOTHING_SAID, QUARTER
 from memscope_store.model.turns import LANES
 from memscope_store.views.lens import HOLDS, Lens
 
+_IS_COUNTED = f"+rule != '{NOTHING_SAID}'"
 _HELD_COUNTS = "count(*), total(v.stale_at <= :now), total(v.rivalled OR v.disputed_by IS NOT NULL)"
 
 
@@ -127,14 +128,17 @@ def _counts_within_quarter(lens: Lens) -> Counts | None:
     first, now, last = (lens.rows(sql, slots=slots, until=at, now=at).fetchone() for at in (before, lens.until, end))
     if list(map(sub, last, first)) != _tallied(lens, before, end)[:3]:
         return None
-    gated = lens.scalar(f"SELECT count(*) {during} AND +decision = 'gated'", before=before, end=lens.until, delay=0)
+    gated = lens.scalar(
+        f"SELECT count(*) {during} AND +decision = 'gated' AND {_IS_COUNTED}", before=before, end=lens.until, delay=0
+    )
     return Counts(*map(int, map(add, _tallied(lens, -1, before), [*map(sub, now, first), gated])))
 
 
 def _scanned_counts(lens: Lens) -> Counts:
     sql = f"""
     SELECT {_HELD_COUNTS},
-           (SELECT count(*) FROM events e WHERE {lens.in_scope("e")} AND known_at <= :until AND decision = 'gated')
+           (SELECT count(*) FROM events e WHERE {lens.in_scope("e")} AND known_at <= :until
+            AND decision = 'gated' AND {_IS_COUNTED})
     FROM versions v WHERE {lens.in_scope("v")} AND {HOLDS}
     """
     return Counts(*map(int, lens.rows(sql).fetchone()))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from memscope_store.base.times import local_day
 from memscope_store.base.words import terms
+from memscope_store.capture import make_believe
 from memscope_store.capture.distil import Distiller, Occasion
 from memscope_store.capture.mentions import mentions
 from memscope_store.capture.own_words import Span, echoes, own_lines
@@ -15,6 +16,7 @@ from memscope_store.model.turns import Claim, Turn, fold
 from memscope_store.turns.parsing import MOST_CLAIMS
 from memscope_store.write.context import Recollection, ScopeMemory
 from memscope_store.write.laundering import Laundering
+from memscope_store.write.recent_turns import REPLIED_TO
 
 _READ_TOOL_CHARACTERS = 32_768
 _MOST_MENTIONS = 20
@@ -73,12 +75,14 @@ class ClaimFinder:
 
     def _occasion(self, heard: Heard) -> Occasion:
         source, earlier = heard.source, None
-        if before := self.kept.turns.before(heard):
+        lately = self.kept.turns.lately(heard)
+        if before := lately[:REPLIED_TO]:
             prompt = next((said.body for said in before[1:] if said.role == "user"), b"")
             earlier = Earlier(
                 before[0].source, before[0].role, *(body.decode(errors="ignore") for body in (before[0].body, prompt))
             )
-        return Occasion(source.role, source.speaker, local_day(source.at or source.known_at), earlier)
+        pretending = make_believe.goes_on([said.body for said in lately if said.role == "user"])
+        return Occasion(source.role, source.speaker, local_day(source.at or source.known_at), earlier, pretending)
 
     def _marked_if_borrowed(self, heard: Heard, claim: Claim, said: set[str]) -> Claim:
         """A model may fill a user's claim from the assistant's turn before, which may only be passing on a tool's."""

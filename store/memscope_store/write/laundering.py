@@ -2,6 +2,7 @@
 
 from memscope_store.base.words import query_terms, terms
 from memscope_store.capture import mood
+from memscope_store.capture.shapes import typed_sentences
 from memscope_store.capture.statements import read_turn
 from memscope_store.capture.tokens import MEASURES, PLAIN, tokenize
 from memscope_store.log import lookups
@@ -69,7 +70,7 @@ def _names(value: str) -> set[str]:
 
 def _stated_and_pasted(text: str) -> tuple[set[str], set[str]]:
     own, stated = set[str](), set[str]()
-    for sentence in read_turn(text):
+    for sentence in read_turn(text, typed_sentences(text)):
         own |= (in_sentence := terms(text[sentence.start : sentence.end]))
         for said in sentence.statements:
             if said.mood in (None, mood.HISTORY) and said.clause.verb_token:

@@ -4,7 +4,8 @@ from memscope_store.log import lookups
 from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.lookups import Said
 
-_LOOKED_BACK = 4
+# A reply bears on the last few turns, and a role-play on more.
+REPLIED_TO, _LOOKED_BACK = 4, 24
 _MOST_CONVERSATIONS = 500
 
 
@@ -28,6 +29,9 @@ class RecentTurns:
             self._turns[key] = [said, *self._turns[key][:_LOOKED_BACK]]
 
     def before(self, heard: Heard) -> list[Said]:
+        return self.lately(heard)[:REPLIED_TO]
+
+    def lately(self, heard: Heard) -> list[Said]:
         """What `lookups.turns_before` gives for the turn that was last noted."""
         source = heard.source
         if (turns := self._turns.get(key := (source.scope, source.session))) is not None:

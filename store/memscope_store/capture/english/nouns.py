@@ -65,7 +65,7 @@ easy difficult bad worse worst best better worth true sure right real rough wild
 relaxing refreshing fulfilling meaningful positive negative strong brave vital key crucial essential precious stunning
 adorable delicious yummy tasty blast cherish appreciate appreciated appreciation enjoy thanks thank cheers congrats
 congratulations bye goodbye welcome luck hope wish wait care matter mean sound seem look encouraging encouragement
-supportive helpful help kind passionate passion determined lot lots ton bit blessing
+helpful help kind passionate passion determined lot lots ton bit blessing
 """
 _ABSTRACT = """
 life thing stuff way time day moment minute second idea point question sense reason chance journey experience world folk

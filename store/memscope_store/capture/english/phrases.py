@@ -72,15 +72,15 @@ choose: go with | settle on | opt for | decide on | stick with | stick to | land
  | sign up with | standardise on | standardize on | lock in | go for | stay with | rely on | make use of | renew with
  | stay on
 stop: give up on | give up | get rid of | call off | shut down | turn off | switch off | phase out | move off of
- | move off | move away from | migrate off | migrate away from | switch away from | done with | come off | go off
+ | move off | move away from | migrate off | migrate away from | switch away from | done with | come off
  | drop out of | drop out | rip out | tear down | do away with | step down as | step down from | step down
  | break up with | split up with | break up | split up | cut out | give away | pass away | close down | wind down
- | pull out of | back out of | part with | fall through | move out of | move out | pay off | take down | throw out
- | part ways with | grow out of | finish with | wrap up | put an end to | say goodbye to | stand down from | stand down
- | wean off | get off | hand back | tear out | hand in | walk away from | opt out of | step back from | take off
+ | pull out of | back out of | part with | fall through | move out of | move out | take down | throw out
+ | part ways with | grow out of | finish with | put an end to | say goodbye to | stand down from | stand down
+ | wean off | get off | hand back | tear out | hand in | walk away from | opt out of
  | move on from | pack in | shave off | sell off | write off | lay off | break off | strip out | kill off | swear off
- | clear up | pay back | give back | take offline | come to an end | let go of | fizzle out | fall apart | get over
- | take out | pull off | part ways
+ | pay back | take offline | fizzle out
+ | part ways
 change: go up | go down | come down | bring forward | bump up | pull forward | cut over | roll back | go back | go over
  | hand over | hand off | flip over | scale up | scale down | top up | bring down | knock down | put up | change over
  | jump ship | make the jump | make the switch | make the move
