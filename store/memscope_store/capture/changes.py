@@ -25,8 +25,6 @@ def change(clause: Clause) -> int:
         return CHANGED
     if clause.negated and "ended" not in clause.cues:
         return NOW if clause.cues & CUES_OF_NOW else NO_CHANGE
-    if _went_from_one_to_another(clause):
-        return CHANGED
     return NOW if _is_so_now(clause) else NO_CHANGE
 
 
@@ -39,10 +37,6 @@ def _does_a_change(clause: Clause) -> bool:
         # "Always update the changelog" is a routine, and "leave it alone" changes nothing.
         return "rule" not in clause.cues and verb.base != "leave"
     return verb.form != BASE or bool(clause.pronoun or clause.helpers or has_direction)
-
-
-def _went_from_one_to_another(clause: Clause) -> bool:
-    return clause.verb.base == "go" and clause.verb.form == PAST and bool(clause.after("from") and clause.after("to"))
 
 
 def _is_so_now(clause: Clause) -> bool:

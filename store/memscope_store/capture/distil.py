@@ -55,8 +55,6 @@ class Distiller:
         self._wording: str | None = None
         self._asked: str | None = None
         self._turn = keeping.Turn(0)
-        # Statements whose value an earlier one puts in a slot.
-        self._heirs: set[Statement | None] = set()
         self.passed_over: str | None = None
 
     def claims(self) -> Iterator[Claim]:
@@ -113,7 +111,6 @@ class Distiller:
 
     def _plan(self, sentences: list[Sentence]) -> None:
         self._links = planning.link_turn(sentences, self._occasion.speaker, self._memory)
-        self._heirs = {each.heir for links in self._links.values() for each in links if not each.fact.whole}
         self._turn = keeping.Turn(len(sentences))
 
     def _remarks(self, sentence: Sentence) -> Iterator[Claim]:
@@ -157,15 +154,14 @@ class Distiller:
         for said in statements:
             if not self._links[said] and (mended := planning.correction(said, self._occasion.speaker, self._memory)):
                 self._links[said] = [mended]
-        for has_slot, run in groupby((said for said in statements if said not in self._heirs), self._has_slot):
+        for has_slot, run in groupby(statements, self._has_slot):
             for group in [[said] for said in run] if has_slot else [list(run)]:
                 yield from self._group(group, sentence.span_of(group))
 
     def _group(self, group: list[Statement], span: Span) -> Iterator[Claim]:
         """What it states, and then what it retires or doubts."""
         links = [each for said in group for each in self._links[said]]
-        if (taken := _slot_taken(links)) and taken.heir:
-            span = span[0], max(span[1], taken.heir.clause.end)
+        taken = _slot_taken(links)
         if stated := self._stated(group, span, links):
             yield stated
         for each in links:

@@ -65,20 +65,12 @@ def _restates_the_slot(m: Meeting) -> bool:
 
 
 def _gives_a_new_figure(m: Meeting) -> bool:
-    """Weighs 78 kg. We upgraded to Python 3.12."""
+    """Weighs 78 kg."""
     if not (m.successor and m.successor.is_measure and len(m.old.values) == 1) or m.qualified_otherwise:
         return False
     same_unit = bool(m.successor.terms & m.old.values[0].terms - VAGUE)
     is_a_count = same_unit and m.successor.sorts.isdisjoint((DAY, DATE, TIME))
-    return (is_a_count and _says_it_again(m)) or (bool(m.successor.key & m.old.keys & m.old.rare) and _updates_it(m))
-
-
-def _says_it_again(m: Meeting) -> bool:
-    return m.new.subject == m.old.subject and m.clause.verb.form != PAST and m.old.lasting
-
-
-def _updates_it(m: Meeting) -> bool:
-    return m.change >= NOW and m.old.core <= m.context | m.old.keys
+    return is_a_count and m.new.subject == m.old.subject and m.clause.verb.form != PAST and m.old.lasting
 
 
 def _changes_the_subject(m: Meeting) -> bool:
@@ -101,17 +93,6 @@ def _same_act(m: Meeting) -> bool:
     """What a thing is written in is not where it is deployed."""
     has_verb = bool(m.new.verbs) or m.clause.verb.kind == PLACE
     return not (has_verb and m.old.verbs) or m.new.verbs == m.old.verbs or m.said.change == CHANGED
-
-
-def _fills_in_the_change(m: Meeting) -> bool:
-    """I changed dentists, it's Dr Reyes now."""
-    leans = not m.strange and m.has_real_successor and _has_one_value(m)
-    return leans and m.change >= NOW and any(map(_leads_in, m.beside))
-
-
-def _leads_in(m: Meeting) -> bool:
-    is_current = m.said.change >= NOW or m.clause.verb.form != PAST
-    return m.names_the_subject and not m.qualified_otherwise and is_current
 
 
 def _has_one_value(m: Meeting) -> bool:
@@ -174,7 +155,7 @@ def _changes_something_like_it(m: Meeting) -> bool:
     """The weekly shop happens at Aldi these days."""
     names_it = m.mentions_old_value and m.shared >= 1.5
     says_so = m.said.change == CHANGED or bool(m.said.cues & CUES_OF_NOW - {"news"})
-    changed = says_so or any(other.ended for other in m.said.neighbours)
+    changed = says_so or any(other.ends_its_value for other in m.beside)
     has_matter = bool(m.said.ended) or any(each.has_real_rival for each in (m, *m.beside))
     return changed and has_matter and _is_definite(m) and (m.shares_enough or names_it)
 
@@ -205,7 +186,6 @@ SURE: Table = (
     (_restates_the_slot, "it has the same subject and attribute"),
     (_gives_a_new_figure, "it gives another figure for the same thing"),
     (_changes_the_subject, "it tells of a change to this subject, and gives one value of this sort"),
-    (_fills_in_the_change, "it gives a new value, and the words beside it name this subject"),
     (_changes_part_of_the_subject, "it tells of a change, and no other fact has a subject so like it"),
 )
 TIMELESS = (_denies_it, _restates_the_slot)

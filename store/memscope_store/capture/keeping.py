@@ -139,7 +139,7 @@ SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it is said to be noted", 3, lambda w: not w.cues.isdisjoint(("note", "also"))),
     ("it comes with a request", -1, lambda w: len(w.told) < w.clauses),
     ("it is only supposed or intended", -1, lambda w: w.tells(_is_intended)),
-    ("it tells of a feeling", -1, lambda w: w.has_term(FEELING)),
+    ("it tells of a feeling", -2, lambda w: w.has_term(FEELING)),
     ("it cheers on", -2, lambda w: w.has_word("us")),
     ("it is about the listener", -2, lambda w: w.has_word(*g.LISTENERS_OWN) and not w.asserts(_is_ban)),
     ("it tells of trouble", -2, lambda w: w.has_term(TROUBLE)),

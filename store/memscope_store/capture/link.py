@@ -29,8 +29,6 @@ class Link(NamedTuple):
     # The value that takes the old one's place, if the words give one.
     successor: Value | None = None
     names_old_value: bool = False
-    # The later statement that gives the successor, if this one does not.
-    heir: Statement | None = None
     # The two exclude each other as they stand, with no change read into the words.
     timeless: bool = False
 
@@ -53,9 +51,8 @@ def _on_sure_ground(m: Meeting, ground: str, rank: int) -> Link:
     if doubt := _first(grounds.RESERVATIONS, m):
         return Link(m.fact, DOUBTS, f"{ground}, but {doubt}", ALMOST_SURE + m.shared)
     naming = rank < len(grounds.NAMING)
-    heir = _heir(m) if naming and not m.successor else None
     strength = _SUREST - _STEP * rank + m.shared + _STEP / 2 * m.same_slot
-    return Link(m.fact, RETIRES, ground, strength, (heir or m).successor, naming, heir.said if heir else None)
+    return Link(m.fact, RETIRES, ground, strength, m.successor, naming)
 
 
 def _on_unsure_ground(m: Meeting) -> Link | None:
@@ -107,13 +104,6 @@ def _is_a_bare_statement(said: Statement) -> bool:
 def _is_on_its_subject(new: Frame, old: Frame, context: Terms) -> bool:
     alike = old.keys == new.keys or old.subject == new.subject or old.core == new.core
     return alike or old.core <= context or old.negated != new.negated
-
-
-def _heir(m: Meeting) -> Meeting | None:
-    """In "we dropped Pika and signed with Tern", the new value is in the next clause."""
-    later = [other for other in m.beside if other.clause.start > m.clause.start and not other.said.mood][:2]
-    heirs = (other for other in later if other.has_real_successor and len(other.strange) < 2)
-    return next((other for other in heirs if not other.new.people), None)
 
 
 def best_links(said: Statement, speaker: str | None, facts: list[Known]) -> list[Link]:

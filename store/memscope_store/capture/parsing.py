@@ -8,7 +8,7 @@ from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english import verbs
 from memscope_store.capture.english.kinds import STATES
 from memscope_store.capture.english.lists import forms
-from memscope_store.capture.english.verbs import BASE, CHANGE, ING, OTHER, PAST, PLACE, STOP, THIRD, Verb
+from memscope_store.capture.english.verbs import BASE, CHANGE, ING, OTHER, PAST, STOP, THIRD, Verb
 from memscope_store.capture.tokens import CUE, MEASURES, PLAIN, RARE, REAL, SMALL, Token, token_at
 
 _HELPERS = g.AUXILIARIES | {"never"}
@@ -26,7 +26,7 @@ def parsed(joint: str, piece: list[Token]) -> Clause:
     if len(words) > 1 and words[0].word == "let" and words[1].word == "us":
         words = [Token("we", "we", SMALL, None, False, words[0].start, words[1].end), *words[2:]]
         cues.add("proposal")
-    fronted, words = _opening(_without_cause(words))
+    fronted, words = _opening(words)
     start, end = piece[0].start, piece[-1].end
     if (first := verb_position(words)) is None:
         return Clause(joint, tokens, cues, start, end, fronted, phrases_of(words))
@@ -34,20 +34,6 @@ def parsed(joint: str, piece: list[Token]) -> Clause:
     verb = token.verb or Verb(token.word, _guessed_form(token), OTHER)
     rest = phrases_of(following)
     return _in_its_sense(Clause(joint, tokens, cues, start, end, fronted, rest, words[:first], helpers, token, verb))
-
-
-def _without_cause(words: list[Token]) -> list[Token]:
-    """Reads "legal made us extend it" as "we extended it"."""
-    for n, whom in enumerate(words[1:-1], 1):
-        if whom.word in ("us", "me") and _compels(words[n - 1].as_verb):
-            rest = words[n + 1 + (words[n + 1].word == "to") :]
-            if (verb := token_at(rest, 0).as_verb).kind in (CHANGE, STOP):
-                return [replace(whom, word="we"), replace(rest[0], verb=verb._replace(form=PAST)), *rest[1:]]
-    return words
-
-
-def _compels(verb: Verb) -> bool:
-    return verb.base in ("make", "have", "force") and verb.form == PAST
 
 
 def _opening(words: list[Token]) -> tuple[list[Phrase], list[Token]]:
@@ -127,14 +113,9 @@ def _agrees(words: list[Token], n: int) -> bool:
     """Whether the word has the form that a verb would have after the words before it."""
     form, before = words[n].as_verb.form, words[n - 1]
     if form == THIRD:
-        return n + 1 < len(words) and not (n == 1 and _is_an_order(before.as_verb, words[2]))
+        return n + 1 < len(words)
     plural = before.word.endswith("s") or before.word == "people" or any(token.word == "and" for token in words[:n])
     return form == PAST or plural
-
-
-def _is_an_order(first: Verb, third: Token) -> bool:
-    """In "squash commits on merge", the second word is the object."""
-    return first.form == BASE and first.kind != PLACE and third.sort == SMALL
 
 
 # Where it ends.

@@ -54,7 +54,6 @@ _SEPARABLE = (STOP, CHANGE, REPLACE, REJECT)
 _LENGTHS_OF_TIME = forms("a an one few couple of several some about") | kinds.UNITS.keys()
 _DAYS = kinds.DAYS | {f"{day}s" for day in kinds.DAYS}
 _TITLES = forms("dr mr mrs ms prof")
-_NOT_ADVERBS = forms("family assembly anomaly friendly lovely elderly costly curly jelly belly rally ugly early silly")
 _ENDS_AN_OBJECT = g.PREPOSITIONS | g.CONJUNCTIONS
 _CONTRACTED = forms("'s its got gets →")
 _PHRASES = [(first, rest) for table in (CUES, JOINED) for first in table for rest, _ in table[first]]
@@ -253,7 +252,7 @@ def _with_phrases(tokens: list[Token]) -> list[Token]:
     while n < len(tokens):
         token, length = tokens[n], 1
         word, after = token.word, tokens[n + 1].word if n + 1 < len(tokens) else ""
-        if word in _OPENING_WORDS or (word, after) in _OPENING_PAIRS or word[-2:] == "ly":
+        if word in _OPENING_WORDS or (word, after) in _OPENING_PAIRS:
             token, length = _phrase_from(tokens, n)
             token = _time_ago(result, token) if token.word == "ago" else token
         result.append(token)
@@ -304,8 +303,6 @@ def _cue_at(tokens: list[Token], n: int) -> _Found | None:
         return 2, "when"
     if word == "too":
         return None if _takes_a_degree(after) else (1, "also")
-    if word.endswith("ly") and _is_adverb(tokens[n]):
-        return 1, "filler"
     if cue := _listed_at(tokens, n, CUES):
         return None if _is_no_cue_here(tokens, n, cue) else cue
     return _as_of(tokens[n + 2 : n + 4]) if (word, after.word) == ("as", "of") else None
@@ -328,11 +325,6 @@ def _is_no_cue_here(tokens: list[Token], n: int, cue: _Found) -> bool:
     must_stand_alone = cue[1] == "news" or word in ("correction", "typo") or (word, cue[1]) == ("but", "undone")
     goes_on = after[:1].isalnum() and after != "on"
     return (must_stand_alone and goes_on) or (word == "used" and token_at(tokens, n - 1).word in g.BE)
-
-
-def _is_adverb(token: Token) -> bool:
-    listed = any(token.word in words for words in (CUES, kinds.KINDS, _NOT_ADVERBS))
-    return token.sort == PLAIN and not (listed or token.verb or "-" in token.word)
 
 
 def _joined(first: Token, name: str, end: int) -> Token:
