@@ -1,15 +1,19 @@
 """A file of `[[expect]]` tables: what questions must and must not recall."""
 
+import inspect
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.masking import mask
 from memscope_store.base.quoting import toml_string
 from memscope_store.base.text_files import encoding_of, read_text
 from memscope_store.base.words import query_terms, stem
@@ -22,6 +26,9 @@ from memscope_store.views.lens import NO_SUCH_SCOPE, Lens, storable
 from memscope_store.views.overview import log_span
 from memscope_store.views.search.recall import recall, sole_scope
 
+# A check's searches are not the agent's, so `watch` leaves them out of its record.
+IS_CHECKING = ContextVar("is_checking", default=False)
+_NO_WORD_IN_COMMON = "the question recalls nothing, and has no word in common with what it must lack"
 _KEYS = "ask", "scope", "as_of", "has", "lacks"
 _RECALLED = 5
 _SUBJECT = re.compile(r"(?:[Tt]he |[Oo]ur |[Mm]y )?(.{2,60}?) (is|are) ")
@@ -76,6 +83,62 @@ def run_checks(lens: Lens, expectations: Sequence[Expectation]) -> list[Outcome]
         problems = (f"Nothing was tested: {untested}.",) if untested else _problems(expected, got)
         outcomes.append(Outcome(expected.ask, not problems, got, scope, problems))
     return outcomes
+
+
+def check(file: str | PathLike[str], search: Callable[[str, Any], object]) -> list[Outcome]:
+    """Run a file of checks against the agent's own `search(ask, scope)`. Raises AssertionError if one fails."""
+    expectations = read_checks(Path(file))
+    if number := next((n for n, each in enumerate(expectations, 1) if each.as_of is not None), None):
+        raise InputError(f"{file}, [[expect]] {number}: as_of cannot be tested, since a search answers only for now")
+    token = IS_CHECKING.set(True)
+    try:
+        outcomes = [_searched(expected, search) for expected in expectations]
+    finally:
+        IS_CHECKING.reset(token)
+    if failed := [outcome for outcome in outcomes if not outcome.ok]:
+        lines = [f"{len(failed)} of {len(outcomes)} in {file} failed."]
+        for outcome in failed:
+            lines.append(f"{outcome.ask!r}: {' '.join(outcome.problems)}")
+            lines += [f"  {rank}. {value!r}" for rank, value in enumerate(outcome.got, 1)]
+        raise AssertionError("\n".join(lines))
+    return outcomes
+
+
+def _searched(expected: Expectation, search: Callable[[str, Any], object]) -> Outcome:
+    found = search(expected.ask, expected.scope)
+    if inspect.iscoroutine(found):
+        found = _awaited(found)
+    results = found.get("results") if isinstance(found, Mapping) else found
+    if isinstance(results, str | bytes) or not isinstance(results, Iterable):
+        raise InputError(f"the search must return a list of results, the best first, and not {type(found).__name__}")
+    got = list(map(_text_of_result, results))
+    problems, asked = _problems(expected, got), query_terms(expected.ask).keys()
+    if not (got or expected.has or any(asked & query_terms(text).keys() for text in expected.lacks)):
+        problems = (f"Nothing was tested: {_NO_WORD_IN_COMMON}.",)
+    return Outcome(expected.ask, not problems, tuple(map(mask, got)), expected.scope or "", problems)
+
+
+def _awaited(searching: Coroutine[Any, Any, object]) -> object:
+    import asyncio
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        searching.close()
+        raise InputError("an async search cannot be run inside an event loop: use asyncio.to_thread(check, ...)")
+    return asyncio.run(searching)
+
+
+def _text_of_result(result: Any) -> str:
+    if isinstance(text := result.get("memory") if isinstance(result, Mapping) else result, str):
+        return text
+    if hasattr(result, "namespace") and hasattr(result, "value"):
+        from memscope_store.formats.stores.langgraph import whole_text
+
+        return whole_text(result.value)
+    raise InputError(f"a result must be a text, a memory of mem0's or a LangGraph item, not {type(result).__name__}")
 
 
 def add_check(path: Path, *, ask: str, scope: str | None, has: Sequence[str], lacks: Sequence[str]) -> bool:
@@ -219,7 +282,7 @@ def _why_untested(lens: Lens, expected: Expectation) -> str | None:
     asked = query_terms(expected.ask).keys()
     if any(asked & query_terms(text).keys() or _was_held(lens, text, expected.ask) for text in expected.lacks):
         return None
-    return "the question recalls nothing, and has no word in common with what it must lack"
+    return _NO_WORD_IN_COMMON
 
 
 def _was_held(lens: Lens, text: str, ask: str) -> bool:

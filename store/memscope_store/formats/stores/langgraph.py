@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from memscope_store.base.quoting import python_string
@@ -44,6 +44,30 @@ def matches(tables: Tables) -> bool:
 def read(path: Path, tables: Tables) -> Contents:
     rows = tables.rows("store", "prefix", "key", "value", "created_at", "updated_at", "expires_at")
     return Contents(str(path), FORMAT, in_time_order(map(record_of, rows)))
+
+
+def row_of(namespace: Sequence[str], key: object, value: object, at: str | None = None) -> Row:
+    """An item of any LangGraph store, as SqliteStore would have it."""
+    stored = _encode(value)
+    row = {"prefix": ".".join(namespace), "key": str(key), "value": stored, "updated_at": at}
+    return row | {"created_at": None, "expires_at": None}
+
+
+def whole_text(value: object) -> str:
+    """All that an item's value tells an agent."""
+    record = record_of(row_of((), "", value))
+    rest = record.words and _unseen(record.words, record.text or "")
+    return f"{record.text} ({rest})" if rest else record.text or ""
+
+
+def _plain(value: object) -> object:
+    """A store in memory takes what JSON does not."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.model_dump() if hasattr(value, "model_dump") else str(value)
+
+
+_encode = json.JSONEncoder(default=_plain, skipkeys=True).encode
 
 
 def record_of(row: Row) -> Record:
