@@ -13,6 +13,9 @@ settings.load_profile("seeded")
 os.environ["MEMSCOPE_MEM0_VECTORS"] = ""
 # Each test has a new home folder, and would download the model into it.
 os.environ["MEMSCOPE_MEANING"] = "0"
+# mem0 and LangSmith read these once, when they are imported.
+os.environ["MEM0_TELEMETRY"] = "False"
+os.environ |= {f"{name}_TRACING{end}": "false" for name in ("LANGSMITH", "LANGCHAIN") for end in ("", "_V2")}
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ from memscope_store.base.errors import InputError, MemscopeError, StoreError
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled, Receipt
 
 if TYPE_CHECKING:
+    from memscope_store.checks import check
     from memscope_store.client.extractor import ModelExtractor
     from memscope_store.model.extraction import (
         Context,
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
         ShownTurn,
     )
     from memscope_store.store import Extractor, Store
+    from memscope_store.watching import watch
 
 __all__ = [
     "Brief",
@@ -37,6 +39,8 @@ __all__ = [
     "ShownTurn",
     "Store",
     "StoreError",
+    "check",
+    "watch",
 ]
 
 
@@ -44,6 +48,14 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """The inspector imports this package too, and starts sooner without all that a Store needs."""
+        if name == "check":
+            from memscope_store.checks import check
+
+            return check
+        if name == "watch":
+            from memscope_store.watching import watch
+
+            return watch
         if name == "ModelExtractor":
             from memscope_store.client.extractor import ModelExtractor
 

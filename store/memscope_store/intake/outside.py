@@ -65,7 +65,7 @@ class Importer:
         assert contents.format
         self._contents, self._format = contents, contents.format
         self._on_server = is_url(contents.path)
-        self._file = identity_of(contents.path if self._on_server else os.path.abspath(contents.path)).hex()[:12]
+        self.file = identity_of(contents.path if self._on_server else os.path.abspath(contents.path)).hex()[:12]
         self._now = times.now()
         # While we are the only writer that the store has had, a key that we have not met needs no look-up.
         self._sole_writer: Writer | None = None
@@ -81,7 +81,8 @@ class Importer:
         nearest = chain(reversed(contents.records[: contents.settled]), contents.records[contents.settled :])
         self._previous_at = next((at for record in nearest if (at := plausible(record.at))), None)
 
-    def take(self, writer: Writer, record: Record) -> list[Decision] | None:
+    def take(self, writer: Writer, record: Record, *, overtaken: bool = False) -> list[Decision] | None:
+        """An `overtaken` record arrives after a later one of the same memory. It is logged, and changes nothing."""
         at, bad_time = outside_traits.dated(record, self._now)
         self._previous_at = at or self._previous_at
         record, detail = _masked(record)
@@ -96,7 +97,15 @@ class Importer:
         if bad_time:
             detail["bad_time"] = bad_time
         slot = None if is_new else writer.log.slots.find_outside(variant)
-        return self._log(writer, slot, variant, record, detail, at, identity)
+        return self._log(writer, slot, variant, record, detail, at, identity, overtaken=overtaken)
+
+    def stored_text(self, record: Record) -> str | None:
+        return _masked(record)[0].text
+
+    def note_format(self, log: Appender) -> None:
+        log.flush()
+        if not has_input(log.connection, "import", evidence := asdict(self._format)):
+            log.input(log.everywhere, "import", None, f"Read from {self._format.name}.", evidence)
 
     def _begin_store(self, writer: Writer) -> None:
         self._sole_writer = writer
@@ -109,9 +118,7 @@ class Importer:
     def finish(self, writer: Writer, *, whole: bool = True) -> Iterator[list[Decision]]:
         """Note the format's limits and, if the whole file could be read, what has changed in it without a trace."""
         log, name = writer.log, self._format.name
-        log.flush()
-        if not has_input(log.connection, "import", evidence := asdict(self._format)):
-            log.input(log.everywhere, "import", None, f"Read from {name}.", evidence)
+        self.note_format(log)
         # A store that this pass began has nothing earlier to compare the file with.
         if self._format.resets and whole and writer is not self._sole_writer:
             yield from self._unrecorded_changes(writer)
@@ -121,7 +128,7 @@ class Importer:
         holder, when = ("table", "this was noticed") if self._on_server else ("file", "the file changed")
         unsaid = f"{name} keeps no trace of that, so the time is when {when}."
         last = {self._variant(record): record for record in self._contents.records}
-        for variant in outside_slots_from(log.connection, name, self._file):
+        for variant in outside_slots_from(log.connection, name, self.file):
             if variant not in last:
                 reason = f"It is no longer in the {holder}. {unsaid}"
                 last[variant] = Record("", DELETE, None, rule="gone", reason=reason)
@@ -142,7 +149,7 @@ class Importer:
         unsaid = f"{name} keeps no trace of that, so the time is when the file changed."
         reason = f"Its rows have left the history, as they do when {name} is reset. {unsaid}"
         wiped = Record("", DELETE, None, rule=_RESET, reason=reason)
-        changes = {key: wiped for key in outside_slots_from(log.connection, name, self._file) if key not in last}
+        changes = {key: wiped for key in outside_slots_from(log.connection, name, self.file) if key not in last}
         drifted = outside_slots_last_decided_by(log.connection, DRIFTS)
         # These may never have had a row, so only the vector store can tell that they have gone.
         for variant in changes.keys() & drifted:
@@ -160,7 +167,7 @@ class Importer:
     def _variant(self, record: Record) -> str:
         return f"{self._format.name}:{record.key}"
 
-    def _scope_name(self, log: Appender, record: Record) -> str:
+    def scope_name(self, log: Appender, record: Record) -> str:
         if name := _name(record.scope):
             return held_scope(log.connection, name)
         if self._ownerless is None:
@@ -168,7 +175,7 @@ class Importer:
             is_one_owners = not (self._on_server or self._format.several_owners or any(each.scope for each in records))
             if self._format.forgets and is_one_owners and log.last_source:
                 log.flush()
-                ids = [*outside_slots_from(log.connection, self._format.name, self._file), *map(self._variant, records)]
+                ids = [*outside_slots_from(log.connection, self._format.name, self.file), *map(self._variant, records)]
                 self._ownerless = scope_of_file(log.connection, self._format.name, self._contents.path, ids)
         return self._ownerless
 
@@ -187,7 +194,7 @@ class Importer:
                 known[scope] += [_whole_text(record), record.words]
                 rest[scope].append(_whole_text(record))
                 messages[scope].append(record.utterance.text if record.utterance else "")
-            elif (scope := self._scope_name(log, record)) in prints:
+            elif (scope := self.scope_name(log, record)) in prints:
                 rest[scope].append(_whole_text(record))
         self._erased = {
             scope: ErasedWords(log.connection, scope, digests, filter(None, known[scope]), rest[scope], messages[scope])
@@ -204,6 +211,8 @@ class Importer:
         detail: dict[str, Any],
         at: int | None,
         identity: bytes | None,
+        *,
+        overtaken: bool = False,
     ) -> list[Decision] | None:
         log, text = writer.log, record.text or ""
         held = next(iter(slot.held.values()), None) if slot else None
@@ -213,7 +222,7 @@ class Importer:
         if slot and slot.name == ERASED and not held:
             return None
         repaired = self._catch_up(log)
-        scope = log.scope_of(slot.scope) if slot else log.scope(self._scope_name(log, record))
+        scope = log.scope_of(slot.scope) if slot else log.scope(self.scope_name(log, record))
         if erased := self._erased.get(scope.name):
             if erased.is_erased(_whole_text(record)) and not (held and held.value == text):
                 if not held:
@@ -240,7 +249,7 @@ class Importer:
         value = text or (held.value if held and record.action != WRITE else None)
         name = slot.name if slot else short(record.name or value or "(empty)", 120)
         if self._format.forgets or self._format.resets:
-            detail["file"] = self._file
+            detail["file"] = self.file
         if scope.name == DEFAULT_SCOPE and record.scope != DEFAULT_SCOPE:
             detail["owner"] = "unknown"
         lane = record.lane or outside_traits.lane_of(text)
@@ -250,6 +259,10 @@ class Importer:
             deed = "wrote a text that it had before" if record.action == WRITE else "deleted this memory"
             reason = f"{self._format.name} {deed}. A person has repaired this copy, and that stands."
             decisions = [Decision(GATED, "repair-stands", reason, value)]
+        elif overtaken:
+            deed = "wrote this text" if record.action == WRITE else "deleted this memory"
+            reason = f"{self._format.name} {deed} before a later change, which reached the record first."
+            decisions = [Decision(GATED, "overtaken", reason, value)]
         if self._lone and record.key in self._lone_keys and at and can_stand_alone(turn, claim):
             self._lone.add(
                 scope, turn, claim, variant, decisions[0], heard_basis, INFERRED if record.inferred else RECORDED

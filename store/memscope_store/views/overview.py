@@ -33,6 +33,8 @@ class Provenance(NamedTuple):
     limits: tuple[str, ...]
     # Whether its history was ever compared with all that the agent is served.
     served: bool = False
+    # Whether it tells of calls that a record of an agent had to drop.
+    is_gap: bool = False
 
 
 def head(lens: Lens) -> int:
@@ -106,8 +108,10 @@ def provenance(lens: Lens) -> list[Provenance]:
     )
     imports = [unpack(evidence) for (evidence,) in lens.rows(sql)]
     served = {found["name"] for found in imports if found.get("served")}
-    formats = {found["name"]: found["limits"] for found in imports}
-    return [Provenance(name, tuple(limits), name in served) for name, limits in formats.items()]
+    formats = {found["name"]: found for found in imports}
+    origins = [Provenance(name, tuple(each["limits"]), name in served, "gap" in each) for name, each in formats.items()]
+    # A gap comes first, since the inspector has one row for all of these.
+    return sorted(origins, key=lambda origin: not origin.is_gap)
 
 
 def _counts_within_quarter(lens: Lens) -> Counts | None:

@@ -32,6 +32,7 @@ from memscope_store.views.why import history
 from memscope_store.views.why.handed import Proof
 from memscope_store.views.why.history import day, quoted
 from memscope_store.views.why.ranking import Match
+from memscope_store.views.why.served import ranked_beside
 from memscope_store.views.why.verdicts import BREAKS, CONTRADICTS, Verdict
 from memscope_store.views.why.written import as_written
 
@@ -75,6 +76,8 @@ def of_fact(
         ids = [each.line.fact for each in later if each.line.fact not in {known.id for known in bearing}]
         bearing += filter(None, (fact_by_id(lens, each) for each in ids[: max(MOST_LATER - len(bearing), 0)] if each))
     found = replace(found, rivals=tuple(bearing))
+    newer = [rival for rival in bearing if label_of(found, rival) == "later"]
+    found = replace(found, history=(*found.history, *ranked_beside(lens, fact, newer)))
     if outdating := [rival.fact for rival in rivals if rival.later]:
         found = replace(found, turning_point=_arrival(lens, fact, outdating[-1]))
     was_handed = proof is not None and fact.id in (*proof.recalled, *proof.briefed)

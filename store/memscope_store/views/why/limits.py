@@ -8,8 +8,7 @@ from memscope_store.views.overview import provenance
 
 
 def limits_that_bear(lens: Lens, found: Sequence[Explanation]) -> list[str]:
-    """What the file cannot show may be why nothing was found, or why the first line has no age."""
+    """What the file cannot show may be why nothing was found, or why the first line has no age. A gap bears on all."""
     first = found[0].facts[0] if found and found[0].facts else None
-    if not all(each.weak for each in found) and not (first and first.since is None):
-        return []
-    return [limit for origin in provenance(lens) for limit in origin.limits]
+    all_bear = all(each.weak for each in found) or (first and first.since is None)
+    return [limit for origin in provenance(lens) if all_bear or origin.is_gap for limit in origin.limits]
