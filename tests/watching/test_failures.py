@@ -1,6 +1,7 @@
 """A record that fails costs the agent nothing, and says what it missed."""
 
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -34,8 +35,13 @@ def run(path, code):
     return done.stderr
 
 
-def gaps(look):
-    return [limit.partition(" dropped")[0] for limit in look("audit")["not_checked"] if "gap" in limit]
+@pytest.fixture
+def gaps(cli, path):
+    def gaps():
+        assert flush()
+        return [int(calls) for calls in re.findall(r"has a gap: (\d+) call", cli("facts", path).err)]
+
+    return gaps
 
 
 @pytest.fixture
@@ -46,7 +52,7 @@ def lock(path):
         yield other
 
 
-def test_a_lock_delays_calls_until_too_many_wait(look, path, graph_store, lock, monkeypatch, caplog):
+def test_a_lock_delays_calls_until_too_many_wait(gaps, look, path, graph_store, lock, monkeypatch, caplog):
     monkeypatch.setattr(recorder, "MOST_WAITING", 3)
     store = watch(graph_store, path)
     for n in range(5):
@@ -54,21 +60,21 @@ def test_a_lock_delays_calls_until_too_many_wait(look, path, graph_store, lock, 
     assert len(graph_store.search(ANA)) == 5 and not flush(0.3)
     lock.execute("ROLLBACK")
     assert sorted(values(look("facts"))) == ["note 0", "note 1", "note 2"]
-    assert gaps(look) == ["The record has a gap: 2 calls of the agent's were"] and len(caplog.records) == 1
+    assert gaps() == [2] and len(caplog.records) == 1
 
 
-def test_a_damaged_record_is_left_alone_and_its_successor_shows_the_gap(look, path, graph_store, caplog):
+def test_a_damaged_record_is_left_alone_and_its_successor_shows_the_gap(gaps, path, graph_store, caplog):
     path.write_bytes(damaged := b"not a database" * 100)
     store = watch(graph_store, path)
     store.put(ANA, "a", {"text": "tea"})
     assert store.search(ANA) and not flush() and path.read_bytes() == damaged
     path.unlink()
     store.put(ANA, "b", {"text": "milk"})
-    assert gaps(look) == ["The record has a gap: 2 calls of the agent's were"]
+    assert gaps() == [2]
     assert [str(path) in each.getMessage() for each in caplog.records] == [True]
 
 
-async def test_a_value_that_cannot_be_copied_is_a_gap_that_the_inspector_shows(cli, look, path):
+async def test_a_value_that_cannot_be_copied_is_a_gap_that_the_inspector_shows(cli, gaps, look, path):
     from langgraph.store.memory import InMemoryStore
 
     from screen import inspecting
@@ -76,13 +82,13 @@ async def test_a_value_that_cannot_be_copied_is_a_gap_that_the_inspector_shows(c
     store, ring = watch(InMemoryStore(), path), {}
     ring["self"] = ring
     store.put(ANA, "ring", ring), store.put(ANA, "odd", {"text": "tea \ud800", "when": {1, 2}})
-    assert len(look("facts")) == 1 and gaps(look) == ["The record has a gap: 1 call of the agent's was"]
+    assert len(look("facts")) == 1 and gaps() == [1]
     assert "has a gap" in cli("why", path, "tea").err
     async with inspecting(path) as screen:
         assert "gap" in screen.text
 
 
-def test_a_full_disk_is_a_gap(look, path):
+def test_a_full_disk_is_a_gap(gaps, look, path):
     code = """
 import resource, signal
 write("before", 1); flush()
@@ -95,18 +101,18 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
 """
     pytest.importorskip("resource")
     assert run(path, code).count("memscope cannot record") == 1
-    assert gaps(look) == ["The record has a gap: 6 calls of the agent's were"] and look("verify")["ok"]
+    assert gaps() == [6] and look("verify")["ok"]
 
 
-def test_a_gap_outlives_the_process_that_could_not_write_it(look, path, graph_store, lock):
+def test_a_gap_outlives_the_process_that_could_not_write_it(gaps, path, graph_store, lock):
     assert "is locked" in run(path, "recorder.PATIENCE_SECONDS = 0.2; write('ana', 2)")
     lock.execute("ROLLBACK")
     watch(graph_store, path).search(ANA)
-    assert gaps(look) == ["The record has a gap: 4 calls of the agent's were"] and not list(path.parent.glob("*-gap-*"))
+    assert gaps() == [4] and not list(path.parent.glob("*-gap-*"))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_nothing_is_lost_or_doubled_across_forks_and_exits(look, path):
+def test_nothing_is_lost_or_doubled_across_forks_and_exits(gaps, look, path):
     code = """
 write("parent")
 children = [multiprocessing.get_context("fork").Process(target=write, args=(f"child{n}",)) for n in range(3)]
@@ -121,6 +127,6 @@ if not os.fork():
 atexit.register(write, "at exit", 2)
 """
     assert "memscope cannot" not in run(path, code)
-    assert len(look("log")) == len(look("facts")) == 182 and look("verify")["ok"] and not gaps(look)
+    assert len(look("log")) == len(look("facts")) == 182 and look("verify")["ok"] and not gaps()
     with closing(sqlite3.connect(path)) as record:
         assert record.execute("SELECT count(*) FROM events WHERE rule = 'recall'").fetchone() == (182,)
