@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from memscope_store.base.errors import InputError, MemscopeError, StoreError
-from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Recalled, Receipt
+from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Forgotten, Recalled, Receipt, Remains
 
 if TYPE_CHECKING:
+    from memscope_store.async_store import AsyncStore
     from memscope_store.checks import check
     from memscope_store.client.extractor import ModelExtractor
     from memscope_store.model.extraction import (
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from memscope_store.watching import watch
 
 __all__ = [
+    "AsyncStore",
     "Brief",
     "Change",
     "Context",
@@ -29,12 +31,14 @@ __all__ = [
     "Extractor",
     "ExtractorError",
     "Fact",
+    "Forgotten",
     "InputError",
     "MemscopeError",
     "ModelExtractor",
     "Proposal",
     "Recalled",
     "Receipt",
+    "Remains",
     "ShownFact",
     "ShownTurn",
     "Store",
@@ -48,6 +52,10 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """The inspector imports this package too, and starts sooner without all that a Store needs."""
+        if name == "AsyncStore":
+            from memscope_store.async_store import AsyncStore
+
+            return AsyncStore
         if name == "check":
             from memscope_store.checks import check
 

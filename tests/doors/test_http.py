@@ -13,6 +13,7 @@ from memscope_store.doors.http import listen, serving
 from memscope_store.model.answers import plain
 
 ROUTES = {"observe": {"text": "Hello."}, "recall": {"query": "x"}, "brief": {}, "mirror": {}, "why": {"query": "x"}}
+ROUTES |= {"facts": {}, "export": {}, "forget": {"everything": True}}
 JSON = {"Content-Type": "application/json"}
 # Building a TLS context takes longer than a whole test, and these clients speak plain HTTP to this machine.
 LOCAL = {"trust_env": False, "verify": False, "timeout": 60}

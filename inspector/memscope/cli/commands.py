@@ -17,6 +17,7 @@ _MODULES = {
     "check": ("check",),
     "whatif": ("whatif",),
     "repair": ("revert", "confirm", "settle", "set", "accept", "dismiss", "many", "forget"),
+    "export": ("export",),
     "agent": ("recall", "brief", "sleep"),
     "doors": ("serve", "mcp"),
     "write": ("ingest", "verify"),

@@ -96,24 +96,28 @@ def forget(
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="All that came from this session. What it displaced comes back.")
     ] = None,
+    everything: Annotated[bool, typer.Option("--everything", help="All of the scope that --scope names.")] = False,
     erase: Annotated[bool, typer.Option("--erase", help="Remove the bytes too. This cannot be undone.")] = False,
     scope: Scope = None, at: At = None, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False,
 ) -> None:  # fmt: skip
-    """Prune a slot, or all that came from one session."""
-    _repair(store, "forget", slot, value, scope, at, yes, dry_run, as_json, session=session, erase=erase)
+    """Prune a slot, all that came from one session, or a whole scope."""
+    _repair(
+        store, "forget", slot, value, scope, at, yes, dry_run, as_json,
+        session=session, erase=erase, everything=everything,
+    )  # fmt: skip
 
 
 def _repair(
     store: Path, action: str, slot: str | None, value: str | None, scope: str | None, at: str | None,
     yes: bool, dry_run: bool, as_json: bool, *, session: str | None = None, erase: bool = False,
-    replaces: str | None = None,
+    replaces: str | None = None, everything: bool = False,
 ) -> None:  # fmt: skip
     from memscope.render.repairs import notes, preview_lines, report_lines
     from memscope_store.repair import applying
     from memscope_store.repair.remainders import Cause
     from memscope_store.repair.requests import Request
 
-    request = Request(action, slot, value, session, scope, erase, instant(at, "--at"), replaces)
+    request = Request(action, slot, value, session, scope, erase, instant(at, "--at"), replaces, everything)
     with own_store(store, readonly=dry_run) as database:
         if not dry_run and applying.finishes_erasure(database, request):
             tables.print_events([], as_json, "An erasure that had been cut short is now complete.")
@@ -138,7 +142,8 @@ def _repair(
         with progress() as report:
             outcome = applying.apply(database, request, preview, report)
     if not outcome.has(Cause.HELD_OPEN):
-        tables.print_events(outcome.events, as_json, "No fact of it was still current.")
+        empty = "The scope is gone." if everything and erase else "No fact of it was still current."
+        tables.print_events(outcome.events, as_json, empty)
     if outcome.remainders is not None:
         sys.stdout.flush()
         _show(report_lines(outcome.remainders, TERMINAL, store), stderr=True)

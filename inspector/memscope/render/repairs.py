@@ -19,6 +19,10 @@ _IRREVERSIBLE = (
     "This cannot be undone. A tombstone stays, with each turn's time, session and speaker, so that the same turn is "
     "not imported again; it can still confirm an exact guess of that turn."
 )
+_SCOPE_GOES = (
+    "This cannot be undone. The scope's name goes too, and only the number of its rows stays. So nothing keeps the "
+    "same turns or memories from being ingested again: remove them where they came from."
+)
 
 
 def preview_lines(preview: Preview, palette: Palette, store: Path) -> list[Text]:
@@ -35,7 +39,7 @@ def preview_lines(preview: Preview, palette: Palette, store: Path) -> list[Text]
     lines += notes(preview, palette)
     if reach := preview.erasure:
         lines += _reach_lines(reach, palette)
-        lines.append(Text(_IRREVERSIBLE, f"bold {palette.warning}"))
+        lines.append(Text(_SCOPE_GOES if reach.is_whole_scope else _IRREVERSIBLE, f"bold {palette.warning}"))
         if preview.remainders:
             lines += [Text("This will remain:", "bold"), *_remainder_lines(preview.remainders, palette, store)]
     return lines
@@ -67,10 +71,8 @@ def _reach_lines(reach: Reach, palette: Palette) -> Iterator[Text]:
         "session or speaker name": reach.names,
     }
     elsewhere = ", ".join(marks.count(number, noun) for noun, number in copies.items() if number)
-    yield Text(
-        f"Erases {observations} in {turns}, with their reasons"
-        + (f"; and copies in {elsewhere}." if elsewhere else ".")
-    )
+    also = f"; and {'' if reach.is_whole_scope else 'copies in '}{elsewhere}" if elsewhere else ""
+    yield Text(f"Erases {observations} in {turns}, with their reasons{also}.")
     if reach.marred:
         yield Text(f"These slots stay, but have words masked in a receipt: {_listed(reach.marred)}", palette.warning)
 

@@ -12,6 +12,13 @@ def checked_text(value: object, field: str) -> str:
     return value
 
 
+def switch(value: object, field: str) -> bool:
+    """For what cannot be undone, where the string "false" must not count as true."""
+    if not isinstance(value, bool):
+        raise InputError(f"{field} must be True or False, not {excerpt(value)}", field)
+    return value
+
+
 def whole_number(value: Any, field: str) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{field} must be a whole number, not {excerpt(value)}", field)

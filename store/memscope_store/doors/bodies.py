@@ -82,6 +82,24 @@ class WhyBody(_Body):
     as_of: AsOf = None
 
 
+class ExportBody(_Body):
+    scope: AnyScope = None
+    as_of: AsOf = None
+
+
+class FactsBody(ExportBody):
+    retired: bool = Field(False, description="Add superseded and pruned facts.")
+
+
+class ForgetBody(_Body):
+    scope: OneScope = None
+    slot: Name = Field(None, description="The key of the slot to forget.")
+    value: str | float | None = Field(None, description="Only this value of the slot.")
+    session: Name = Field(None, description="All that came from this session.")
+    everything: bool = Field(False, description="All of the scope.")
+    erase: bool = Field(False, description="Remove the bytes too. This cannot be undone.")
+
+
 class Refusal(BaseModel):
     """Nothing of a refused request was stored."""
 

@@ -22,7 +22,6 @@ from memscope_store.store import Store
 from memscope_store.views import why as explaining
 from memscope_store.views.audit.report import Finding
 from memscope_store.views.audit.report import audit as run_audit
-from memscope_store.views.markdown_lines import is_markdown
 from memscope_store.views.why.meaning import Meaning
 
 _INSTRUCTIONS = (
@@ -107,19 +106,11 @@ def reading_server(opened: Opened, scope: str) -> MCPServer[Any]:
     """For memory that another program keeps."""
     door: MCPServer[Any] = MCPServer("memscope", instructions=_READING_INSTRUCTIONS, log_level="WARNING")
     meaning, one_at_a_time = Meaning(), threading.Lock()
-    with opened.database.viewing() as first:
-        # Following these may lag by seconds, and an agent asks right after its own edit.
-        is_read_anew = is_markdown(first) or not opened.path
 
     @contextmanager
     def as_it_is_now(*, personal: bool = False) -> Iterator[Database]:
-        with one_at_a_time, _told_why():
-            if is_read_anew:
-                with Opened(opened.location, opened.vectors, scope=scope, personal=personal) as anew:
-                    yield anew.database
-            else:
-                opened.refresh()
-                yield opened.database
+        with one_at_a_time, _told_why(), opened.as_it_is_now(scope, personal=personal) as database:
+            yield database
 
     @door.tool(annotations=_READS)
     def why(

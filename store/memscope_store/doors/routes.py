@@ -1,15 +1,25 @@
 """The HTTP door's routes: each is the Store method of its name, with the arguments as a JSON body."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Response, Security
 from fastapi.security import HTTPBearer
 
 from memscope_store.doors.access import Grant, within_scope
-from memscope_store.doors.bodies import BriefBody, MirrorBody, ObserveBody, RecallBody, WhyBody
+from memscope_store.doors.bodies import (
+    BriefBody,
+    ExportBody,
+    FactsBody,
+    ForgetBody,
+    MirrorBody,
+    ObserveBody,
+    RecallBody,
+    WhyBody,
+)
 from memscope_store.doors.refusals import DESCRIBED, Guard, refuse_as_json
-from memscope_store.model.answers import Brief, Change, Event, Explanation, Recalled, plain
+from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Forgotten, Recalled, plain
 from memscope_store.store import Store
 from memscope_store.turns.parsing import scope_name
 
@@ -38,7 +48,7 @@ def application(store: Store, grant: Grant, most_bytes: int) -> FastAPI:
 def _routes(store: Store, grant: Grant) -> APIRouter:
     routes = APIRouter()
 
-    def arguments(body: ObserveBody | RecallBody | BriefBody | MirrorBody | WhyBody) -> dict[str, Any]:
+    def arguments(body: ObserveBody | RecallBody | BriefBody | MirrorBody | WhyBody | ExportBody) -> dict[str, Any]:
         return {**dict(body), "scope": grant.scope_for(scope_name(body.scope))}
 
     @routes.post("/observe", response_model=list[Event])
@@ -66,6 +76,24 @@ def _routes(store: Store, grant: Grant) -> APIRouter:
         """Explain a slot key, a value or a sentence that the agent said. Best match first."""
         found = store.why(**arguments(body))
         return _answer(found if grant.scope is None else within_scope(found))
+
+    @routes.post("/facts", response_model=list[Fact])
+    def facts(body: FactsBody | None = None) -> Response:
+        """The current facts."""
+        return _answer(store.facts(**arguments(body or FactsBody.model_construct())))
+
+    @routes.post("/export", response_model=list[dict[str, Any]])
+    def export(body: ExportBody | None = None) -> Response:
+        """All that is held of a scope, as an array that `memscope ingest` takes."""
+        return _answer(store.export(**arguments(body or ExportBody.model_construct())))
+
+    @routes.post("/forget", response_model=Forgotten)
+    def forget(body: ForgetBody) -> Response:
+        """Prune a slot, a session or everything of a scope. With `erase`, the answer says what remains."""
+        scope = grant.scope_for(scope_name(body.scope))
+        done = store.forget(**{**dict(body), "scope": body.scope if grant.scope is None else scope})
+        own = [each for each in done.remains if each.in_scope or grant.scope is None]
+        return _answer(replace(done, remains=own))
 
     return routes
 

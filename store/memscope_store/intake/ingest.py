@@ -96,6 +96,7 @@ class Ingest:
         self._progress = progress
         self._staging = Staging()
         self._rewinding = Rewinding(self._staging)
+        self._exported = Staging()
         self._files = 0
         self._notes: list[str] = []
         # By number, the files that have undated turns: the path, and whether only its end was read.
@@ -107,6 +108,7 @@ class Ingest:
 
     def close(self) -> None:
         self._staging.close()
+        self._exported.close()
 
     def check(self, inputs: Iterable[Contents], existing: Database | None) -> None:
         with explained("the temporary folder"):
@@ -133,6 +135,8 @@ class Ingest:
 
     def write(self, database: Database) -> Report:
         problems = {contents.format.name: problem for contents, problem in self._outside if contents.format and problem}
+        if self._exported.count:
+            self._restore(database)
         noted = set()
         for contents, problem in self._outside:
             assert contents.format
@@ -159,6 +163,25 @@ class Ingest:
         else:
             self._one_by_one(database, self._extractor)
         return self.report
+
+    def _restore(self, database: Database) -> None:
+        """In one transaction: half of an export would have facts that its other half retires."""
+        from memscope_store.intake.restoring import Restoring
+
+        with database.writing() as writer:
+            writer.spent, scopes = True, dict[str, Restoring]()
+            for done, turn in enumerate(self._exported, 1):
+                assert turn.exported
+                if turn.scope not in scopes:
+                    scopes[turn.scope] = Restoring(writer.log, turn.scope)
+                decisions = scopes[turn.scope].take(turn.exported)
+                if "claims" in turn.exported:
+                    self.report.count(decisions)
+                else:
+                    self.report.count_decisions(decisions or [])
+                if done % 2000 == 0:
+                    writer.log.flush()
+                    self._progress("Restoring", done, self._exported.count)
 
     def _compare_with(self, database: Database) -> None:
         """Settle which staged turns are new to the store, and which stored ones no longer count."""
@@ -226,7 +249,9 @@ class Ingest:
         return first
 
     def _add(self, contents: Contents, turn: Turn, place: str, *, piped: bool) -> None:
-        if contents.format and contents.format.name != message_list.FORMAT.name:
+        if turn.exported:
+            self._exported.add(turn, place)
+        elif contents.format and contents.format.name != message_list.FORMAT.name:
             self._staging.add(turn, place)
             self._rewinding.note(self._files, contents.format, turn)
         elif turn.named or turn.at is not None:

@@ -3,12 +3,12 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memscope_store.base.errors import MemscopeError, StoreError
-from memscope_store.base.locations import Location, file_of
+from memscope_store.base.locations import Location, Server, file_of
 from memscope_store.base.progress import Progress, unwatched
 from memscope_store.base.watching import Fingerprint, fingerprint, wakeups
 from memscope_store.database import Database
@@ -96,6 +96,16 @@ class Opened:
             return True
         before, self._version = self._version, self._data_version()
         return before != self._version
+
+    @contextmanager
+    def as_it_is_now(self, scope: str | None, *, personal: bool = False) -> Iterator[Database]:
+        """For one thread at a time. Following may lag by seconds, and an agent asks right after its own edit."""
+        if self.path and not (self._feed.retells or isinstance(self.vectors, Server)):
+            self.refresh()
+            yield self.database
+        else:
+            with Opened(self.location, self.vectors, scope=scope, personal=personal) as anew:
+                yield anew.database
 
     def _was_created(self) -> bool:
         """A file with no schema yet is shown as an empty store in memory. Its first commit may come at any time."""

@@ -200,6 +200,25 @@ class Explanation:
     given: tuple[Handout, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Remains:
+    """A place where words of an erasure still are."""
+
+    cause: str
+    reason: str
+    place: str
+    # False where they are in another scope, or in the store's own notes.
+    in_scope: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Forgotten:
+    events: list[Event]
+    remains: list[Remains]
+    # False if erased words are somewhere that they should not be.
+    complete: bool
+
+
 def plain(value: Any) -> Any:
     """Any answer as the lists, dicts and scalars of its JSON form. A field that `repr` hides is left out."""
     if value is None or isinstance(value, str | int | float):

@@ -59,6 +59,8 @@ class Turn(NamedTuple):
     former_id: bytes | None = None
     # What was masked in it, until turns/repeated_secrets.py has taken note. These are never stored.
     secrets: tuple[str, ...] = ()
+    # A whole line of an export. It is restored, and not decided again.
+    exported: dict[str, Any] | None = None
 
 
 def time_prefix(at: int) -> bytes:

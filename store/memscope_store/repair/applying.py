@@ -9,13 +9,14 @@ from memscope_store.database import Database
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.slot_history import observation_row, users_turns_in
 from memscope_store.metabolism import moment
-from memscope_store.model.answers import Event
+from memscope_store.model.answers import Event, Forgotten, Remains
 from memscope_store.model.state import PRUNED
-from memscope_store.repair import erasing, planning, remainder_bytes, remainder_search
+from memscope_store.repair import erasing, planning, remainder_bytes, remainder_search, whole_scope
 from memscope_store.repair.planning import Repair, Step
 from memscope_store.repair.remainders import Cause, Remainder
 from memscope_store.repair.requests import NothingNamedError, Request, resolve
 from memscope_store.repair.setting import Setting
+from memscope_store.repair.whole_scope import ScopeErasure
 from memscope_store.views.events import events_between
 from memscope_store.views.facts import slot_facts
 from memscope_store.views.lens import Lens
@@ -63,7 +64,11 @@ def preview(database: Database, request: Request, *, foresee: bool = True) -> Pr
     """Writes nothing. To `foresee` what an erasure leaves takes a search of the whole log."""
     with database.viewing() as lens:
         shown, _, erasure = _prepare(Appender(lens.connection), request)
-        return replace(shown, remainders=tuple(remainder_search.foreseen(erasure))) if erasure and foresee else shown
+        if not (erasure and foresee):
+            return shown
+        if isinstance(erasure, ScopeErasure):
+            return replace(shown, remainders=tuple(erasure.remainders(foreseen=True)))
+        return replace(shown, remainders=tuple(remainder_search.foreseen(erasure)))
 
 
 def apply(
@@ -82,25 +87,47 @@ def apply(
                 repair.record(scope, at)
             else:
                 planning.record(log, scope, repair, at)
+        if request.everything and not erasure:
+            whole_scope.silence(log, scope, at)
         log.flush()
-        if erasure:
-            writer.spent = True
+        writer.spent |= request.everything or request.erase
+        if isinstance(erasure, ScopeErasure):
+            erasure.carry_out(log, progress)
+        elif erasure:
             erasure.carry_out(log, scope, progress)
         events = events_between(Lens(log.connection), before, log.seq)
     return Outcome(events, _scrub_and_search(database, erasure, log, progress) if erasure else None)
 
 
 def _scrub_and_search(
-    database: Database, erasure: erasing.Erasure, log: Appender, progress: Progress
+    database: Database, erasure: erasing.Erasure | ScopeErasure, log: Appender, progress: Progress
 ) -> tuple[Remainder, ...]:
     scrubbed = erasing.scrub(database)
     progress("Searching the file for what was erased", 0, None)
     with database.viewing() as lens:
-        found = remainder_search.in_tables(erasure, log.seq, log.last_source)
-        found += remainder_bytes.in_indexes(lens.connection, erasure.words)
+        if isinstance(erasure, ScopeErasure):
+            found, stems, texts = erasure.remainders(), erasure.stems, erasure.texts
+        else:
+            found, words = remainder_search.in_tables(erasure, log.seq, log.last_source), erasure.words
+            stems, texts = words.stems, words.values | words.quotes | words.sentences
+        found += remainder_bytes.in_indexes(lens.connection, stems)
         if not scrubbed:
             return (*found, Remainder(Cause.HELD_OPEN, "the file and its WAL"))
-        return (*found, *remainder_bytes.in_files(lens.connection, erasure.words))
+        return (*found, *remainder_bytes.in_files(lens.connection, texts))
+
+
+def forget(database: Database, request: Request) -> Forgotten:
+    """For a program, which is asked nothing."""
+    if finishes_erasure(database, request):
+        return Forgotten([], [], complete=True)
+    outcome = apply(database, request)
+    if outcome.has(Cause.HELD_OPEN):
+        raise held_open(database)
+    remains = [
+        Remains(cause.name.lower().replace("_", "-"), cause.value, place, not elsewhere)
+        for cause, place, _, elsewhere in outcome.remainders or ()
+    ]
+    return Forgotten(outcome.events, remains, complete=not outcome.has(Cause.UNEXPLAINED))
 
 
 def held_open(database: Database) -> StoreError:
@@ -123,7 +150,11 @@ def finishes_erasure(database: Database, request: Request) -> bool:
     return False
 
 
-def _prepare(log: Appender, request: Request) -> tuple[Preview, Sequence[Repair | Setting], erasing.Erasure | None]:
+def _prepare(
+    log: Appender, request: Request
+) -> tuple[Preview, Sequence[Repair | Setting], erasing.Erasure | ScopeErasure | None]:
+    if request.everything:
+        return _prepare_scope(log, request)
     if request.action == planning.SET:
         setting = Setting(log, request)
         scope = log.scope(setting.scope)
@@ -139,6 +170,18 @@ def _prepare(log: Appender, request: Request) -> tuple[Preview, Sequence[Repair 
     is_whole_slot = request.action == planning.FORGET and request.slot is not None and request.value is None
     every_value = sum(step.decision.decision == PRUNED for step in steps) if is_whole_slot else 0
     return Preview(name, steps, erasure.reach() if erasure else None, every_value, passage_turns), repairs, erasure
+
+
+def _prepare_scope(log: Appender, request: Request) -> tuple[Preview, list[Repair], ScopeErasure | None]:
+    scope = whole_scope.named_scope(log, request)
+    if request.erase:
+        erasure = ScopeErasure(log.connection, scope)
+        return Preview(scope.name, (), erasure.reach()), [], erasure
+    repairs, roles = whole_scope.every_slot(log, scope), list(whole_scope.counting_turns(log, scope).values())
+    if not (repairs or roles):
+        raise InputError(_NOTHING_TO_DO[planning.FORGET])
+    steps = tuple(step for each in repairs for step in planning.plan(log, scope, each, moment(scope, request.at)))
+    return Preview(scope.name, steps, None, passage_turns=roles.count("user")), repairs, None
 
 
 def _passage_turns(log: Appender, scope: Scope, repairs: list[Repair]) -> int:

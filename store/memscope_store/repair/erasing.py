@@ -40,6 +40,7 @@ class Reach:
     names: int
     # Slots that stay, and have words masked in a receipt.
     marred: tuple[str, ...]
+    is_whole_scope: bool = False
 
 
 class Erasure:

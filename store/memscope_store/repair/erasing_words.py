@@ -92,7 +92,7 @@ class Words:
             text = body[:read].decode(errors="ignore")
             self._openings.add(_opening(text))
             if source.id in marks.emptied:
-                self.sentences.update(_sentences(text))
+                self.sentences.update(sentences_of(text))
                 self.too_long += [source.id] if len(body) > read else []
             own = [row for row in marks.said.get(source.id, ()) if row.id in self._going and _gives_value(row)]
             self._take_quotes(own, body)
@@ -143,7 +143,7 @@ def _opening(text: str) -> str:
     return plain(text.lstrip()[:_OPENING])
 
 
-def _sentences(text: str) -> Iterator[str]:
+def sentences_of(text: str) -> Iterator[str]:
     for sentence in _SENTENCE_END.split(text):
         start = sentence.strip()[:_SENTENCE_START].rstrip(".!? ")
         if len(start.encode()) >= _SHORTEST_SENTENCE and any(map(str.isalpha, start)):

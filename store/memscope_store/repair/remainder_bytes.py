@@ -9,15 +9,14 @@ from pathlib import Path
 from memscope_store.base.words import terms
 from memscope_store.log import contents
 from memscope_store.redaction.text_search import occurring
-from memscope_store.repair.erasing_words import Words
 from memscope_store.repair.remainders import Cause, Remainder
 
 # Anything shorter turns up among salts and packed numbers.
 _FEWEST_BYTES, _MOST_BYTES = 6, 60
 
 
-def in_indexes(connection: sqlite3.Connection, words: Words) -> Iterator[Remainder]:
-    telling = {stem for stem in words.stems if len(stem) >= _FEWEST_BYTES and not stem.isdigit()}
+def in_indexes(connection: sqlite3.Connection, stems: set[str]) -> Iterator[Remainder]:
+    telling = {stem for stem in stems if len(stem) >= _FEWEST_BYTES and not stem.isdigit()}
     for index in contents.word_indexes(connection):
         strays = telling.intersection(contents.indexed_terms(connection, index))
         for text in _row_texts(connection):
@@ -28,8 +27,7 @@ def in_indexes(connection: sqlite3.Connection, words: Words) -> Iterator[Remaind
             yield Remainder(Cause.UNEXPLAINED, f"the word index {index}")
 
 
-def in_files(connection: sqlite3.Connection, words: Words) -> Iterator[Remainder]:
-    texts = words.values | words.quotes | words.sentences
+def in_files(connection: sqlite3.Connection, texts: set[str]) -> Iterator[Remainder]:
     spelt = {each.encode(errors="ignore") for text in texts for each in (text, json.dumps(text)[1:-1])}
     parts = {part[:_MOST_BYTES] for part in spelt if len(part) >= _FEWEST_BYTES}
     for file in contents.files(connection):

@@ -20,10 +20,10 @@ from memscope_store.repair.remainders import Cause, Remainder
 
 Row = dict[str, Any]
 # Observations come first: a slot that keeps the words explains them in its turns, its events and its projections.
-_LOG = ("observations", "sources", "events", "scopes")
+LOG = ("observations", "sources", "events", "scopes")
 _PROJECTED = ("slots", "versions")
 # These hold only memscope's own words, or numbers that spell a short word now and then.
-_OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected", *stored_vectors.TABLES)
+OWN_TABLES = ("sqlite_master", "_sqlite_migrations", "projected", *stored_vectors.TABLES)
 _OWN_COLUMNS = ("role", "basis", "decision", "rule", "kind", "lane", "ending")
 # So do the reasons of these inputs, but for what they quote. A quote may be cut off inside a word.
 _STOCK_REASONS = ("brief", "recall", "sleep", "repair", "erase", "scrub", "rewind")
@@ -45,13 +45,13 @@ def foreseen(erasure: Erasure) -> list[Remainder]:
         return {**row, **changed._asdict(), **body}
 
     connection = erasure.marks.connection
-    return search.through((table, rewritten(table, row)) for table in _LOG for row in contents.rows(connection, table))
+    return search.through((table, rewritten(table, row)) for table in LOG for row in contents.rows(connection, table))
 
 
 def in_tables(erasure: Erasure, last_seq: int, last_source: int) -> list[Remainder]:
     """What any table holds. The erasure ended at `last_seq` and `last_source`."""
     connection = erasure.marks.connection
-    tables = [*_LOG, *(table for table in contents.tables(connection) if table not in (*_LOG, *_OWN_TABLES))]
+    tables = [*LOG, *(table for table in contents.tables(connection) if table not in (*LOG, *OWN_TABLES))]
     rows = ((table, row) for table in tables for row in contents.rows(connection, table))
     return _Search(erasure, (last_seq, last_source)).through(rows)
 
@@ -98,10 +98,10 @@ class _Search:
                 yield self._slot(Cause.STATED_ELSEWHERE, marks.scope, row.name or "", row.value)
 
     def _in_row(self, table: str, row: Row) -> Iterator[Remainder]:
-        texts = _stored_texts(table, row)
+        texts = stored_texts(table, row)
         joined = " | ".join(texts.values())
         found = self._sought.found(joined)
-        if table in _LOG and not found - self._keys:
+        if table in LOG and not found - self._keys:
             yield from self._in_part(table, row, texts)
         if not (found or self._is_talk(table, row)):
             return
@@ -112,7 +112,12 @@ class _Search:
             if self._may_be_chance(table, row, column, text, found):
                 remainder = self._anywhere(Cause.BY_CHANCE, table, row)
             if remainder:
-                yield remainder
+                yield remainder._replace(elsewhere=self._is_elsewhere(table, row))
+
+    def _is_elsewhere(self, table: str, row: Row) -> bool:
+        if table == "observations":
+            return source_scope(self._marks.connection, row["source"]) != self._marks.scope
+        return table in (*LOG, *_PROJECTED) and row["id" if table == "scopes" else "scope"] != self._marks.scope
 
     def _in_part(self, table: str, row: Row, texts: dict[str, str]) -> Iterator[Remainder]:
         said = " | ".join(text for column, text in texts.items() if column in _WORDED)
@@ -147,7 +152,7 @@ class _Search:
     def _explained(self, table: str, row: Row, column: str, found: set[str]) -> Remainder | None:
         """None where another remainder already tells of it."""
         lost = Remainder(Cause.UNEXPLAINED, f"{table}.{column}" + (f" of row {key}" if (key := _key(row)) else ""))
-        if table not in (*_LOG, *_PROJECTED):
+        if table not in (*LOG, *_PROJECTED):
             return lost if found - self._keys else None
         if table == "scopes":
             return Remainder(Cause.NAME, f"scope {row['name']}") if found - self._keys else None
@@ -203,7 +208,7 @@ class _Search:
         if table == "observations" and column in ("name", "value"):
             return Remainder(Cause.KEY, f"slot {row['name']}")
         is_said = column in ("body", "evidence") and self._is_talk(table, row)
-        return Remainder(Cause.KEY, _place(table, row)) if is_said else None
+        return Remainder(Cause.KEY, place_of(table, row)) if is_said else None
 
     def _named(self, row: Row, column: str) -> Remainder:
         if column == "evidence":
@@ -223,12 +228,12 @@ class _Search:
     def _turn(self, cause: Cause, row: Row) -> Remainder:
         session, scope = row["session"], row["scope"]
         options = () if session is None else ("--scope", self._scopes[scope], "--session", session)
-        return Remainder(cause, _place("sources", row) + self._elsewhere(scope), options)
+        return Remainder(cause, place_of("sources", row) + self._elsewhere(scope), options)
 
     def _anywhere(self, cause: Cause, table: str, row: Row, scope: int = 0) -> Remainder:
         if table == "sources":
             return self._turn(cause, row)
-        return Remainder(cause, _place(table, row) + self._elsewhere(scope))
+        return Remainder(cause, place_of(table, row) + self._elsewhere(scope))
 
     def _elsewhere(self, scope: int) -> str:
         return f" in scope {self._scopes[scope]}" if scope in self._scopes and scope != self._marks.scope else ""
@@ -243,10 +248,10 @@ def _is_told(table: str, row: Row) -> bool:
     return table == "events" and row["rule"] in ("recall", "brief")
 
 
-def _stored_texts(table: str, row: Row) -> dict[str, str]:
+def stored_texts(table: str, row: Row) -> dict[str, str]:
     """By column, without the words that memscope itself puts there."""
     texts = contents.texts(row)
-    if table not in (*_LOG, *_PROJECTED):
+    if table not in (*LOG, *_PROJECTED):
         return texts
     if row.get("body"):
         texts["body"] = row["body"] if isinstance(row["body"], str) else row["body"].decode(errors="replace")
@@ -274,7 +279,7 @@ def _key(row: Row) -> int | None:
     return first if isinstance(first := next(iter(row.values())), int) else None
 
 
-def _place(table: str, row: Row) -> str:
+def place_of(table: str, row: Row) -> str:
     if table == "events":
         return f"the {row['rule']} at event {row['seq']}" if row["decision"] is None else f"event {row['seq']}"
     return f"{'turn' if table == 'sources' else 'observation'} {row['id']}"

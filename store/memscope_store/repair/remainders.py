@@ -32,3 +32,5 @@ class Remainder(NamedTuple):
     place: str
     # The options with which `forget --erase` would remove it, if any would.
     options: tuple[str, ...] = ()
+    # Whether it lies outside the erased scope, where a caller held to that scope may not look.
+    elsewhere: bool = False

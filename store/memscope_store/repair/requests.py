@@ -28,6 +28,8 @@ class Request:
     at: int | None = None
     # For `set` on a many-valued slot: the value that gives way.
     replaces: str | None = None
+    # For `forget`: all of the scope.
+    everything: bool = False
 
 
 class NothingNamedError(InputError):
@@ -37,7 +39,7 @@ class NothingNamedError(InputError):
 def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
     """The scope, and a repair for each slot in it that has the key."""
     if (request.slot is None) == (request.session is None):
-        raise InputError("name either a --slot or a --session", "slot")
+        raise InputError("name either a --slot or a --session, or --everything of a --scope", "slot")
     if request.session is not None:
         if request.value is not None:
             raise InputError("--value goes with --slot, not with --session", "value")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt, one_of
@@ -26,6 +27,7 @@ from memscope_store.model.turns import (
     time_prefix,
 )
 from memscope_store.operators.topics import unit
+from memscope_store.turns.exported import LOGGED, checksum
 from memscope_store.turns.private_claims import without_private
 
 MOST_TURN_BYTES = 16 * 2**20
@@ -34,7 +36,7 @@ MOST_NAME_CHARACTERS = 1000
 MOST_VALUE_CHARACTERS = 100_000
 _LONGEST_LABEL = 200
 
-_TURN_KEYS = frozenset(("text", "at", "session", "scope", "role", "speaker", "claims", "id"))
+_TURN_KEYS = frozenset(("text", "at", "session", "scope", "role", "speaker", "claims", "id", LOGGED))
 _CLAIM_KEYS = ("slot", "value", "quote", "kind", "lane", "confidence", "retract", "correction", "rejected", "vector")
 _CLAIM_KEY_SET = frozenset(_CLAIM_KEYS)
 _OTHER_NAMES = {"content": "text", "timestamp": "at", "time": "at", "created_at": "at", "session_id": "session"}
@@ -45,6 +47,8 @@ _OTHER_ROLES = {"human": "user", "ai": "assistant", "function": "tool", "develop
 def parse_turn(given: object) -> Turn:
     """The turn has an identity unless it has neither an id nor a time."""
     fields = _fields(given, "a turn", _TURN_KEYS)
+    if LOGGED in fields:
+        return _exported(dict(fields))
     text = fields.get("text")
     if not isinstance(text, str):
         raise InputError('"text" is missing' if text is None else f"text must be a string, not {excerpt(text)}", "text")
@@ -55,8 +59,8 @@ def parse_turn(given: object) -> Turn:
     scope = scope_name(fields.get("scope")) or DEFAULT_SCOPE
     at = _time(fields.get("at"))
     body, claims, secrets = _masked(text, body, _claims(fields.get("claims"), body))
-    session, speaker = _name(fields.get("session"), "session"), _name(fields.get("speaker"), "speaker")
-    given_id = _name(fields.get("id"), "id")
+    session, speaker = checked_name(fields.get("session"), "session"), checked_name(fields.get("speaker"), "speaker")
+    given_id = checked_name(fields.get("id"), "id")
     turn = _with_identity(Turn(body, at, scope, session, role, speaker, claims), given_id)
     names = scope, session, speaker, given_id
     labels = (
@@ -71,6 +75,12 @@ def parse_turn(given: object) -> Turn:
         turn = _with_identity(Turn(body, at, labels[0], labels[1], role, labels[2], claims), labels[3])
         turn = turn._replace(formerly=formerly)
     return turn._replace(secrets=tuple(dict.fromkeys(secrets))) if secrets else turn
+
+
+def _exported(line: dict[str, Any]) -> Turn:
+    if not isinstance(line[LOGGED], dict) or line[LOGGED].get("check") != checksum(line):
+        raise InputError(f'it was changed after its export; without its "{LOGGED}" key it is read as a new turn')
+    return Turn(b"", scope=stored_label(scope_name(line.get("scope")) or DEFAULT_SCOPE), exported=line)
 
 
 def _with_identity(turn: Turn, given_id: str | None) -> Turn:
@@ -93,7 +103,7 @@ def without_known(turn: Turn, secrets: list[str]) -> Turn:
 
 def scope_name(given: object) -> str | None:
     """A scope as a turn would name it. A credential in it is still to be masked."""
-    return None if given is None else _name(given, "scope") or DEFAULT_SCOPE
+    return None if given is None else checked_name(given, "scope") or DEFAULT_SCOPE
 
 
 def extracted(turn: Turn, given: Iterable[object]) -> Turn:
@@ -156,7 +166,7 @@ def parse_claim(given: object, body: bytes) -> Claim:
     fields = _fields(given, "a claim", _CLAIM_KEY_SET)
     if not _CLAIM_KEY_SET.issuperset(fields):
         raise one_of("claim field", next(key for key in fields if key not in _CLAIM_KEY_SET), _CLAIM_KEYS)
-    if (slot := _name(fields.get("slot"), "slot")) is None:
+    if (slot := checked_name(fields.get("slot"), "slot")) is None:
         raise InputError('a claim needs a "slot"', "slot")
     retract = _switch(fields, "retract")
     start, end = _span(fields.get("quote"), body)
@@ -197,10 +207,10 @@ def _encoded(text: str, field: str) -> bytes:
         raise InputError(f"{field} is not valid Unicode; save the file as UTF-8", field) from None
 
 
-def _name(value: object, field: str) -> str | None:
+def checked_name(value: object, field: str) -> str | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, str | int | UUID):
         raise InputError(f"{field} must be a string, not {excerpt(value)}", field)
     name = str(value).strip()
     if len(name) > MOST_NAME_CHARACTERS:
