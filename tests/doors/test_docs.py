@@ -9,13 +9,14 @@ import subprocess
 import sys
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 import memscope_store
 from helpers import ROOT, values
-from memscope_store import Fact, Store
+from memscope_store import AsyncStore, Fact, Store
 from memscope_store.doors.http import serving
 
 PAGE = (ROOT / "docs" / "agents.md").read_text()
@@ -48,7 +49,47 @@ def test_the_agent_loop_is_eleven_lines_and_remembers():
         assert [(fact.value, fact.receipt.role) for fact in store.facts()] == [("May", "user")]
 
 
-@pytest.mark.parametrize("example", examples("python")[1:], ids=lambda example: example.splitlines()[0])
+def test_the_langgraph_agent_remembers_each_user(store):
+    from langchain_core.messages import AIMessage
+    from langchain_core.runnables import RunnableLambda
+
+    exec(examples("python")[1], names := {})
+    agent = names["build_agent"](RunnableLambda(lambda messages: AIMessage(messages[0].text)), store)
+
+    def ask(user, text):
+        config = {"configurable": {"user_id": user, "thread_id": uuid4()}}
+        return agent.invoke({"messages": [("user", text)]}, config)["messages"][-1].text
+
+    ask(ana := uuid4(), "I live in Harrowgate.")
+    ask(ana, "I live in Lindenmoor.")
+    assert "now Lindenmoor, was Harrowgate" in ask(ana, "Where do I live?")
+    assert "Lindenmoor" not in ask(uuid4(), "Where do I live?")
+    assert [(fact.value, fact.receipt.role) for fact in store.facts()] == [("Lindenmoor", "user")]
+
+
+async def test_the_openai_agent_remembers_each_user(path):
+    from agents import set_tracing_disabled
+    from agents.testing import ScriptedModel, assistant_message, function_call
+
+    set_tracing_disabled(True)
+    exec(examples("python")[2], names := {"__name__": __name__})
+    asking = [[function_call("recall", {"query": "where do I live"}, call_id="1")], [assistant_message("There.")]]
+    names["agent"].model = model = ScriptedModel([[assistant_message("Noted.")], *asking, *asking])
+    async with AsyncStore.open(path) as memory:
+
+        async def ask(user, text):
+            assert await names["reply_to"](text, names["Visit"](memory, user, uuid4())) in ("Noted.", "There.")
+            return model.last_call
+
+        await ask(ana := uuid4(), "I live in Harrowgate.")
+        shown = await ask(ana, "Where do I live?")
+        assert "Harrowgate" in shown.system_instructions and "Harrowgate (today)" in shown.input[-1]["output"]
+        assert "Harrowgate" not in repr(await ask(uuid4(), "Where do I live?"))
+        [answer, *_] = await memory.why("Harrowgate", scope=ana)
+        assert "where do I live" in [given.query for given in answer.given]
+
+
+@pytest.mark.parametrize("example", examples("python")[3:], ids=lambda example: example.splitlines()[0])
 def test_a_python_example_holds(example):
     assert "assert " in example
     exec(example, {})
