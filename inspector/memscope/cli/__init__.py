@@ -38,3 +38,6 @@ def main() -> None:
     except Exception as error:
         print(crash.crash_report(error), file=sys.stderr)
         sys.exit(crash.EXIT_STATUS)
+    finally:
+        # Python would otherwise search every module for cycles on its way out, a tenth of a short command's time.
+        gc.freeze()
