@@ -1,6 +1,7 @@
 """Name the kind of a credential, from its shape or the words before it."""
 
 import re
+from string import ascii_lowercase
 
 from memscope_store.base.masking.vocabulary import SHARED_ACCOUNTS
 
@@ -22,8 +23,14 @@ _INTRODUCTIONS = (
 )
 
 # A value that owns up to being made for a test or a manual, as "test-token-123" does.
-_FOR_SHOW = r"(?i:(?<![a-z])(?:demo|dummy|example|fake|mock|sample|test)(?:pass(?:word)?|token|key)?(?![a-z]))|EXAMPLE"
-_LONGEST_FOR_SHOW = 40
+_FOR_SHOW = (
+    r"(?i:(?<![a-z])(?:demo|dummy|emulate[dr]?|example|fake|mock|sample|test)(?:pass(?:word)?|token|key)?(?![a-z]))"
+    r"|EXAMPLE"
+)
+# No vendor issues its prefix alone, or with words after it.
+_ONLY_WORDS = r"[a-z]{2,6}(?:[-_][a-z]{1,10}\d{0,2}){2,}[-_]?"
+_STOCK = r"(?:super|top|very|my|secret|secure|p[a@][s$]{2}(?:w[o0]r?d)?|admin|user|[-_])+(?:1|123\d*)?!?|hunter2"
+_LONGEST_FOR_SHOW, _SHORTEST_COUNTING = 40, 6
 
 
 def is_for_show(secret: str) -> bool:
@@ -31,7 +38,18 @@ def is_for_show(secret: str) -> bool:
     if secret in SHARED_ACCOUNTS:
         return True
     is_issued = any(re.match(start, secret) for start, _ in _CREDENTIALS) and "EXAMPLE" not in secret
-    return not is_issued and len(secret) <= _LONGEST_FOR_SHOW and bool(re.search(_FOR_SHOW, secret))
+    if len(secret) > _LONGEST_FOR_SHOW:
+        return False
+    return bool(re.fullmatch(_ONLY_WORDS, secret) if is_issued else re.search(_FOR_SHOW, secret))
+
+
+def is_stock(secret: str) -> bool:
+    """What a writer reaches for in an example, such as "secret123" or "123abc456def". Elsewhere it may be in use."""
+    if len(secret) > _LONGEST_FOR_SHOW:
+        return False
+    body = re.split("[-_]", secret.lower())[-1]
+    counts = re.sub(r"\D", "", body) in "01234567890" and re.sub(r"\d", "", body) in ascii_lowercase
+    return (counts and len(body) >= _SHORTEST_COUNTING) or bool(re.fullmatch(_STOCK, secret.lower()))
 
 
 def credential_kind(secret: str, text: str) -> str:

@@ -29,6 +29,10 @@ _REFERENCE = lazy(
   | (?:required|nullable|sometimes)\|
   | .*(?:\[\^?(?:a-z|A-Z|0-9|\\[wWdS])|a-zA-Z|\(\?[:iP])
   | \\K(?:$|[.\\\[(]) | \\?\(?(?:\.|\\[sSwWd])(?:[*+](?:$|[?$\\)(\[/|])|\{\d) | \[\^.{1,12}\][*+]
+  | \(\w+(?:\|\w+)+\)\\[sSwWdb]
+    # A package and its version, a setting that is a number, a script to run, or the first word of bold text.
+  | @[a-z][\w-]*/[a-z][\w.-]*(?:@[\d^~][\w.-]*)?$ | [A-Z]+(?:_[A-Z]+)*_(?:TOKENS|LENGTH|TTL)=\d+$
+  | (?:node\ -e|python3?\ -c|openssl\ rand)\ \S | \*\*[A-Za-z]+$
     # A route, as in agent:main:telegram:direct:5550001234.
   | (?:agent:[\w-]+|[a-z]+:[a-z]+:[a-z]+):[a-z]+(?::[\w@.+-]+)*$
     """,

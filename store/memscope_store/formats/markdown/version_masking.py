@@ -1,11 +1,11 @@
 """Mask a version of a file before it is parsed, so that no memory, heading or key is made of hidden text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from memscope_store.base.credentials import credential_kind, is_for_show
+from memscope_store.base.credentials import credential_kind, is_for_show, is_stock
 from memscope_store.base.masking import find_secrets, mask_credentials
 from memscope_store.base.private import MASK, starred
 from memscope_store.formats.markdown.blocks import decoded
@@ -15,6 +15,10 @@ from memscope_store.formats.markdown.private_parts import bounded_parts
 _STAND_IN = re.compile("x\x1a+")
 _STARS = re.compile(rb"\*+")
 _NOT_A_LINE_END = re.compile(rb"[^\r\n]+")
+_SOURCE_CODE = re.compile(
+    rb"(?i)(?:c|cpp|csharp|go|java|javascript|[jt]sx?|kotlin|php|py|python|ruby|rust|typescript)\b"
+)
+_SAYS_EXAMPLE = re.compile(r"(?i)(?<![\w.@/-])(?:examples?(?![\w-]|\.\w)|e\.g\.)|❌".encode())
 
 
 class Hidden(NamedTuple):
@@ -56,14 +60,32 @@ def _hide_narrow(data: bytes, text: str) -> Hidden:
     if not (secrets := dict.fromkeys(find_secrets(public))):
         return Hidden(shown, shown)
     masked = mask_credentials(public).encode(errors="surrogateescape")
+    stock = set(filter(is_stock, secrets))
+    is_example = b"".join(_examples(shown)) if stock else b""
     places = (
         (found.start(), credential_kind(secret, public))
         for secret in secrets
         if not is_for_show(secret)
         for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown)
-        if masked.startswith(MASK.encode(), found.start())
+        if masked.startswith(MASK.encode(), found.start()) and not (secret in stock and is_example[found.start()])
     )
     return Hidden(_laid_over(shown, masked, _stars), _laid_over(shown, masked, _stand_in), tuple(sorted(places)))
+
+
+def _examples(data: bytes) -> Iterator[bytes]:
+    """A flag for each byte: it is in a block of source code, or its line, the one before or a heading says "example"."""
+    language, before, headings = None, b"", dict[int, bytes]()
+    for row in data.splitlines(keepends=True):
+        text = row.strip()
+        if text.startswith((b"```", b"~~~")):
+            language = text.lstrip(b"`~ ") if language is None else None
+        elif language is None and (level := len(row) - len(row.lstrip(b"#"))):
+            headings = {above: said for above, said in headings.items() if above < level} | {level: text[:200]}
+        is_told = _SAYS_EXAMPLE.search(b" ".join([text, before, *headings.values()]))
+        yield bytes([bool(is_told or _SOURCE_CODE.match(language or b""))]) * len(row)
+        # Only a lead-in or a comment speaks for the next line.
+        if text and not text.startswith((b"```", b"~~~")):
+            before = text[-200:] if text.startswith((b"#", b"//")) or text.rstrip(b"*").endswith(b":") else b""
 
 
 def as_stored(text: str) -> str:
