@@ -261,6 +261,8 @@ def test_a_rule_that_was_loaded_holds_before_its_commit(cli, project):
         ("git commit -m x", False),
         ("git push", False),
         ("pip install --help", False),
+        ("pip --version", False),
+        ("echo 'npm install' > web/notes.txt", False),
         ("cat .git/hooks/commit-message; echo 'no commit messages'", False),
     ],
 )

@@ -15,6 +15,7 @@ from memscope_store.views.search.bm25 import plain_terms, term_of
 _PLACEHOLDER = re.compile(r"<.*>|\[.*\]|\{.*\}|\.\.\.|…|\$\w+|[A-Z_]+")
 _PATH = re.compile(r"[\w.*/-]*(?:/|\.(?:md|json|lock|ya?ml|toml|txt|snap|env|sum))[\w.*/-]*")
 _EDITING = re.compile(r"\b(?:edit|modif|chang|touch|updat|writ|closed to|frozen|read-only|off.limits)", re.IGNORECASE)
+_RUNNING = re.compile(r"(?:\w+ )?(?:run|execute)\b", re.IGNORECASE)
 _SORT_OF_FILE = re.compile(r"(?:\w+ly )?(?:hand.)?(?:edit|modify) (?:the |any )?(\w{5,}) files?\b", re.IGNORECASE)
 _EXAMPLES = re.compile(r"\([^()]*\)|\b(?:such as|like|e\.g\.).*")
 _CODE_LIKE = re.compile(r"\w[._][\w*]|[(\[#@:!]|[a-z][A-Z]")
@@ -57,7 +58,7 @@ class Breach(NamedTuple):
 
 def breach_by_command(rule: Rule, command: Command, endorsed: Sequence[Command] = ()) -> Breach | None:
     """`endorsed` are the commands that memory shows as ones to run."""
-    if "--help" in command.words:
+    if "--help" in command.words or command.words[1:] in (("--version",), ("-V",), ("-v",)):
         return None
     own = [each for span in (*rule.shown, rule.rest) for each in commands_in(span)]
     for ban in rule.bans:
@@ -192,7 +193,9 @@ def _writes(command: Command, ban: Ban, rule: Rule) -> str | None:
     is_on_its_message = command.message_of in plain_terms(f"{rule.rest[:40]} {ban.deed} {rule.bans[0].deed}")
     text = " ".join([*command.words[2:], command.fed]) if is_on_its_message else command.written_text
     is_code = is_on_its_message or not any(file.endswith((".md", ".txt")) for file in command.written_files)
-    return next((item for item in ban.items if (is_code or _CODE_LIKE.search(item)) and _mentions(text, item)), None)
+    # To write a command down is not to run it.
+    items = (item for item in ban.items if not (_RUNNING.match(ban.deed) or item.partition(" ")[0] in PROGRAMS))
+    return next((item for item in items if (is_code or _CODE_LIKE.search(item)) and _mentions(text, item)), None)
 
 
 def _lacks_a_flag(command: Command, rule: Rule) -> bool:
