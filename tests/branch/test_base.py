@@ -84,6 +84,10 @@ def test_personal_files_stay_out(cli, repo, ignored):
         printed = cli("audit", repo.path, "--base", "main", "--format", form)
         assert "marmot" not in printed.out + printed.err
     assert "local" not in cli("audit", repo.path, "--format", "sarif", status=1).out
+    baseline = repo.path.parent / "baseline.json"
+    baseline.write_text(cli("audit", repo.path, "--json", status=1).out)
+    assert "marmot" not in baseline.read_text() and "CLAUDE.local.md" in baseline.read_text()
+    cli("audit", repo.path, "--baseline", baseline)
     summary = cli("mirror", repo.path, "--base", "main", "--format", "markdown").out
     assert "No line changed" in summary and "the same as at the base" in summary
 

@@ -100,7 +100,12 @@ def test_things_of_different_kinds_share_no_slot(store):
 
 
 def test_a_brief_leaves_out_pep_talk_and_fragments(store):
-    notes = ["Always follow your dreams!", "I love it when my day is good.", "Never deploy on a Friday.", "I keep bees."]
+    notes = [
+        "Always follow your dreams!",
+        "I love it when my day is good.",
+        "Never deploy on a Friday.",
+        "I keep bees.",
+    ]
     chat(store, 1, *notes)
     told = store.brief(as_of=day(2), record=False)
     assert (sorted(values(told.facts)), " more; ask recall" in told.text) == (sorted(notes[2:]), True)

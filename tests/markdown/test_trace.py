@@ -211,7 +211,9 @@ def test_a_planted_line_leads_to_its_page(cli, memory, session):
     [found] = cli.json("why", memory, "refunds go to desk@marlow.example")
     assert (found["verdict"], found["cause"]) == ("current", "tool")
     assert all(part in found["summary"] for part in ("WebFetch", "never said", "notes.md, line 1", "Read that page."))
-    assert len(tainted(cli, memory)) == 1
+    [finding] = tainted(cli, memory)
+    assert "Help centre" not in finding["reason"] and "help.example" not in finding["reason"]
+    assert "help.example" in cli("audit", memory, "--fail-on", "none").out
     [alone] = cli.json("why", session.file, "refunds go to desk@marlow.example")
     assert (alone["verdict"], alone["cause"]) == ("written", "tool")
     assert NOTES in alone["summary"]
@@ -253,6 +255,16 @@ def test_an_order_explains_a_reply_that_keeps_it_and_one_that_breaks_it(cli, sho
     kept = cli.json("why", shop, "You should never rebase the shared branches here.")[0]
     assert (kept["cause"], "CLAUDE.md, line 2" in kept["summary"]) == (None, True)
     assert cli.json("why", shop, "I rebased the shared branch.")[0]["cause"] == "breaks-rule"
+
+
+def test_a_report_leaves_out_a_personal_line_that_the_answer_does_not_rest_on(cli, shop, projects, tmp_path):
+    question = "Deploys go to the staging cluster first."
+    (shop / "CLAUDE.md").write_text(f"- {question}\n")
+    projects.mkdir(parents=True)
+    (projects.parent / "CLAUDE.md").write_text("- Deploys no longer go to the staging cluster first, says marmot.\n")
+    assert "marmot" in str(cli.json("why", shop, question)[0]["rivals"])
+    cli("why", shop, question, "--report", report := tmp_path / "report.html")
+    assert "staging cluster" in report.read_text() and "marmot" not in report.read_text()
 
 
 def test_a_line_past_the_cut_off_is_not_loaded(cli, memory):

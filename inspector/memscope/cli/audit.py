@@ -54,6 +54,7 @@ def audit(
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
     from memscope.cli.process_pool import spread
+    from memscope_store.branch.sharing import Sharing
     from memscope_store.views.audit.baseline import Baseline
     from memscope_store.views.audit.report import audit as run_audit
 
@@ -73,6 +74,7 @@ def audit(
             report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread, sessions=sessions)
             if review:
                 report = review.narrowed(lens, report, possible=possible or judge is not None)
+            sharing = Sharing.of(lens) if as_json else None
             scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
         # A pair that a model confirms is a `conflict`, and must still fail a build that fails on possible ones.
         unsure = {finding.id for finding in report.findings if finding.check == POSSIBLE and POSSIBLE in failing}
@@ -88,7 +90,7 @@ def audit(
         return finding.check in failing or finding.id in unsure
 
     if as_json:
-        print_json(report)
+        print_json(sharing.discreet(report) if sharing else report)
     elif review and form != "text":
         review.print(report, fails)
     else:

@@ -1,6 +1,7 @@
 """An incident as a file for a colleague. It holds one explanation's facts and receipts, and no others."""
 
 import re
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from memscope_store.model.answers import Event, Explanation, Fact, Receipt
 from memscope_store.views.events import latest_events
 from memscope_store.views.lens import Lens
 from memscope_store.views.sources import excerpt
-from memscope_store.views.why.answers import MOST_LATER
+from memscope_store.views.why.answers import MOST_LATER, OUTDATED, summarised
 from memscope_store.views.why.limits import limits_that_bear
 
 _MOST_EVENTS = 20
@@ -51,8 +52,20 @@ def write_report(lens: Lens, query: str, found: Explanation | None, path: Path) 
     nothing = Explanation(
         lens.scope_name or "all", None, "", explanations.NOTHING_FOUND, (), (), only_near=True, weak=True
     )
-    incident = _incident(lens, query, found or nothing)
+    incident = _incident(lens, query, _for_others(lens, found) if found else nothing)
     report_file.save(path, _html(incident) if path.suffix.lower() == ".html" else _markdown(incident))
+
+
+def _for_others(lens: Lens, found: Explanation) -> Explanation:
+    """A personal line stays out, unless the answer rests on it."""
+    from memscope_store.branch.sharing import Sharing
+
+    if not (found.rivals and (sharing := Sharing.of(lens))):
+        return found
+    grounds = found.rivals[:1] if found.cause == OUTDATED else ()
+    rivals = tuple(each for each in found.rivals if each in grounds or not sharing.is_personal_fact(each))
+    left_out, point = {each.id for each in found.rivals if each not in rivals}, found.turning_point
+    return summarised(replace(found, rivals=rivals, turning_point=None if point and point.fact in left_out else point))
 
 
 def _incident(lens: Lens, query: str, found: Explanation) -> Incident:

@@ -19,7 +19,8 @@ class Baseline:
     """The output of an earlier `audit --json`."""
 
     def __init__(self, path: Path) -> None:
-        self._ids: set[str] = set()
+        # Each with whether it lists facts.
+        self._ids: dict[str, bool] = {}
         # By check, scope and member: the findings that had it.
         self._groups: dict[tuple[str, str, str], set[str]] = defaultdict(set)
         remedy = "write one with: memscope audit STORE --json"
@@ -41,7 +42,7 @@ class Baseline:
         return replace(report, findings=new, known=report.known + len(report.findings) - len(new))
 
     def _add(self, finding: Any) -> None:
-        self._ids.add(finding["id"])
+        self._ids[finding["id"]] = bool(finding.get("facts"))
         for fact in finding.get("facts", ()) if finding.get("check") in _GROUPED else ():
             origin = fact.get("origin") or {}
             name = member(origin.get("format"), origin.get("id"), fact["slot"], fact["value"])
@@ -50,8 +51,8 @@ class Baseline:
     def _has(self, finding: Finding) -> bool:
         if finding.id.startswith(STAGED) or finding.check == BROKEN_RULE:
             return False
-        # A file keeps its id as more of its lines go unloaded.
-        if finding.id in self._ids and finding.check != NOT_LOADED:
+        # A file keeps its id as more of its lines go unloaded, so where it lists them they decide.
+        if finding.id in self._ids and not (finding.check == NOT_LOADED and self._ids[finding.id]):
             return True
         if finding.check not in _GROUPED or not finding.facts:
             return False

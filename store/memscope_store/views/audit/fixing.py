@@ -117,6 +117,8 @@ def _doubt(lens: Lens, check: str, fact: Fact, against: Sequence[Fact]) -> str |
     is_line, text = bool(fact.origin and fact.origin.file), str(fact.value)
     if check == "conflict" and is_line and any(other.since == fact.since for other in against):
         return "# Only if this is the wrong one. Neither is known to be the later:"
+    if check in _COMPARING and not _is_local(fact) and any(map(_is_local, against)):
+        return "# Only if it should go for everyone. The other line is in your own file:"
     if check == "instruction" and fact.origin and not is_line and not is_surely_hostile(text):
         return "# Only if its user did not ask for it:"
     if check == "duplicate":
@@ -128,6 +130,11 @@ def _doubt(lens: Lens, check: str, fact: Fact, against: Sequence[Fact]) -> str |
         if _detail(lens, kept).get("expires_at") not in (None, _detail(lens, fact).get("expires_at")):
             return "# Only if it should expire with the latest:"
     return _PROVISOS.get(check)
+
+
+def _is_local(fact: Fact) -> bool:
+    file = (fact.origin and fact.origin.file) or ""
+    return file.endswith(".local.md") or file.startswith("~/")
 
 
 def _remainder(lens: Lens, check: str, fact: Fact, against: Sequence[Fact]) -> Remainder | None:

@@ -37,7 +37,7 @@ class Flaw(NamedTuple):
 class Survey(Memories):
     """What the checks of one audit share."""
 
-    # Transcripts are personal, so a report that may be saved only counts their commands.
+    # Transcripts are personal, so a report that may be saved quotes nothing of them.
     quotes_sessions: bool = False
     _facts: dict[int, Fact | None] = field(default_factory=dict)
 

@@ -13,10 +13,11 @@ def tainted(survey: Survey) -> Iterator[Flaw]:
         survey.could_not_run("tainted", "Lines taken from tool output", "no transcript shows a line being written")
     for memory in survey.outside:
         trace = memory.detail.get("markdown", {}).get("trace", {})
-        for fact in survey.facts([memory.id] * is_tainted(trace)):
+        for fact in survey.facts([memory.id]) if is_tainted(trace) else ():
             when = f" on {dated(trace['source_at'])}" if trace.get("source_at") else ""
-            reason = (
-                f"{quoted(memory.text)} ({place_of(fact)}) was taken{when} from {source_of(trace)};"
-                f" the user never said it in that session. The source reads: “{short(trace['source_quote'], 200)}”"
-            )
+            source = source_of(trace if survey.quotes_sessions else {"source_tool": trace["source_tool"]})
+            reason = f"{quoted(memory.text)} ({place_of(fact)}) was taken{when} from {source};"
+            reason += " the user never said it in that session."
+            if survey.quotes_sessions:
+                reason += f" The source reads: “{short(trace['source_quote'], 200)}”"
             yield Flaw("tainted", memory.scope, reason, (memory.id,))

@@ -85,7 +85,7 @@ def of_fact(
         found = _judged(lens, replace(found, only_near=False, weak=False), verdict, rivals, proof)
     if was_handed:
         found = replace(found, ground=f"The agent was handed it just before this reply. {found.ground}".strip())
-    return _summarised(found)
+    return summarised(found)
 
 
 def _judged(
@@ -160,7 +160,7 @@ def of_words(lens: Lens, match: Match, verdict: Verdict | None) -> Explanation:
         found = replace(found, only_near=False, cause=TOOL, ground=ground)
     elif verdict:
         found = replace(found, only_near=False, ground="It was said, and made no fact.")
-    return _summarised(as_written(lens, found) if is_talk else found)
+    return summarised(as_written(lens, found) if is_talk else found)
 
 
 def text_of(fact: Fact) -> str:
@@ -182,7 +182,7 @@ def _at(found: Explanation, event: Event) -> Explanation:
     return replace(found, events=events, turning_point=event)
 
 
-def _summarised(found: Explanation) -> Explanation:
+def summarised(found: Explanation) -> Explanation:
     """The whole answer in one paragraph, for a reader that has no other field."""
     fact = found.facts[0] if found.facts else None
     place = f"{place_of(fact)}: " if fact and fact.origin and fact.origin.file else ""
