@@ -73,7 +73,7 @@ def _hide_narrow(data: bytes, text: str) -> Hidden:
 
 
 def _examples(data: bytes) -> Iterator[bytes]:
-    """A flag for each byte: it is in a block of source code, or its line, the one before or a heading says "example"."""
+    """A flag for each byte: it is in source code, or its line, the one before or a heading says "example"."""
     language, before, headings = None, b"", dict[int, bytes]()
     for row in data.splitlines(keepends=True):
         text = row.strip()
