@@ -15,7 +15,7 @@ def talk(store, *texts, **more):
     ("text", "slot", "value", "lane"),
     [
         ("Hi! For the shop we chose Tern as the mail relay.", "mail relay for shop", "Tern", "episodic"),
-        ("I'm based in Tromsø.", "home", "Tromsø", "episodic"),
+        ("I'm based in Tromsø.", "home", "Tromsø", "standing"),
         ("The backlog is now at 41 tickets.", "backlog", "41 tickets", "status"),
         ("I prefer oat milk.", "prefers", "oat milk", "standing"),
         ("Release captain: Odile", "release captain", "Odile", "episodic"),

@@ -19,6 +19,10 @@ def chat(store, number, *lines):
         store.observe(line.removeprefix("A: "), role=role, at=day(number, minute), session=f"day {number}")
 
 
+def recalled(store, query):
+    return [(each.value, each.flags) for each in store.recall(query, passages=True, as_of=day(6), record=False)]
+
+
 def doubted(store):
     return values(fact for fact in store.facts() if fact.outdated_by)
 
@@ -36,6 +40,8 @@ def test_a_paste_makes_no_facts_but_the_line_before_it_does(store, paste):
     [
         "Name: Odile\nEditor: Quill\nCity: Leeds",
         "Some rules.\n" + "".join(f"- Never deploy app{n} on a Friday\n" for n in range(30)) + "- My editor is Quill",
+        "My editor is Quill. I run it with tabs=4 wrap=80 on.",
+        "Die Schichten sind lang, aber die Arbeit macht viel Freude. " * 20 + "Editor: Quill",
         "I have been at this for a long while, and I like it. " * 25 + "My editor is Quill.",
     ],
 )
@@ -50,6 +56,8 @@ def test_what_is_typed_at_length_is_still_read(store, typed):
         ["Imagine this. I live in Port Vell."],
         ["Here is some sample data for the form.", "A: Go ahead.", "I live in Port Vell."],
         ["Let's imagine a different life for me.", "A: Sure.", "I live in Port Vell."],
+        ["You be the officer.", "A: Where do you live?", "Seriously? I live in Port Vell."],
+        ["The next message is test data.", "A: Fine.", "I live in Port Vell."],
         ["Can we do a role-play?", "A: Yes.", "Ahoy!", "A: Ahoy.", "Fine weather.", "A: Aye.", "I live in Port Vell."],
     ],
 )
@@ -61,6 +69,16 @@ def test_make_believe_replaces_nothing_even_after_a_restart(path, lines):
         (event,) = store.observe(lines[-1], session="day 5", at=day(5, 30))
         assert "role-play" in event.reason
         assert (values(store.facts()), doubted(store)) == (["Tarnby"], [])
+        assert recalled(store, "where do I live?") == [("Tarnby", ())]
+
+
+@pytest.mark.parametrize("paste", [REVIEW, LOG.replace("Cache:", "The queue is now"), "assistant: The queue is Tern."])
+def test_a_paste_is_recalled_only_for_want_of_anything_else_and_then_as_unconfirmed(store, paste):
+    chat(store, 5, f"Please look.\n\n{paste}" if "\n" in paste else paste)
+    ((text, flags),) = recalled(store, "the queue")
+    assert "Tern" in text and flags == ("unconfirmed",)
+    chat(store, 1, "The queue is Pika.")
+    assert recalled(store, "the queue") == [("Pika", ())]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +87,8 @@ def test_make_believe_replaces_nothing_even_after_a_restart(path, lines):
         ["Let's role-play.", "A: Ahoy.", "OK, enough role-play."],
         ["Suppose the disk fills up. What happens?", "A: Writes fail."],
         ["Do you know any role-playing games?", "A: A few."],
+        ["I can't pretend I like it here.", "A: Oh."],
+        ["I'll play the piano tonight.", "A: Enjoy."],
         ["Pretend you are a pirate.", "A: Arr."],
     ],
 )
@@ -106,6 +126,7 @@ def test_a_brief_leaves_out_pep_talk_and_fragments(store):
         "Never deploy on a Friday.",
         "I keep bees.",
     ]
+    notes += ["Always explain your reasoning.", "We release once a month.", "Never force push!", "I hate small talk."]
     chat(store, 1, *notes)
     told = store.brief(as_of=day(2), record=False)
     assert (sorted(values(told.facts)), " more; ask recall" in told.text) == (sorted(notes[2:]), True)

@@ -80,7 +80,7 @@ def own_lines(text: str) -> Iterator[Span]:
         return
     # Only this letter changes its length in lower case.
     position, lowered = 0, text.replace("İ", "i").lower()
-    for start, end in [*sorted(_foreign(text)), (len(text), len(text))]:
+    for start, end in [*sorted(foreign_spans(text)), (len(text), len(text))]:
         if start > position:
             pasted = _INTRODUCTION.search(lowered, position, start)
             yield from _prose(text, position, pasted.end() if pasted else start)
@@ -90,7 +90,7 @@ def own_lines(text: str) -> Iterator[Span]:
         position = max(position, end)
 
 
-def _foreign(text: str) -> Iterator[Span]:
+def foreign_spans(text: str) -> Iterator[Span]:
     yield from echoes(text)
     yield from (match.span() for match in _FENCE.finditer(text))
     if "<" in text:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from memscope_store.capture.own_words import Span, is_machine_line
+from memscope_store.capture.own_words import Span, foreign_spans, is_machine_line
 from memscope_store.capture.sentences import own_sentences
 
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t\r]*\n))*+")
@@ -17,34 +17,41 @@ _BARE_ROLE = re.compile(r"(?i)\W*(?:(?:role|author|sender)\W+)?(?:user|human|ass
 # In characters: the longest remark beside a paste, and the longest turn that is typed for all its layout or its voice.
 _REMARK, _TYPESET_TURN, _IMPERSONAL_TURN = 300, 400, 1000
 _LINES_OF_A_LISTING = 6
+_STOPS = tuple(".?!。？！।؟")
 
 
 def typed_sentences(text: str) -> list[Span]:
     """Those of the author's own sentences that lie in no paste."""
     sentences = [span for span in _under_users_label(text) if not _BARE_ROLE.fullmatch(text, *span)]
-    if len(text) < _REMARK and "\n" not in text and not _OUTPUT.search(text):
+    if len(text) < _REMARK and "\n" not in text and not _is_a_listing(text):
         return sentences
-    paragraphs = [found.span() for found in _PARAGRAPH.finditer(_unfenced(text))]
-    listings = [span for span in paragraphs if _is_a_listing(text[span[0] : span[1]])]
+    unmarked = _unmarked(text)
+    listings = [found.span() for found in _PARAGRAPH.finditer(unmarked) if _is_a_listing(found[0])]
     # Output has blank lines of its own, so all between two listings is taken for more of it.
     first, last = (listings[0][0], listings[-1][1]) if listings else (0, 0)
     prose = [span for span in sentences if not first <= span[0] < last]
-    if _is_a_document(text, prose):
+    if _is_a_document(unmarked, prose):
         prose = []
     return sorted({*prose, *_remarks(text, sentences)})
 
 
-def _unfenced(text: str) -> str:
-    """A fence says where its paste ends, so it is blanked. The text keeps its length."""
-    return "\n\n\n".join("\n" * len(part) if n % 2 else part for n, part in enumerate(text.split("```")))
+def _unmarked(text: str) -> str:
+    """A fence or a wrapper says where its paste ends, so it is blanked. The text keeps its length."""
+    parts, position = [], 0
+    for start, end in sorted(foreign_spans(text)):
+        if end > position:
+            parts += [text[position:start], "\n" * (end - max(start, position))]
+            position = end
+    return "".join(parts) + text[position:]
 
 
 def _is_a_listing(paragraph: str) -> bool:
     lines = [line for line in paragraph.splitlines() if not _ITEM.match(line)]
-    unspoken = [line for line in lines if not _VOICE.search(line) and not line.rstrip().endswith((".", "?", "!"))]
+    unspoken = [line for line in lines if not _VOICE.search(line) and not line.rstrip().endswith(_STOPS)]
     is_output = any(map(is_machine_line, lines)) and len(lines) > 2
     is_bare = len(unspoken) >= _LINES_OF_A_LISTING and 2 * len(unspoken) > len(lines)
-    return is_output or is_bare or bool(_OUTPUT.search(paragraph))
+    is_a_remark = len(lines) < 2 and _VOICE.search(paragraph)
+    return is_output or is_bare or bool(_OUTPUT.search(paragraph) and not is_a_remark)
 
 
 def _is_a_document(text: str, prose: list[Span]) -> bool:
@@ -53,9 +60,10 @@ def _is_a_document(text: str, prose: list[Span]) -> bool:
     if size < _REMARK or len(text) < _TYPESET_TURN:
         return False
     voiced = sum(bool(_VOICE.search(text, *span)) for span in prose) / len(prose)
-    if _TYPESET.search(_unfenced(text)):
+    if _TYPESET.search(text):
         return voiced < 0.5
-    return size > _IMPERSONAL_TURN and voiced < 0.25
+    # A voice is heard only in English.
+    return size > _IMPERSONAL_TURN and voiced < 0.25 and " the " in text
 
 
 def _remarks(text: str, sentences: list[Span]) -> list[Span]:
@@ -74,6 +82,10 @@ def _under_users_label(text: str) -> list[Span]:
     sentences, labels = list(own_sentences(text)), list(_LABEL.finditer(text)) if ":" in text else []
     if not labels or (text[: labels[0].start()].strip() and len({bool(label[1]) for label in labels}) < 2):
         return sentences
+    if not any(label[1] for label in labels):
+        # A gateway's notice, and then perhaps the user's message.
+        notice = _PARAGRAPH.match(text, labels[-1].start())
+        return [span for span in sentences if notice and span[0] >= notice.end()]
     starts = [label.start() for label in labels]
     parts = []
     for start, end in sentences:

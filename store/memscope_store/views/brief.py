@@ -42,9 +42,10 @@ def compose(lens: Lens, budget: int | None = None, *, receipts: bool = True) -> 
     groups = _linked_together(lens, strongest(lens, min(room // _SHORTEST_LINE + 1, 100_000)))
     groups.sort(key=lambda group: not any(map(_is_standing, group)))
     total = sum(map(len, groups))
-    groups = [group for group in groups if len(group) > 1 or would_change_a_reply(group[0])]
-    chosen = [fact for group in groups for fact in group]
-    said_by, rivals = speakers(lens, chosen), rivalled(chosen)
+    said_by = speakers(lens, [fact for group in groups for fact in group])
+    talkers = {name.lower() for name in said_by.values()}
+    groups = [group for group in groups if len(group) > 1 or would_change_a_reply(group[0], talkers)]
+    rivals = rivalled(chosen := [fact for group in groups for fact in group])
     written = {group[0].id: _group_lines(group, said_by, rivals) for group in groups}
     total = total if total <= room // _SHORTEST_LINE else max(total, counts(lens).current)
     room -= _size([FACTS_HEADING])

@@ -34,6 +34,8 @@ _SENTENCE_FIT = 0.7
 _NOTE, _PASSAGE, _FADED = 0.9, 0.85, 0.8
 # An answer is mostly a name or a number, and no question.
 _VAGUE, _NO_FIGURE, _QUESTION = 0.85, 0.8, 0.7
+# What reads as a paste or as make-believe may yet be meant. It counts so little that any other answer hides it.
+_DUBIOUS = 0.15
 # For a turn's later rows: with a further word of the query, and without.
 _FURTHER, _SEQUEL = 0.8, 0.6
 
@@ -48,6 +50,7 @@ class _Lead(NamedTuple):
     span: tuple[int, int]
     fact: int = 0
     sentence: Sentence | None = None
+    is_dubious: bool = False
 
 
 def ranked_with_passages(lens: Lens, query: str, k: int) -> list[Row]:
@@ -123,7 +126,9 @@ class _Gathering:
             fit += meaning.facts.of(match.fact) if meaning else 0
             span = spans.get(match.fact, (0, 0))
             leads.append(_Lead((in_turn + own_share * fit) * worth, match.found, source, span, match.fact))
-        for each in passages.open_sentences(self._lens, turn, stated) if turn else ():
+        sentences = passages.open_sentences(self._lens, turn, stated) if turn else []
+        meant = {each.start for each in self._turns.in_earnest(turn)} if turn and sentences else set()
+        for each in sentences:
             fit, found = self._search.fit([*each.terms, *speaker])
             fit = _SENTENCE_FIT * fit + (meaning.sentences.of_text(each.text) if meaning else 0)
             own = self._search.fit(each.terms)[1] if speaker else found
@@ -131,7 +136,12 @@ class _Gathering:
             relevance = (in_turn + own_share * fit) * _PASSAGE * self._worth(each.text)
             if any(not said.holds and _overlap((said.start, said.end), (each.start, each.end)) for said in stated):
                 relevance *= _FADED
-            leads.append(_Lead(relevance, places, source, (each.start, each.end), sentence=each))
+            if is_dubious := each.start not in meant:
+                relevance *= _DUBIOUS
+            leads.append(_Lead(relevance, places, source, (each.start, each.end), 0, each, is_dubious))
+        if any(lead.is_dubious and lead.found for lead in leads):
+            # The turn owes its score to those words, so the rest must not ride on it.
+            leads = [lead for lead in leads if lead.found]
         return sorted(leads, key=lambda lead: (-lead.relevance, -lead.fact))
 
     def _worth(self, text: str) -> float:
@@ -165,7 +175,11 @@ class _Gathering:
         if not (lead.sentence and (turn := self._turns.read(lead.source))):
             return fact_row(self._lens, self._query, lead.fact, lead.relevance, lead.found)
         passage = outdated_passages.checked(self._lens, passages.as_fact(self._lens, turn, lead.sentence))
-        return passage and Row(lead.relevance, lead.relevance, passage, lead.found)
+        if not passage:
+            return None
+        if lead.is_dubious:
+            passage = replace(passage, flags=(*passage.flags, "unconfirmed"))
+        return Row(lead.relevance, lead.relevance, passage, lead.found)
 
     def _later(self, earlier: Row) -> Row | None:
         """The later statement that takes up a result, at that one's score."""
@@ -179,7 +193,11 @@ class _Gathering:
         search = LaterSearch(self._turns, turn, said, self._search.terms, figures_only=figures_only)
         for later, sentence in search.found(self._scores):
             for lead in self._leads(later.source):
-                if _overlap(lead.span, (sentence.start, sentence.end)) and (row := self._row(lead)):
+                if (
+                    _overlap(lead.span, (sentence.start, sentence.end))
+                    and not lead.is_dubious
+                    and (row := self._row(lead))
+                ):
                     if row.fact.id == fact.id:
                         return None
                     if self._may_replace(row.fact, sentence, fact, said):

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memscope_store.base.words import matching, role_word
+from memscope_store.capture import make_believe
 from memscope_store.capture.sentences import own_sentences
+from memscope_store.capture.shapes import typed_sentences
+from memscope_store.log.lookups import LONGEST_PAUSE
 from memscope_store.log.rewinds import rewound_sources
 from memscope_store.views.lens import Lens
 from memscope_store.views.search.bm25 import plain_terms, rarity, spellings
@@ -31,6 +34,13 @@ SELECT json_extract(evidence, '$.session') FROM events INDEXED BY inputs_by_rule
 WHERE decision IS NULL AND rule = 'repair' AND scope = :scope AND known_at <= :until
 """
 _HAVING = "SELECT rowid FROM source_words WHERE source_words MATCH :match AND rowid <= :last ORDER BY rowid DESC"
+_TURNS_BEFORE = f"""
+SELECT CAST(body AS BLOB) FROM sources WHERE {{among}} AND role = '{USER}' AND length(body) <= {LONGEST_TURN_BYTES}
+AND at BETWEEN :at - {LONGEST_PAUSE} AND :at AND +id < :id ORDER BY at DESC, id DESC LIMIT {make_believe.WHOLE_GAME}
+"""
+_IN_SESSION = "scope = :scope AND session = :session"
+# No index has the turns without a session.
+_IN_NO_SESSION = "+scope = :scope AND session IS NULL AND id BETWEEN :id - 40 AND :id"
 _TURN = f"""
 SELECT session, role, speaker, at, known_at, basis, CAST(body AS BLOB) FROM sources
 WHERE id = :id AND role IN {_TALKERS} AND length(body) <= {LONGEST_TURN_BYTES}
@@ -54,6 +64,7 @@ class Turn:
     at: int | None
     known_at: int
     basis: str
+    text: str
     # The author's own, and how often each term occurs in them.
     sentences: list[Sentence]
     counts: Counter[str]
@@ -99,6 +110,16 @@ class Turns:
             found = found and self._next(found, after=steps > 0)
         return found
 
+    def in_earnest(self, turn: Turn) -> list[Sentence]:
+        """Without what capture takes for an unmarked paste, or for make-believe."""
+        sql = _TURNS_BEFORE.format(among=_IN_NO_SESSION if turn.session is None else _IN_SESSION)
+        before = self.lens.rows(sql, session=turn.session, at=turn.at, id=turn.source)
+        pretending = make_believe.goes_on([body for (body,) in before])
+        spans = make_believe.in_earnest(turn.text, typed_sentences(turn.text), pretending)
+        meant = {turn.text[start:end] for start, end in spans}
+        # Capture cuts off a label such as "user: ".
+        return [each for each in turn.sentences if each.text in meant or each.text.partition(": ")[2] in meant]
+
     def _latest(self, role: str, groups: Iterable[Iterable[str]], most: int) -> list[int]:
         if not self.last:
             return []
@@ -120,9 +141,9 @@ class Turns:
         if not (row := self.lens.rows(_TURN, id=source).fetchone()) or row[0] in self._forgotten:
             return None
         session, role, speaker, at, known_at, basis, body = row
-        sentences = _sentences(body.decode(errors="surrogateescape"), role)
+        sentences = _sentences(text := body.decode(errors="surrogateescape"), role)
         counts = Counter(term for sentence in sentences for term in sentence.terms)
-        return Turn(source, session, role, speaker, at, known_at, basis, sentences, counts)
+        return Turn(source, session, role, speaker, at, known_at, basis, text, sentences, counts)
 
 
 def best_sources(scores: Mapping[int, float]) -> list[int]:
