@@ -15,7 +15,7 @@ from memscope_store.views.events import timeline
 from memscope_store.views.paging import EVERYTHING
 from memscope_store.watching import flush
 from memscope_store.watching.call_log import log_calls
-from memscope_store.watching.calls import Call, Effects, Source
+from memscope_store.watching.calls import Call, Effects, Later, Source
 
 ANA = ("ana", "memories")
 
@@ -129,7 +129,7 @@ def test_a_call_that_is_logged_late_undoes_nothing(look, path):
 
     def call(second, **effects):
         at = start + second * times.SECOND
-        return Call(source, at, at + 1, Effects), Effects(**effects)
+        return Call(source, at, at + 1, Later(Effects)), Effects(**effects)
 
     tea, milk, gone = Record("k", WRITE, "tea"), Record("k", WRITE, "milk"), Record("k", DELETE, None)
     with Database.open(path) as record:

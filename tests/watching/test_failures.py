@@ -53,10 +53,10 @@ def lock(path):
 
 
 def test_a_lock_delays_calls_until_too_many_wait(gaps, look, path, graph_store, lock, monkeypatch, caplog):
-    monkeypatch.setattr(recorder, "MOST_WAITING", 3)
+    monkeypatch.setattr(recorder, "MOST_WAITING_BYTES", 25_000)
     store = watch(graph_store, path)
     for n in range(5):
-        store.put(ANA, str(n), {"text": f"note {n}"})
+        store.put(ANA, str(n), {"text": f"note {n}", "metadata": "x" * 10_000})
     assert len(graph_store.search(ANA)) == 5 and not flush(0.3)
     lock.execute("ROLLBACK")
     assert sorted(values(look("facts"))) == ["note 0", "note 1", "note 2"]

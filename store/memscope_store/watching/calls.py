@@ -1,11 +1,13 @@
 """What one call of the agent's did, copied so that nothing the agent does later can change it."""
 
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memscope_store.formats.records import Format, Record
 
 LIMIT = "Only calls made through watch() are recorded. Any other memory or change joins when the agent first reads it."
+_BYTES_BESIDE_A_TEXT = 300
 
 
 class Source(NamedTuple):
@@ -26,12 +28,20 @@ class Effects(NamedTuple):
     emptied: bool = False
 
 
-# Holds the copies. The rest of the work is left to the recorder's thread.
-Later = Callable[[], Effects]
+class Later(NamedTuple):
+    """Holds the copies. The rest of the work is left to the recorder's thread."""
+
+    effects: Callable[[], Effects]
+    # Roughly the bytes that it keeps in memory.
+    size: int = _BYTES_BESIDE_A_TEXT
+
+
+def size_of(texts: Iterable[str]) -> int:
+    return _BYTES_BESIDE_A_TEXT + sum(sys.getsizeof(text) + _BYTES_BESIDE_A_TEXT for text in texts)
 
 
 class Call(NamedTuple):
     source: Source
     began: int
     ended: int
-    effects: Later
+    later: Later

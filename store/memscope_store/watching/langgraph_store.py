@@ -11,7 +11,7 @@ from memscope_store.base import times
 from memscope_store.formats.records import DELETE, Format, Record, text_of
 from memscope_store.formats.sqlite_file import Row
 from memscope_store.formats.stores import langgraph
-from memscope_store.watching.calls import LIMIT, Effects, Later, Source
+from memscope_store.watching.calls import LIMIT, Effects, Later, Source, size_of
 from memscope_store.watching.recorder import Recorder, recorder_of
 
 _SOURCE = Source(Format(langgraph.FORMAT.name, (LIMIT,)))
@@ -120,21 +120,25 @@ def _search(prefix: Namespace, options: dict[str, Any]) -> SearchOp:
 
 def _copied(op: GetOp | SearchOp | PutOp, result: Any) -> Later:
     if isinstance(op, SearchOp):
-        rows, scope = list(map(_row, result)), ".".join(op.namespace_prefix)
-        query, first = text_of(op.query), (op.offset or 0) + 1
-        return lambda: Effects(list(map(langgraph.record_of, rows)), query, scope, first)
+        return _served(result, text_of(op.query), ".".join(op.namespace_prefix), (op.offset or 0) + 1)
     if isinstance(op, GetOp) and result is not None:
-        row = _row(result)
-        return lambda: Effects([langgraph.record_of(row)], "")
+        return _served([result], "")
     value = op.value if isinstance(op, PutOp) else None
-    row, is_gone = langgraph.row_of(op.namespace, op.key, value), value is None
+    stored, is_gone = langgraph.encoded(value), value is None
+    row = langgraph.row_of(op.namespace, op.key, stored)
     if isinstance(op, GetOp):
-        return lambda: Effects([_change(row, is_gone)])
-    return lambda: Effects(written=[_change(row, is_gone)])
+        return Later(lambda: Effects([_change(row, is_gone)]))
+    return Later(lambda: Effects(written=[_change(row, is_gone)]), size_of([stored]))
 
 
-def _row(item: Item) -> Row:
-    return langgraph.row_of(item.namespace, item.key, item.value, _stamp(item.updated_at))
+def _served(items: Iterable[Item], query: str, scope: str | None = None, first_rank: int = 1) -> Later:
+    copies = [(item.namespace, item.key, langgraph.encoded(item.value), item.updated_at) for item in items]
+
+    def effects() -> Effects:
+        rows = (langgraph.row_of(namespace, key, stored, _stamp(at)) for namespace, key, stored, at in copies)
+        return Effects(list(map(langgraph.record_of, rows)), query, scope, first_rank)
+
+    return Later(effects, size_of([query, *(stored for _, _, stored, _ in copies)]))
 
 
 def _stamp(at: datetime) -> str:

@@ -6,8 +6,7 @@ Writes are noted where mem0 hands them to its vector store. Only there does each
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, Token
 from functools import partial, wraps
 from typing import Any
 
@@ -16,7 +15,7 @@ from memscope_store.formats.records import DELETE, Format, Record, Utterance, te
 from memscope_store.formats.stores import mem0
 from memscope_store.formats.stores.likely_message import closest
 from memscope_store.formats.stores.mem0_payloads import KEYS, OWNER_KEYS, Payload, owner_of, record_of
-from memscope_store.watching.calls import LIMIT, Effects, Later, Source
+from memscope_store.watching.calls import LIMIT, Effects, Later, Source, size_of
 from memscope_store.watching.recorder import Recorder
 
 _FORMAT = Format(mem0.FORMAT.name, (LIMIT,), resets=True)
@@ -29,21 +28,21 @@ Noting = Callable[[int, Callable[[], Later]], None]
 
 def watched_twin(memory: Any, recorder: Recorder) -> Any:
     """Of a subclass, and with the very same attributes, so the original is left as it was."""
-    kind, state = memory.__class__, vars(memory)
+    kind = memory.__class__
     note = partial(recorder.note, Source(_FORMAT, _place_of(memory)))
 
-    def set_vectors(_: object, vectors: object) -> None:
-        state["vector_store"] = vars(vectors)["_vectors"] if type(vectors) is _NotedVectors else vectors
+    def set_vectors(twin: object, vectors: object) -> None:
+        vars(twin)["vector_store"] = vars(vectors)["_vectors"] if type(vectors) is _NotedVectors else vectors
 
     members = {
         "__module__": kind.__module__,
         "_memscope_recorder": recorder,
-        "vector_store": property(lambda _: _NotedVectors(state["vector_store"], note), set_vectors),
-        "add": _around(kind.add, _with_messages),
+        "vector_store": property(lambda twin: _NotedVectors(vars(twin)["vector_store"], note), set_vectors),
+        "add": _keeping_messages(kind.add),
         **{name: _noted(getattr(kind, name), note, copier) for name, copier in _READS.items()},
     }
     twin: Any = object.__new__(type(kind)(kind.__name__, (kind,), members))
-    twin.__dict__ = state
+    twin.__dict__ = vars(memory)
     return twin
 
 
@@ -62,40 +61,39 @@ class _NotedVectors:
         setattr(vars(self)["_vectors"], name, value)
 
 
-def _around(method: Any, context: Callable[..., Any]) -> Any:
-    """`context` takes the call's arguments, and yields a list for its result."""
-
+def _noted(method: Any, note: Noting, copier: Copier) -> Any:
     def plain(*args: Any, **kwargs: Any) -> Any:
-        with context(args, kwargs) as results:
-            results.append(method(*args, **kwargs))
-        return results[0]
+        began, result = times.now(), method(*args, **kwargs)
+        note(began, partial(copier, args, kwargs, result))
+        return result
 
     async def awaited(*args: Any, **kwargs: Any) -> Any:
-        with context(args, kwargs) as results:
-            results.append(await method(*args, **kwargs))
-        return results[0]
+        began, result = times.now(), await method(*args, **kwargs)
+        note(began, partial(copier, args, kwargs, result))
+        return result
 
     return wraps(method)(awaited if inspect.iscoroutinefunction(method) else plain)
 
 
-def _noted(method: Any, note: Noting, copier: Copier) -> Any:
-    @contextmanager
-    def noting(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[list[Any]]:
-        began = times.now()
-        results: list[Any] = []
-        yield results
-        note(began, lambda: copier(args, kwargs, results[0]))
+def _keeping_messages(add: Any) -> Any:
+    def keep(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Token[object]:
+        return _adding.set(kwargs.get("messages", args[1] if len(args) > 1 else None))
 
-    return _around(method, noting)
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        token = keep(args, kwargs)
+        try:
+            return add(*args, **kwargs)
+        finally:
+            _adding.reset(token)
 
+    async def awaited(*args: Any, **kwargs: Any) -> Any:
+        token = keep(args, kwargs)
+        try:
+            return await add(*args, **kwargs)
+        finally:
+            _adding.reset(token)
 
-@contextmanager
-def _with_messages(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Iterator[list[Any]]:
-    token = _adding.set(kwargs.get("messages", args[1] if len(args) > 1 else None))
-    try:
-        yield []
-    finally:
-        _adding.reset(token)
+    return wraps(add)(awaited if inspect.iscoroutinefunction(add) else plain)
 
 
 def _place_of(memory: Any) -> str:
@@ -112,7 +110,8 @@ def _served(items: list[Any], query: str, kwargs: dict[str, Any]) -> Later:
     read = [(text_of(item["id"]), {**_kept(item), "data": item["memory"]}) for item in items]
     asked = {**kwargs, **(kwargs.get("filters") or {})}
     scope = owner_of({name: asked[name] for name in OWNER_KEYS if isinstance(asked.get(name), str | int)})
-    return lambda: Effects([record_of(*each) for each in read], query, scope)
+    size = size_of([query, *(item["memory"] for item in items)])
+    return Later(lambda: Effects([record_of(*each) for each in read], query, scope), size)
 
 
 def _searched(args: tuple[Any, ...], kwargs: dict[str, Any], found: Any) -> Later:
@@ -127,7 +126,7 @@ def _inserted(_args: tuple[Any, ...], kwargs: dict[str, Any], _result: object) -
         records = [record_of(*point) for point in points]
         return Effects(written=[_with_words(record, said) for record in records])
 
-    return effects
+    return Later(effects, size_of([*(each.text for each in said), *(text_of(kept.get("data")) for _, kept in points)]))
 
 
 def _with_words(record: Record, said: list[Utterance]) -> Record:
@@ -147,11 +146,13 @@ def _utterances(messages: object) -> Iterator[Utterance]:
 
 def _updated(args: tuple[Any, ...], kwargs: dict[str, Any], _result: object) -> Later:
     key, payload = _id_in(args, kwargs), _kept(kwargs.get("payload") or {})
-    return lambda: Effects(written=[record_of(key, payload)] if "data" in payload else [])
+    if "data" not in payload:
+        return Later(Effects)
+    return Later(lambda: Effects(written=[record_of(key, payload)]), size_of([text_of(payload["data"])]))
 
 
 def _deleted(args: tuple[Any, ...], kwargs: dict[str, Any], _result: object) -> Later:
-    return partial(Effects, written=[Record(_id_in(args, kwargs), DELETE, None)])
+    return Later(partial(Effects, written=[Record(_id_in(args, kwargs), DELETE, None)]))
 
 
 def _id_in(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
@@ -161,11 +162,11 @@ def _id_in(args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
 _READS: dict[str, Copier] = {
     "search": _searched,
     "get_all": lambda _, kwargs, found: _served(found["results"], "", kwargs),
-    "get": lambda _args, _kwargs, item: _served([item], "", {}) if item else Effects,
+    "get": lambda _args, _kwargs, item: _served([item], "", {}) if item else Later(Effects),
 }
 _WRITES: dict[str, Copier] = {
     "insert": _inserted,
     "update": _updated,
     "delete": _deleted,
-    **dict.fromkeys(("reset", "delete_col"), lambda *_: partial(Effects, emptied=True)),
+    **dict.fromkeys(("reset", "delete_col"), lambda *_: Later(partial(Effects, emptied=True))),
 }

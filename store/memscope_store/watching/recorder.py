@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from memscope_store.base import times
@@ -20,10 +19,12 @@ from memscope_store.watching.call_log import log_calls
 from memscope_store.watching.calls import Call, Effects, Later, Source
 from memscope_store.watching.gaps import Gap
 
-MOST_WAITING, _BATCH = 10_000, 100
+MOST_WAITING_BYTES, _BATCH = 200_000_000, 100
 # How long a lock may last before it is warned of, or given up on at exit.
 PATIENCE_SECONDS = 5.0
 _PAUSE_SECONDS, _IDLE_SECONDS, _LOCK_WAIT_MS = 0.02, 2.0, 100
+# While calls are being dropped, the record is told so this often.
+_GAP_SECONDS = 10.0
 _LOGGER = logging.getLogger("memscope")
 _recorders: dict[str, "Recorder"] = {}
 
@@ -39,7 +40,9 @@ class Recorder:
 
     def _start_afresh(self) -> None:
         self._waiting: deque[Call] = deque()
+        self._waiting_bytes = 0
         self._gap: Gap | None = None
+        self._gap_due = 0.0
         self._is_running = False
         # The first is held for moments only, and again by a signal handler. The second while the record is in use.
         self._state, self._file = threading.RLock(), threading.Lock()
@@ -51,10 +54,13 @@ class Recorder:
             return
         ended = times.now()
         try:
-            if len(self._waiting) < MOST_WAITING:
-                self._waiting.append(Call(source, began, ended, copy()))
+            if self._waiting_bytes < MOST_WAITING_BYTES:
+                call = Call(source, began, ended, copy())
+                with self._state:
+                    self._waiting.append(call)
+                    self._waiting_bytes += call.later.size
             else:
-                self._drop(Gap(1, ended, ended), f"{MOST_WAITING:,} calls are waiting to be written")
+                self._drop(Gap(1, ended, ended), f"{len(self._waiting):,} calls are waiting to be written")
         except Exception as error:
             self._drop(Gap(1, ended, ended), _cause(error))
         self.wake()
@@ -104,14 +110,14 @@ class Recorder:
             self._leave_gap()
 
     def _batch(self) -> list[Call]:
-        """They stay in the queue until they are written. The copy is one step, which an append cannot disturb."""
-        return list(islice(self._waiting.copy(), _BATCH))
+        """They stay in the queue until they are written. An append would disturb an iterator."""
+        return [self._waiting[n] for n in range(min(len(self._waiting), _BATCH))]
 
     def _write(self, calls: list[Call], *, is_overdue: bool) -> bool:
         """False if the record is locked, and the calls are still waiting."""
         try:
             with self._file:
-                self._commit([(call, call.effects()) for call in calls])
+                self._commit([(call, call.later.effects()) for call in calls])
         except Exception as error:
             if getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
                 if not is_overdue:
@@ -128,8 +134,9 @@ class Recorder:
             self._warn(_cause(error))
             if calls:
                 self._drop(Gap(len(calls), calls[0].ended, calls[-1].ended), _cause(error))
-        for _ in calls:
-            self._waiting.popleft()
+        with self._state:
+            for _ in calls:
+                self._waiting_bytes -= self._waiting.popleft().later.size
         return True
 
     def _commit(self, calls: list[tuple[Call, Effects]]) -> None:
@@ -138,7 +145,7 @@ class Recorder:
             self._database = Database.open(Path(self.path), durable=False)
             with self._database.connected() as connection:
                 connection.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MS}")
-        gap = self._gap
+        gap = self._gap if not calls or time.monotonic() > self._gap_due else None
         try:
             with self._database.writing() as writer:
                 log_calls(writer, calls)
@@ -152,6 +159,7 @@ class Recorder:
             gaps.clear(self.path, name)
         with self._state:
             if gap and (since := self._gap):
+                self._gap_due = time.monotonic() + _GAP_SECONDS
                 self._gap = None if since is gap else Gap(since.calls - gap.calls, gap.last, since.last)
 
     def _close(self) -> None:

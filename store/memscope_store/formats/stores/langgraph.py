@@ -46,16 +46,15 @@ def read(path: Path, tables: Tables) -> Contents:
     return Contents(str(path), FORMAT, in_time_order(map(record_of, rows)))
 
 
-def row_of(namespace: Sequence[str], key: object, value: object, at: str | None = None) -> Row:
-    """An item of any LangGraph store, as SqliteStore would have it."""
-    stored = _encode(value)
+def row_of(namespace: Sequence[str], key: object, stored: str, at: str | None = None) -> Row:
+    """An item of any LangGraph store, as SqliteStore would have it. `stored` is its `encoded` value."""
     row = {"prefix": ".".join(namespace), "key": str(key), "value": stored, "updated_at": at}
     return row | {"created_at": None, "expires_at": None}
 
 
 def whole_text(value: object) -> str:
     """All that an item's value tells an agent."""
-    record = record_of(row_of((), "", value))
+    record = record_of(row_of((), "", encoded(value)))
     rest = record.words and _unseen(record.words, record.text or "")
     return f"{record.text} ({rest})" if rest else record.text or ""
 
@@ -67,7 +66,7 @@ def _plain(value: object) -> object:
     return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
 
-_encode = json.JSONEncoder(default=_plain, skipkeys=True).encode
+encoded = json.JSONEncoder(default=_plain, skipkeys=True).encode
 
 
 def record_of(row: Row) -> Record:
