@@ -3,9 +3,9 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from memscope_store.log.rows import EventRow, ObservationRow, Row, SourceRow, columns, digest
+from memscope_store.log.rows import SHARED, EventRow, ObservationRow, Row, SourceRow, columns, digest, unpack
 
 _TABLES = {SourceRow: "source", ObservationRow: "observation", EventRow: "event"}
 
@@ -89,6 +89,17 @@ def session_span(connection: sqlite3.Connection, scope: int, session: str | None
 def events_in(connection: sqlite3.Connection, scope: int, after: int) -> Iterator[EventRow]:
     sql = f"SELECT {columns(EventRow)} FROM events WHERE scope = ? AND seq > ? ORDER BY known_at, seq"
     return map(EventRow._make, connection.execute(sql, (scope, after)))
+
+
+def recalls_sharing(connection: sqlite3.Connection, scope: int, recalls: Iterable[EventRow]) -> list[EventRow]:
+    """What other scopes hold of the same searches."""
+    if not (moments := [row.at for row in recalls if row.rule == "recall" and SHARED in unpack(row.evidence)]):
+        return []
+    sql = f"""
+    SELECT {columns(EventRow)} FROM events WHERE decision IS NULL AND rule = 'recall' AND scope != ?
+    AND at IN (SELECT value FROM json_each(?)) AND json_extract(evidence, '$.{SHARED}')
+    """
+    return list(map(EventRow._make, connection.execute(sql, (scope, json.dumps(moments)))))
 
 
 def has_unscrubbed_erasure(connection: sqlite3.Connection) -> bool:

@@ -13,6 +13,8 @@ DIGEST_SIZE = 16
 GENESIS = bytes(DIGEST_SIZE)
 # Events of the whole store, and tallies of all scopes together, carry this in place of a scope.
 ALL_SCOPES = 0
+# In a recall's evidence: its search spanned scopes, and each of them has a recall at the same time.
+SHARED = "shared"
 RECORDED, INFERRED = "recorded", "inferred"
 
 

@@ -55,6 +55,8 @@ class Erasure:
         self._erased_changes: set[int] = set()
         self._last_seq = 0
         self.events = {row.seq: row for row in self._new_events()}
+        shared = rewriting.recalls_sharing(connection, scope, self.events.values())
+        self.events |= {row.seq: without_query(row) for row in shared}
 
     def reach(self) -> Reach:
         marks, turns = self.marks, self.turns
@@ -154,13 +156,18 @@ class Erasure:
         elif evidence.get("session") in self.turns.sessions:
             evidence["session"] = self.turns.sessions[evidence["session"]]
         elif "query" in evidence and self._is_about_erased(evidence):
-            row, evidence["query"] = row._replace(reason="The agent asked something that was erased."), ERASED
+            return without_query(row)
         return row._replace(evidence=pack(evidence))
 
     def _is_about_erased(self, recall: dict[str, Any]) -> bool:
         gave_fact = not self.marks.gone.isdisjoint(recall.get("facts", ()))
         gave_passage = any(source in self.marks.emptied for source, _, _ in recall.get("passages", ()))
         return gave_fact or gave_passage or self.words.is_in_query(recall["query"])
+
+
+def without_query(recall: EventRow) -> EventRow:
+    evidence = {**unpack(recall.evidence), "query": ERASED}
+    return recall._replace(reason="The agent asked something that was erased.", evidence=pack(evidence))
 
 
 def awaits_scrub(database: Database) -> bool:

@@ -54,6 +54,7 @@ class Words:
         self.keys = set(filter(is_distinct, names))
         self.anywhere, self.quoted, self.retold = Sought(self.values), Sought(self.quotes), Sought(self.sentences)
         self.stems = {each for text in self.values | self.short for each in _stems(text)}
+        self._telling = self._only_in_copies(marks)
 
     def of_slot(self, slot: int | None) -> Sought:
         """What one slot loses, however short."""
@@ -64,7 +65,18 @@ class Words:
     def is_in_query(self, query: str) -> bool:
         """An agent asks with the very message that it is about to store."""
         copies = self.anywhere, self.quoted, self.retold
+        if self._telling and not self._telling.isdisjoint(_stems(query)):
+            return True
         return _opening(query) in self._openings or any(sought.finds(query) for sought in copies)
+
+    def _only_in_copies(self, marks: Marks) -> set[str]:
+        """Another program's memory is a whole sentence, and a query for it has only the words that set it apart."""
+        copies = (row for row in marks.of_slots if row.id in self._going and ":" in row.variant)
+        stems = {each for row in copies for value in _stated(row) for each in _stems(str(value))}
+        for row in rewriting.observations_in(marks.connection, marks.scope) if stems else ():
+            if row.id not in marks.gone:
+                stems -= _stems(f"{row.name} {row.value}")
+        return stems
 
     def _take_values(self, marks: Marks) -> None:
         for row in marks.of_slots:

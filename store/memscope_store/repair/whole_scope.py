@@ -18,7 +18,7 @@ from memscope_store.model.turns import DEFAULT_SCOPE, ERASED
 from memscope_store.redaction.blanking import is_distinct
 from memscope_store.redaction.text_search import Sought
 from memscope_store.repair import planning
-from memscope_store.repair.erasing import Reach
+from memscope_store.repair.erasing import Reach, without_query
 from memscope_store.repair.erasing_words import forms_of, sentences_of
 from memscope_store.repair.planning import FORGET, Repair
 from memscope_store.repair.remainder_search import LOG, OWN_TABLES, place_of, stored_texts
@@ -87,7 +87,11 @@ class ScopeErasure:
 
     def carry_out(self, log: Appender, progress: Progress) -> None:
         """Inside the write transaction. It spends the log."""
-        log.input(log.everywhere, "erase", None, "A whole scope was erased.", {"digests": []})
+        log.flush()
+        rewriter, own = rewriting.Rewriter(self._connection), rewriting.events_in(self._connection, self._scope.id, 0)
+        for recall in rewriting.recalls_sharing(self._connection, self._scope.id, own):
+            rewriter.put(without_query(recall))
+        log.input(log.everywhere, "erase", None, "A whole scope was erased.", {"digests": rewriter.digests})
         log.flush()
         vacate(self._connection, self._scope.id)
         rebuild(self._connection, self._connection, progress)
