@@ -11,11 +11,13 @@ from memscope_store import InputError, watch
 from memscope_store.base import times
 from memscope_store.database import Database
 from memscope_store.formats.records import DELETE, WRITE, Format, Record
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.views.events import timeline
 from memscope_store.views.paging import EVERYTHING
 from memscope_store.watching import flush
 from memscope_store.watching.call_log import log_calls
 from memscope_store.watching.calls import Call, Effects, Later, Source
+from screen import inspecting
 
 ANA = ("ana", "memories")
 
@@ -84,11 +86,15 @@ def test_what_happened_unwatched_joins_when_it_is_read(look, path, graph_store):
     store.search(ANA), store.get(ANA, "drink")
     [fact] = look("facts")
     assert (fact["scope"], fact["origin"]["id"]) == ("ana.memories", "drink")
+    # LangGraph dates only the last write, and a fetch ranks nothing.
+    assert fact["since"] is None and {(each["query"], each["rank"]) for each in look("why", "tea")[0]["given"]} == {
+        (None, None)
+    }
     graph_store.put(ANA, "drink", {"text": "milk"})
     store.get(ANA, "drink")
     graph_store.delete(ANA, "drink")
     assert store.get(ANA, "drink") is None
-    assert [rule for _, rule, _ in decisions(look)] == ["first-seen", "changed-unseen", "changed-unseen", "gone"]
+    assert [rule for _, rule, _ in decisions(look)] == ["last-write", "changed-unseen", "changed-unseen", "gone"]
     with Database.open(path, readonly=True) as record, record.viewing() as lens:
         uses = [event.value for event in timeline(lens, fact["slot_id"], EVERYTHING) if event.decision == "used"]
     assert uses == ["tea", "tea", "milk"]
@@ -115,6 +121,43 @@ def test_credentials_and_private_text_reach_no_file(look, path, graph_store):
     assert not on_disk(path.parent, secret) and not on_disk(path.parent, "in debt")
 
 
+def test_a_query_that_repeats_a_credential_is_masked_whatever_it_finds(path, graph_store):
+    store = watch(graph_store, path)
+    store.put(ANA, "a", {"text": "The wifi password is Tr0ub4dor-x91"})
+    store.search(ANA, query="My router password is c0rrect-H0rse", filter={"kind": "none"})
+    assert flush()
+    store.search(ANA, query="Was it Tr0ub4dor-x91 or c0rrect-H0rse?", filter={"kind": "none"})
+    assert flush() and on_disk(path.parent, "Was it ****")
+    assert not on_disk(path.parent, "Tr0ub4dor") and not on_disk(path.parent, "H0rse")
+
+
+@pytest.mark.parametrize("what", [("--slot", "illness"), ("--everything",)])
+def test_an_erase_takes_the_words_from_queries(cli, look, path, graph_store, what):
+    store, bo = watch(graph_store, path), ("bo", "memories")
+    store.put(ANA, "illness", {"text": "Ana has zygomycosis"})
+    store.put(ANA, "drink", {"text": "Ana drinks tea"})
+    store.put(bo, "pet", {"text": "Bo has a cat"})
+    store.search(ANA, query="Is the rash serious?")
+    store.search(ANA, query="How to treat zygomycosis", filter={"kind": "none"})
+    store.search((), query="Who has zygomycosis?")
+    store.search(ANA, query="Ana drinks tea", limit=1), store.search(bo, query="Any pets?")
+    assert flush() and on_disk(path.parent, "zygomycosis")
+    cli("forget", path, "--scope", "ana.memories", *what, "--erase", "--yes")
+    assert not on_disk(path.parent, "zygomycosis") and not on_disk(path.parent, "rash") and look("verify")["ok"]
+    assert [each["query"] for each in look("why", "Bo has a cat")[0]["given"]] == ["Any pets?", "(erased)"]
+    if "--slot" in what:
+        assert look("why", "Ana drinks tea")[0]["given"][0]["query"] == "Ana drinks tea"
+
+
+async def test_the_inspector_shows_each_serving_as_it_happens(path, graph_store):
+    store = watch(graph_store, path)
+    store.put(ANA, "drink", {"text": "Ana drinks tea"})
+    assert flush()
+    async with inspecting(path) as screen:
+        store.search(ANA, query="Tea?")
+        await screen.shows("#1 for “Tea?”")
+
+
 def test_an_erased_memory_does_not_come_back_when_it_is_served(cli, look, path, graph_store):
     store = watch(graph_store, path)
     store.put(ANA, "illness", {"text": "Ana has zygomycosis"})
@@ -125,7 +168,7 @@ def test_an_erased_memory_does_not_come_back_when_it_is_served(cli, look, path, 
 
 
 def test_a_call_that_is_logged_late_undoes_nothing(look, path):
-    start, source = times.now() - times.HOUR, Source(Format("LangGraph"))
+    start, source, told = times.now() - times.HOUR, Source(Format("LangGraph")), RepeatedSecrets()
 
     def call(second, **effects):
         at = start + second * times.SECOND
@@ -134,10 +177,10 @@ def test_a_call_that_is_logged_late_undoes_nothing(look, path):
     tea, milk, gone = Record("k", WRITE, "tea"), Record("k", WRITE, "milk"), Record("k", DELETE, None)
     with Database.open(path) as record:
         with record.writing() as writer:
-            log_calls(writer, [call(3, written=[milk]), call(1, written=[tea]), call(2, read=[tea], query="")])
+            log_calls(writer, [call(3, written=[milk]), call(1, written=[tea]), call(2, read=[tea], query="")], told)
         assert values(look("facts")) == ["milk"] and ("gated", "overtaken", "tea") in decisions(look)
         with record.writing() as writer:
-            log_calls(writer, [call(5, written=[gone]), call(4, read=[milk], query="drink")])
+            log_calls(writer, [call(5, written=[gone]), call(4, read=[milk], query="drink")], told)
     assert not look("facts") and look("why", "milk")[0]["given"][0]["query"] == "drink"
 
 

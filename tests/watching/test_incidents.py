@@ -92,6 +92,15 @@ def test_a_newer_memory_is_compared_only_if_it_was_there(look, path, graph_store
     assert "while the newer memory was not among the results." in look("why", OLD)[0]["summary"]
 
 
+def test_a_later_search_for_something_else_does_not_hide_the_one_that_mattered(look, path, graph_store):
+    store = watch(graph_store, path)
+    for key, text in enumerate([OLD, NEW, "Ana drinks tea"]):
+        store.put(("ana",), str(key), {"text": text})
+    for query in (ASK, "Ana drinks what?", "Is it now MySQL?"):
+        store.search(("ana",), query=query)
+    assert SERVED in look("why", OLD)[0]["summary"]
+
+
 @pytest.fixture
 def checked(tmp_path):
     def checked(search, table='ask = "Which database?"\nlacks = "Postgres"'):

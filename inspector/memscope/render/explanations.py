@@ -130,6 +130,8 @@ def _words(line: str, fact: Fact | None, palette: Palette, longest: int | None =
 
 def _handout(given: Handout) -> str:
     rank = f", ranked {given.rank}" if given.rank else ""
+    if not (given.query or given.rank or given.session):
+        return f"Handed to the agent on {marks.when(given.at)}, which fetched it with no query."
     if given.query is not None:
         return f"Handed to the agent on {marks.when(given.at)} for “{short(given.query, 80)}”{rank}."
     session = f"session {given.session}" if given.session else "its brief"

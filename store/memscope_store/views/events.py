@@ -1,6 +1,6 @@
 """Decisions as of the cursor: the whole log, or one slot's timeline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -70,10 +70,21 @@ def timeline(lens: Lens, slot: int, seek: Seek) -> list[Event]:
     for *row, fact in lens.rows(sql, slot=slot, **seek.values).fetchall():
         held, _ = _side(lens, fact)
         use = _event(lens, tuple(row))
+        use = replace(use, evidence={**use.evidence, "rank": rank_in(use.evidence, fact)})
         rows.append(
             replace(use, decision="used", slot_id=slot, fact=fact, value=held.value if held else None, said=held)
         )
     return sorted(rows, key=event_key, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
+
+
+def rank_in(recall: Mapping[str, Any], fact: int) -> int | None:
+    """A fetch with no query ranks nothing. Passages stand between facts, and earlier releases did not record where."""
+    if recall.get("query") == "" or fact not in recall.get("facts", ()):
+        return None
+    place: int = recall["facts"].index(fact)
+    if "ranks" in recall:
+        return int(recall["ranks"][place])
+    return None if "passages" in recall else place + 1
 
 
 def joint_timeline(lens: Lens, slots: Sequence[int], seek: Seek) -> list[Event]:

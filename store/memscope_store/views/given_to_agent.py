@@ -6,10 +6,11 @@ from memscope_store.base import times
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Fact, Handout
 from memscope_store.model.phrases import short
+from memscope_store.views.events import rank_in
 from memscope_store.views.lens import Lens
 from memscope_store.views.markdown import opened_path
 
-_RECENT_RECALLS, _MOST_HANDOUTS = 200, 20
+_RECENT_RECALLS, MOST_HANDOUTS = 200, 20
 _JUST_BEFORE = times.DAY // 48
 
 
@@ -44,14 +45,14 @@ def times_given(lens: Lens, fact: Fact) -> tuple[Handout, ...]:
     SELECT e.seq, e.known_at, e.evidence FROM uses u CROSS JOIN events e ON e.seq = u.seq
     WHERE u.slot = :slot AND u.fact = :fact AND u.known_at <= :until ORDER BY u.known_at DESC, u.seq DESC LIMIT :most
     """
-    rows = lens.rows(recalls, slot=fact.slot_id, fact=fact.id, most=_MOST_HANDOUTS)
+    rows = lens.rows(recalls, slot=fact.slot_id, fact=fact.id, most=MOST_HANDOUTS)
     inputs = {seq: Given(seq, at, unpack(evidence)) for seq, at, evidence in rows}
     inputs |= {brief.seq: brief for brief in _latest(lens, "brief", _RECENT_RECALLS)}
     return tuple(
-        Handout(times.to_datetime(at), evidence.get("query"), _rank(evidence, fact.id), evidence.get("session"))
-        for _, at, evidence in sorted(inputs.values(), reverse=True)
-        if fact.id in evidence.get("facts", ())
-    )[:_MOST_HANDOUTS]
+        Handout(times.to_datetime(at), each.get("query") or None, rank_in(each, fact.id), each.get("session"))
+        for _, at, each in sorted(inputs.values(), reverse=True)
+        if fact.id in each.get("facts", ())
+    )[:MOST_HANDOUTS]
 
 
 def _sessions_given(lens: Lens, line: str) -> tuple[Handout, ...]:
@@ -60,15 +61,7 @@ def _sessions_given(lens: Lens, line: str) -> tuple[Handout, ...]:
     from memscope_store.views.sessions.loadings import Loadings
 
     found = loadings.sessions_given(None, line, lens.until) if (loadings := Loadings.of(lens)) else []
-    return tuple(Handout(times.to_datetime(at), None, None, session.id) for at, session in found[:_MOST_HANDOUTS])
-
-
-def _rank(evidence: dict[str, Any], fact: int) -> int | None:
-    """Passages stand between facts, and earlier releases did not record where."""
-    place: int = evidence["facts"].index(fact)
-    if "ranks" in evidence:
-        return int(evidence["ranks"][place])
-    return None if "passages" in evidence else place + 1
+    return tuple(Handout(times.to_datetime(at), None, None, session.id) for at, session in found[:MOST_HANDOUTS])
 
 
 def handed_before(lens: Lens, reply: int) -> tuple[int, tuple[int, ...], tuple[int, ...]]:
@@ -86,8 +79,8 @@ def handed_before(lens: Lens, reply: int) -> tuple[int, tuple[int, ...], tuple[i
     AND s.session IS (SELECT session FROM sources WHERE id = :source) ORDER BY e.seq DESC LIMIT 1
     """
     after = then.scalar(earlier, seq=seq, source=reply) or 0
-    recalls = [each for each in _latest(then, "recall", _MOST_HANDOUTS) if after < each.seq < seq]
-    briefs = [each for each in _latest(then, "brief", _MOST_HANDOUTS) if each.seq < seq][:1]
+    recalls = [each for each in _latest(then, "recall", MOST_HANDOUTS) if after < each.seq < seq]
+    briefs = [each for each in _latest(then, "brief", MOST_HANDOUTS) if each.seq < seq][:1]
 
     def facts(inputs: list[Given], within: int) -> tuple[int, ...]:
         return tuple(fact for each in inputs if at - each.known_at <= within for fact in each.evidence.get("facts", ()))

@@ -1,7 +1,7 @@
 """Log the agent's calls: writes as an outside store's records, and searches as recorded recalls."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from uuid import uuid4
 
@@ -9,9 +9,12 @@ from memscope_store.base import times
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.formats.records import DELETE, WRITE, Contents, Record, instant
 from memscope_store.intake.outside import Importer
+from memscope_store.log.rows import SHARED
 from memscope_store.log.scope_history import outside_slots_from
 from memscope_store.model.phrases import short
 from memscope_store.model.state import SlotState
+from memscope_store.model.turns import Turn
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.views.lens import storable
 from memscope_store.watching.calls import Call, Effects, Source
 from memscope_store.write.writer import Writer
@@ -21,11 +24,13 @@ _LAST_WRITTEN = "SELECT max(at) FROM events WHERE slot = ? AND decision != 'gate
 _FACT = "SELECT max(fact) FROM versions WHERE slot = ? AND value = ?"
 
 
-def log_calls(writer: Writer, calls: Sequence[tuple[Call, Effects]]) -> None:
+def log_calls(writer: Writer, calls: Sequence[tuple[Call, Effects]], told: RepeatedSecrets) -> None:
+    """`told` keeps the credentials of earlier calls, which a query may repeat."""
+    writer.log.set_policy(writer.log.policy)
     by_source: defaultdict[Source, list[Record]] = defaultdict(list)
     for call, effects in calls:
         by_source[call.source] += [*effects.read, *effects.written]
-    logs = {source: _CallLog(writer, source, records) for source, records in by_source.items()}
+    logs = {source: _CallLog(writer, source, records, told) for source, records in by_source.items()}
     for call, effects in calls:
         logs[call.source].take(call, effects)
 
@@ -33,8 +38,8 @@ def log_calls(writer: Writer, calls: Sequence[tuple[Call, Effects]]) -> None:
 class _CallLog:
     """Threads and processes log in any order, so what a call saw or wrote must not undo a later write."""
 
-    def __init__(self, writer: Writer, source: Source, records: Sequence[Record]) -> None:
-        self._writer, self._log, self._name = writer, writer.log, source.format.name
+    def __init__(self, writer: Writer, source: Source, records: Sequence[Record], told: RepeatedSecrets) -> None:
+        self._writer, self._log, self._name, self._told = writer, writer.log, source.format.name, told
         self._importer = Importer(Contents(source.place, source.format, records))
         self._importer.note_format(self._log)
 
@@ -43,6 +48,8 @@ class _CallLog:
         if effects.query is not None:
             self._served(call, effects, served)
         for record in effects.written:
+            said = f"{record.words or record.text or ''}\n{record.utterance.text if record.utterance else ''}"
+            self._hear(self._importer.scope_name(self._log, record), said)
             self._written(call, record)
         if effects.emptied:
             self._log.flush()
@@ -79,7 +86,8 @@ class _CallLog:
     def _as_found(self, record: Record, call: Call, last: int | None) -> Record:
         if last is None:
             reason = f"{self._name} held this when it was first read. The write itself was not recorded."
-            return record._replace(mark=None, rule="first-seen", reason=reason)
+            # A rule of the record's own says that its time is only that of its last write.
+            return record._replace(mark=None, rule=record.rule or "first-seen", reason=reason)
         if record.action == DELETE:
             reason = f"{self._name} no longer held this when it was asked for. No delete was recorded."
             return record._replace(at=_stamp(call.ended), rule="gone", reason=reason, inferred=True)
@@ -95,18 +103,28 @@ class _CallLog:
                 by_scope[log.scope_of(each[0].scope).name].append((rank, each[0].id, each[1]))
         if not served:
             by_scope[self._importer.scope_name(log, Record("", WRITE, None, scope=effects.scope))] = []
-        query = storable((effects.query or "")[:10_000])
-        secrets = [secret for each in effects.read for secret in _secrets(each.words or each.text or "")]
+        asked = effects.query and self._masked(storable(effects.query[:10_000]), effects.read, by_scope)
+        deed = f"asked “{short(asked)}”" if asked else "read its memory with no query"
+        reason = f"The agent {deed}, and was given {'this' if served else 'nothing'}."
         for name, given in by_scope.items():
-            asked = query and mask(query, [*secrets, *self._writer.secrets.in_query(name, query)])[:2000]
             evidence = {
                 "query": asked,
                 "facts": [fact for _, _, fact in given],
                 "used": [[slot, fact] for _, slot, fact in given],
                 "ranks": [rank for rank, _, _ in given],
+                **({SHARED: True} if len(by_scope) > 1 else {}),
             }
-            deed = f"asked “{short(asked)}”" if asked else "read its memory with no query"
-            log.input(log.scope(name), "recall", call.ended, f"The agent {deed}, and was given this.", evidence)
+            log.input(log.scope(name), "recall", call.ended, reason, evidence)
+
+    def _masked(self, query: str, read: Sequence[Record], scopes: Iterable[str]) -> str:
+        secrets = [secret for each in read for secret in _secrets(each.words or each.text or "")]
+        for scope in scopes:
+            secrets += [*self._told.in_scope(scope), *self._writer.secrets.in_query(scope, query)]
+            self._hear(scope, query)
+        return mask(query, secrets)[:2000]
+
+    def _hear(self, scope: str, text: str) -> None:
+        self._told.masked(Turn(text.encode(errors="replace"), None, scope, secrets=tuple(_secrets(text))))
 
     def _slot(self, record: Record) -> SlotState | None:
         return self._log.slots.find_outside(f"{self._name}:{record.key}")

@@ -14,6 +14,7 @@ from memscope_store.base import times
 from memscope_store.base.errors import StoreError
 from memscope_store.checks import IS_CHECKING
 from memscope_store.database import Database
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.watching import gaps
 from memscope_store.watching.call_log import log_calls
 from memscope_store.watching.calls import Call, Effects, Later, Source
@@ -35,6 +36,7 @@ class Recorder:
     def __init__(self, path: str) -> None:
         self.path = path
         self._has_warned = False
+        self._told = RepeatedSecrets()
         self._database: Database | None = None
         self._start_afresh()
 
@@ -148,7 +150,7 @@ class Recorder:
         gap = self._gap if not calls or time.monotonic() > self._gap_due else None
         try:
             with self._database.writing() as writer:
-                log_calls(writer, calls)
+                log_calls(writer, calls, self._told)
                 for name, each in [*left, *([("", gap)] if gap else [])]:
                     gaps.log_gap(writer.log, each, name)
         except StoreError:

@@ -38,7 +38,11 @@ class Timeline(EventList):
             marks.columns(
                 (self._date(event, palette), 7, ""),
                 (self._decision(event, palette)[:decision], decision, ""),
-                (value, room, palette.muted if event.decision == "used" or self._is_rejection(event) else ""),
+                (
+                    _asked(event) + value,
+                    room,
+                    palette.muted if event.decision == "used" or self._is_rejection(event) else "",
+                ),
                 (event.receipt.role if event.receipt else "", role, palette.muted),
                 (_rule(event), rule, palette.muted),
             )
@@ -57,6 +61,14 @@ class Timeline(EventList):
 
     def _is_rejection(self, event: Event) -> bool:
         return self.story.rejected is not None and event.slot_id == self.story.rejected
+
+
+def _asked(event: Event) -> str:
+    """What tells one use of a fact from the next."""
+    if event.decision != "used" or not (query := event.evidence.get("query")):
+        return ""
+    rank = f"#{event.evidence['rank']} " if event.evidence.get("rank") else ""
+    return f"{rank}for “{safe.line(query, 60)}”  "
 
 
 class LogList(EventList):
