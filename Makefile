@@ -17,7 +17,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: $(INSTALLED)
-	$(BIN)/pip install -q -c constraints.txt inspeximus 'psycopg[binary]'
+	$(BIN)/pip install -q -c constraints.txt inspeximus langgraph 'psycopg[binary]'
 	$(BIN)/python -m bench
 
 $(BIN)/pip:

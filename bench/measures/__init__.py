@@ -17,6 +17,7 @@ from bench.measures import (
     postgres,
     shapes,
     transcripts,
+    watching,
 )
 from bench.workshop import Workshop
 
@@ -35,4 +36,5 @@ MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
     "one-slot": one_slot.measure,
     "erasing": erasing.measure,
     "shapes": shapes.measure,
+    "watch": watching.measure,
 }
