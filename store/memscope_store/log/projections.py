@@ -18,8 +18,8 @@ CREATE TABLE {0}.slots (
     id INTEGER PRIMARY KEY, scope INTEGER NOT NULL, key TEXT NOT NULL, variant TEXT NOT NULL, name TEXT NOT NULL,
     kind TEXT NOT NULL, known_from INTEGER NOT NULL, closed_at INTEGER NOT NULL
 );
-CREATE INDEX {0}.slots_by_key ON slots (key, id, known_from);
-CREATE INDEX {0}.slots_by_scope ON slots (scope, key, id, known_from);
+CREATE INDEX {0}.slots_by_key ON slots (key, id, known_from, kind);
+CREATE INDEX {0}.slots_by_scope ON slots (scope, key, id, known_from, kind);
 CREATE INDEX {0}.slots_by_variant ON slots (variant) WHERE variant != '';
 
 CREATE TABLE {0}.versions (

@@ -6,7 +6,7 @@ from operator import gt, lt
 from typing import NamedTuple
 
 from memscope_store.model.answers import Fact
-from memscope_store.model.turns import Value, fold
+from memscope_store.model.turns import NOTE, Value, fold
 from memscope_store.views.ages import Ages, ages_for
 from memscope_store.views.conflicts.recorded import DOUBTED_SLOTS, DOUBTING_SLOTS
 from memscope_store.views.facts import slot_facts
@@ -20,8 +20,9 @@ _LAST_DECIDED = "(SELECT max(known_at) FROM events e WHERE e.slot = s.id AND e.k
 # Slots with no dated fact come last.
 _AGELESS = 1 << 62
 _OLDEST = f"coalesce((SELECT min(confirmed_at) FROM versions v WHERE v.slot = s.id AND {HOLDS_IN_PLACE}), {_AGELESS})"
+_IS_NOTE = f"(s.kind = '{NOTE}')"
 # The column that each order sorts by, and whether it descends.
-ORDERS = {"name": ("s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
+ORDERS = {"name": (f"{_IS_NOTE} || s.key", False), "recent": (_LAST_DECIDED, True), "oldest": (_OLDEST, False)}
 # For Markdown: the lines as they stand in their files, the top folder's first, and then those that were removed.
 BY_FILE = "file"
 _LAST_PLACES = """
@@ -92,7 +93,22 @@ class _Listing(NamedTuple):
     def keys(self, seek: Seek, among: list[int] | None = None) -> list[Key]:
         if self.order == BY_FILE:
             return self._in_file_order(seek)
-        column, descending = ORDERS[self.order]
+        if self.order == "name":
+            return self._facts_then_notes(seek)
+        return self._sorted(*ORDERS[self.order], seek, among)
+
+    def _facts_then_notes(self, seek: Seek) -> list[Key]:
+        """Each run is asked for by itself, since the index has the keys in order and not the runs."""
+        runs, keys = "01" if seek.forward else "10", list[Key]()
+        if seek.key:
+            runs, seek = runs[runs.index(seek.key[0][0]) :], seek._replace(key=(seek.key[0][1:], seek.key[1]))
+        for run in runs:
+            listing = self._replace(where=f"{_IS_NOTE} = {run} AND {self.where}")
+            keys += [(run + name, slot) for name, slot in listing._sorted("s.key", False, seek)]
+            seek = Seek(forward=seek.forward, limit=seek.limit - len(keys))
+        return keys
+
+    def _sorted(self, column: str, descending: bool, seek: Seek, among: list[int] | None = None) -> list[Key]:
         position, tail = seek.sql("place", "s.id", descending=descending)
         slots = "slots s" if among is None else "json_each(:among) listed CROSS JOIN slots s ON s.id = listed.value"
         where = f"{self.lens.in_scope('s')} AND {self.where} AND {position}"
