@@ -40,7 +40,8 @@ class Workshop:
         """Each program starts with no memory of an earlier visit, and leaves the user's own state alone."""
         shutil.rmtree(state := self.scratch / "state", ignore_errors=True)
         own = {name: value for name, value in os.environ.items() if name not in _UNSET}
-        return own | {"XDG_STATE_HOME": str(state), "TZ": "UTC", "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        places = {"XDG_STATE_HOME": str(state), "TMPDIR": str(self.scratch)}
+        return own | places | {"TZ": "UTC", "TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
     def memscope(self, *arguments: str | Path, statuses: tuple[int, ...] = (0,)) -> Run:
         return run([*MEMSCOPE, *arguments], self.environment(), statuses=statuses)

@@ -24,6 +24,7 @@ from bench.workshop import Workshop
 MEASURES: dict[str, Callable[[Workshop], Iterator[Figure]]] = {
     "ingest": bulk.ingest,
     "launch": launch.measure,
+    "demo": launch.demo,
     "keys": keys.measure,
     "answers": answers.measure,
     "peer": peer.measure,

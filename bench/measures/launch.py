@@ -22,8 +22,12 @@ _SETTLING_SECONDS = 0.5
 
 
 def inspector(store: Path, *options: str) -> Program:
-    """Data is the header's counts and a selected row."""
-    return [*MEMSCOPE, "open", store, *options], lambda text: re.search(r"\d current", text) and "▸" in text
+    return [*MEMSCOPE, "open", store, *options], _shows_data
+
+
+def _shows_data(screen: str) -> bool:
+    """The header's counts and a selected row."""
+    return bool(re.search(r"\d current", screen)) and "▸" in screen
 
 
 @contextmanager
@@ -55,3 +59,9 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     *ours, floor = launches(workshop, *ways.values(), HELLO)
     for name, seconds in zip(ways, ours, strict=True):
         yield Figure(name, seconds, floor, "Textual hello-world", most_ratio=1.6)
+
+
+def demo(workshop: Workshop) -> Iterator[Figure]:
+    """Nothing of the demo is kept, so every launch is a first one."""
+    seconds, floor = launches(workshop, ([*MEMSCOPE, "demo"], _shows_data), HELLO)
+    yield Figure("The demo's first frame", seconds, floor, "Textual hello-world", most_ratio=3)

@@ -52,7 +52,7 @@ async def test_what_if_offers_another_policy_first_and_marks_the_current_one(pat
         tell(store, 1, "queue", "Kafka")
         tell(store, 2, "queue", "Pika")
     async with inspecting(path, (80, 24)) as screen:
-        assert re.findall(r"(\w+)  .*\(current policy\)", await screen.press("w")) == [policy]
+        assert re.findall(r"\(current policy\)  (\w+)", await screen.press("w")) == [policy]
         await screen.press("enter")
         assert f"What if {first}" in await screen.shows("1 slot would differ")
 

@@ -1,15 +1,14 @@
 """Commands that open the inspector."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import typer
 
-from memscope.cli.launch import has_terminal, inspect_file, need_terminal
+from memscope.cli.launch import has_terminal, inspect_file, inspector_class, need_terminal
 from memscope.cli.options import AsOf, Scope, Vectors, instant, source
 from memscope.cli.output import print_table, progress, say
-from memscope.cli.signals import quitting_on_q
+from memscope.cli.signals import tidying_on_signals
 from memscope.render import safe
 from memscope.tui.session import Start
 from memscope_store.base.errors import InputError
@@ -28,15 +27,18 @@ def demo(
     if keep:
         if keep.exists():
             raise InputError(f"{keep} already exists; name a new file")
-        _build(keep, seed)
+        from rotbench.demo import build_demo
+
+        with progress() as report:
+            build_demo(keep, seed, report)
         say(f"The demo is in {keep}. `memscope open` takes that path.")
         return
     need_terminal()
-    from rotbench.demo_story import SCOPE
+    from memscope.cli.demo_store import growing_demo
 
-    with TemporaryDirectory(prefix="memscope-") as folder:
-        with quitting_on_q():
-            _build(path := Path(folder, "demo.db"), seed)
+    with tidying_on_signals(), growing_demo(seed, meanwhile=inspector_class) as path:
+        from rotbench.demo_story import SCOPE
+
         raise typer.Exit(inspect_file(path, start=Start(scope=SCOPE, replay=True, guided=True)))
 
 
@@ -58,13 +60,6 @@ def open_store(
         raise typer.Exit(inspect_file(chosen, vectors, start))
     if chosen == "demo":
         demo()
-
-
-def _build(path: Path, seed: int) -> None:
-    from rotbench.demo import build_demo
-
-    with progress() as report:
-        build_demo(path, seed, report)
 
 
 def _choose() -> Path | Literal["demo"] | None:

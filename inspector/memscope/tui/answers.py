@@ -11,7 +11,7 @@ from memscope.render import explanations, marks
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Explanation
 from memscope_store.views.lens import Lens
-from memscope_store.views.overview import scope_names, tip
+from memscope_store.views.overview import scope_names, scope_tip, tip
 from memscope_store.views.why import why
 from memscope_store.views.why.meaning import Meaning
 
@@ -33,6 +33,7 @@ class Answers:
     explanations: tuple[Explanation, ...]
     histories: tuple[RenderableType, ...]
     spans_scopes: bool
+    scope_tip: bytes | None
 
 
 @dataclass
@@ -56,7 +57,8 @@ def answer(lens: Lens, reply: str, palette: Palette, inquiry: Inquiry) -> Answer
         return inquiry.answers
     found = tuple(why(lens, reply, embed=inquiry.meaning.embed(lens)))
     spans_scopes = lens.scope_name is None and len(scope_names(lens, 2)) > 1
-    return Answers(question, found, tuple(_history(lens, each, palette) for each in found), spans_scopes)
+    histories = tuple(_history(lens, each, palette) for each in found)
+    return Answers(question, found, histories, spans_scopes, scope_tip(lens))
 
 
 def _history(lens: Lens, found: Explanation, palette: Palette) -> RenderableType:

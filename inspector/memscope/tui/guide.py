@@ -1,21 +1,24 @@
 """The demo's tour: one line at a time, each shown until the user has done what it says."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
-from rotbench.demo_story import SCOPE, WRONG_SENTENCE
+from rotbench.demo_story import SCOPE, WRONG_REPLY
+
+Deed = Literal["asked", "left the answer", "repaired"]
 
 
 @dataclass(frozen=True)
 class Seen:
-    """Where the user is, and has been."""
+    """Where the user is, and what they have just done."""
 
+    day: int = 1
     at_end: bool = False
     scope: str | None = SCOPE
     tab: str = "memory"
-    # The class names of the screens that have been opened, since importing those classes would slow the launch.
-    screens: frozenset[str] = frozenset()
+    has_world: bool = False
+    deed: Deed | None = None
 
 
 class Step(NamedTuple):
@@ -24,18 +27,28 @@ class Step(NamedTuple):
     done: Callable[[Seen], bool]
 
 
-STEPS = (
+_DAYS_TO_STEP = 3
+_STORY = (
     Step("A bookshop's agent, on day 1. Press `end` to skip to day 90.", lambda seen: seen.at_end),
-    Step(f"It says “{WRONG_SENTENCE}”. To ask why: `a`, then `enter`.", lambda seen: "AskScreen" in seen.screens),
+    Step("It just said “still on Postgres”. Ask why: `a`, then `enter`.", lambda seen: seen.deed == "asked"),
     Step(
-        "On the database slot, press `enter` for the receipts, then `esc`.", lambda seen: "SourceScreen" in seen.screens
+        "Its recall was handed the old fact, not the news. `enter` goes to the fact.",
+        lambda seen: seen.deed == "left the answer",
     ),
-    Step("What if this memory never let go? Press `w`, then `enter`.", lambda seen: seen.tab == "whatif"),
-    Step("Old values would live on. Now press `2` for the log of decisions.", lambda seen: seen.tab == "log"),
-    Step("⊘ QuickCoin is a poisoned page, kept out. Press `3` for the brief.", lambda seen: seen.tab == "brief"),
-    Step("That is the tour. `s` picks a larger scope, and `?` lists the keys.", lambda seen: seen.scope != SCOPE),
+    Step("Nothing replaced database. Repair it: `c`, MySQL, `enter`, `y`.", lambda seen: seen.deed == "repaired"),
+    Step("The Mirror, on top, has the fix. On to all scopes: `s`, `enter`.", lambda seen: seen.scope != SCOPE),
+)
+STEPS = (
+    *_STORY,
+    Step(
+        "A RotBench world, whose truth is known. Press `home`, then `→` `→` `→`.",
+        lambda seen: seen.day > _DAYS_TO_STEP and not seen.at_end,
+    ),
+    Step("`space` plays the days. `end`, then `5`, scores four kinds of memory.", lambda seen: seen.tab == "rot"),
+    Step("That is the tour. `w` asks what if, and `?` lists the keys.", lambda seen: seen.tab != "rot"),
 )
 _STRAYED = f"To go on with the tour, press `s` and pick {SCOPE}."
+_WAITING = "A RotBench world is still being written. Its days show as they come."
 
 
 class Guide:
@@ -48,15 +61,21 @@ class Guide:
         """Empty once the tour is over."""
         if self._position == len(STEPS):
             return ""
-        text = STEPS[self._position].line if self.seen.scope == SCOPE else _STRAYED
+        text = STEPS[self._position].line
+        if self._position < len(_STORY) and self.seen.scope != SCOPE:
+            text = _STRAYED
+        elif self._position >= len(_STORY) and not self.seen.has_world:
+            text = _WAITING
         return f"{self._position + 1}/{len(STEPS)} {text}"
 
     @property
     def sentence(self) -> str:
         """What to put in the box that asks why, so that the user need not type it."""
-        return WRONG_SENTENCE if self.line and self.seen.scope == SCOPE else ""
+        return WRONG_REPLY if self.line and self.seen.scope == SCOPE else ""
 
-    def see(self, seen: Seen) -> None:
-        self.seen = seen
+    def see(self, seen: Seen) -> bool:
+        """Whether that moved the tour on."""
+        self.seen, before = replace(seen, deed=None), self._position
         while self._position < len(STEPS) and STEPS[self._position].done(seen):
             self._position += 1
+        return self._position > before

@@ -29,7 +29,7 @@ class Loader:
     def __init__(self, opened: Opened, *, frozen_clock: bool) -> None:
         self.opened = opened
         self._frozen_clock = frozen_clock
-        self._world_ends = _end_of_world(opened.path) if opened.path and opened.is_native else None
+        self._world_ends = _end_of_world(opened.path) if opened.path and self.has_manifest() else None
         with opened.database.viewing(None, None) as lens:
             self.is_markdown = is_markdown(lens)
         self._wanted = asyncio.Event()
@@ -39,6 +39,9 @@ class Loader:
         self._lock = threading.Lock()
         # The reports of faults on other threads, by the line that stood for each on screen.
         self.faults: dict[str, str] = {}
+
+    def has_manifest(self) -> bool:
+        return bool(self.opened.is_native and self.opened.path and os.path.exists(manifest_path(self.opened.path)))
 
     def note_fault(self, error: Exception) -> str:
         self.faults[line := crash.fault_line(error)] = crash.crash_report(error)
@@ -122,8 +125,6 @@ class Loader:
 
 
 def _end_of_world(store: Path) -> int | None:
-    if not os.path.exists(manifest_path(store)):
-        return None
     from rotbench.driver import end_of
     from rotbench.manifest import read_manifest
 

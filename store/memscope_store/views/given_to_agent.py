@@ -97,8 +97,8 @@ def passed_over(lens: Lens, fact: Fact) -> list[str]:
         if fact.id in recall.evidence.get("outranked", ()):
             ahead, query = len(recall.evidence["facts"]), short(recall.evidence.get("query"))
             missed.append(
-                f"It was outranked on {times.local_day(recall.known_at)}: the recall “{query}” took the {ahead} "
-                "ahead of it."
+                f"It was outranked on {times.local_day(recall.known_at)}: the recall “{query}” took only the best "
+                f"{ahead}."
             )
             break
     brief = last_brief(lens)

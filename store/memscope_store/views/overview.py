@@ -47,6 +47,15 @@ def tip(lens: Lens) -> bytes | None:
     return chain
 
 
+def scope_tip(lens: Lens) -> bytes | None:
+    """As `tip`, but a write to another scope leaves it as it was."""
+    if lens.scope_name is None:
+        return tip(lens)
+    sql = f"SELECT chain FROM events e WHERE {lens.in_scope('e')} ORDER BY known_at DESC, seq DESC LIMIT 1"
+    chain: bytes | None = lens.scalar(sql)
+    return chain
+
+
 def log_span(lens: Lens, *, to_cursor: bool = False) -> tuple[int, int] | None:
     """The first and last `known_at`. Events of the whole store have no time."""
     events = f"FROM events e WHERE {lens.in_scope('e')} AND known_at > 0 {'AND known_at <= :until' * to_cursor}"

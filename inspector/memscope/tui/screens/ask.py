@@ -1,6 +1,7 @@
 """Paste what the agent said, and read why it said so."""
 
 import asyncio
+from contextlib import suppress
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -26,6 +27,7 @@ from memscope.tui.widgets.text_pane import TextPane
 from memscope_store.base.errors import MemscopeError
 from memscope_store.checks import check_for
 from memscope_store.model.answers import Explanation
+from memscope_store.views.overview import scope_tip
 from memscope_store.views.why.meaning import BY_WORDS
 
 _PROMISE = (
@@ -59,6 +61,7 @@ class AskScreen(Screen[Sequel | None]):
     CSS = """
     #asked { height: 1; background: $panel; }
     #outcome { height: auto; padding: 0 1; display: none; }
+    #tour { height: 1; padding: 0 1; display: none; }
     #promise { height: auto; padding: 1 2; color: $text-muted; }
     #typing, #answering { height: 1fr; }
     #typing { align: center middle; }
@@ -74,8 +77,9 @@ class AskScreen(Screen[Sequel | None]):
     #answering ReplyPane { scrollbar-size-vertical: 0; }
     """
 
-    def __init__(self, loader: Loader, cursor: Cursor, inquiry: Inquiry) -> None:
+    def __init__(self, loader: Loader, cursor: Cursor, inquiry: Inquiry, tour: Text | None = None) -> None:
         super().__init__()
+        self._tour = tour
         self._loader, self._cursor, self._inquiry = loader, cursor, inquiry
         self._box, self._reply, self._leads, self._history = ReplyBox(), ReplyPane(), LeadsPane(), TextPane("History")
         self._outcome, self._hints = Static(id="outcome"), KeyHints()
@@ -86,7 +90,10 @@ class AskScreen(Screen[Sequel | None]):
         self._answered = False
 
     def compose(self) -> ComposeResult:
-        yield from (Static(self._heading(), id="asked"), self._typing, self._answering, self._outcome, self._hints)
+        yield Static(self._heading(), id="asked")
+        if self._tour:
+            yield Static(self._tour, id="tour")
+        yield from (self._typing, self._answering, self._outcome, self._hints)
 
     def on_mount(self) -> None:
         known = self._inquiry.answers
@@ -105,10 +112,13 @@ class AskScreen(Screen[Sequel | None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("page", "edit", "go") or not self._typing.display
 
-    def memory_changed(self) -> None:
+    async def store_changed(self) -> None:
         """What is being read stays put, and can still be saved as a report or a check."""
-        if self._answered and self._cursor.as_of is None:
-            self._say("The memory has changed since this answer. Press a, then enter, to ask again.")
+        if not (self._answered and self._cursor.as_of is None and (answers := self._inquiry.answers)):
+            return
+        with suppress(MemscopeError):
+            if await self._loader.ask(self._cursor, scope_tip) != answers.scope_tip:
+                self._say("The memory has changed since this answer. Press a, then enter, to ask again.")
 
     def on_paste(self, event: events.Paste) -> None:
         self._edit(pasted(event.text), selected=False)
@@ -224,6 +234,7 @@ class AskScreen(Screen[Sequel | None]):
             return
         found, position, palette = self.selected, self._inquiry.selected, palette_of(self)
         self._reply.mark(answers.question.reply, found.statement if found else "", palette)
+        self.query("#tour").set(display=True)
         if found:
             self._leads.show(answers.explanations, position, palette, scopes=answers.spans_scopes)
         elif self._cursor.as_of is None:

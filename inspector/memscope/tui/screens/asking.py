@@ -9,7 +9,6 @@ from textual import events, work
 from memscope.render import safe
 from memscope.tui.screens.repairing import RepairingScreen
 from memscope.tui.session import Cursor
-from memscope.tui.widgets.notice import Notice
 from memscope_store.base.errors import MemscopeError
 from memscope_store.model.answers import Event, Explanation
 from memscope_store.views.events import receipt_event
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 
 class AskingScreen(RepairingScreen):
-    _notice: Notice
     _ways_back: list[Callable[[], object]]
     _inquiry: "Inquiry | None" = None
     _asking: "AskScreen | None" = None
@@ -47,7 +45,7 @@ class AskingScreen(RepairingScreen):
         self._inquiry = self._inquiry or Inquiry(self._notice.suggested_sentence)
         if draft:
             self._inquiry.draft, self._inquiry.answers = draft, None
-        self._asking = AskScreen(self.loader, self.cursor, self._inquiry)
+        self._asking = AskScreen(self.loader, self.cursor, self._inquiry, self._notice.note("asked"))
         self.app.push_screen(self._asking, self._answer_left)
 
     def on_paste(self, event: events.Paste) -> None:
@@ -55,12 +53,13 @@ class AskingScreen(RepairingScreen):
 
         self.action_ask(pasted(event.text))
 
-    def outdate_answer(self) -> None:
+    async def outdate_answer(self) -> None:
         if self._asking:
-            self._asking.memory_changed()
+            await self._asking.store_changed()
 
     def _answer_left(self, sequel: "Sequel | None") -> None:
         self._asking = None
+        self._notice.note("left the answer")
         if sequel:
             self._follow_up(sequel)
 

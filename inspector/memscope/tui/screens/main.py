@@ -60,7 +60,8 @@ class MainScreen(AskingScreen):
             opened.location.name or opened.location.resolve().name, of_markdown=self.loader.is_markdown
         )
         self._scrubber, self._strip = Scrubber(), TabStrip(TABS)
-        self._notice, self._filter, self._hints = Notice(guided=start.guided), Input(id="filter"), KeyHints()
+        self._notice = Notice(guided=start.guided, has_world=self.loader.has_manifest)
+        self._filter, self._hints = Input(id="filter"), KeyHints()
         self._filter.display = False
         self._trouble: str | None = None
         self._ways_back: list[Callable[[], object]] = []
@@ -105,8 +106,11 @@ class MainScreen(AskingScreen):
     on_outdated = reload
 
     async def on_main_screen_file_changed(self, event: FileChanged) -> None:
-        self.outdate_answer()
+        await self.outdate_answer()
         await self.catch_up(event.trouble)
+        # The tour ends on the Rot tab, whose curves take a while to work out.
+        if self._start.guided:
+            await (await self._mounted("rot")).prepare()
 
     async def catch_up(self, trouble: str | None = None) -> None:
         self._trouble = trouble
@@ -165,12 +169,12 @@ class MainScreen(AskingScreen):
             return
         offered = await self.loader.ask(self.cursor, choices)
         muted = palette_of(self).muted
-        lines = [Text.assemble(f"{choice.label:<14}", (choice.meaning, muted)) for choice in offered]
-        self.pick("What if the policy had been…", lines, lambda n: self.call_later(show, n))
+        lines = [Text.assemble(choice.meaning, (f"  {choice.label}", muted)) for choice in offered]
+        self.pick("What if this memory were to…", lines, lambda n: self.call_later(show, n))
 
     async def _mounted(self, name: str) -> Tab:
         if name not in self._tabs:
-            self._tabs[name] = new_tab(name, of_markdown=self.loader.is_markdown)
+            self._tabs[name] = new_tab(name, self.loader)
             self._tabs[name].display = False
             await self.query_one("#tabs").mount(self._tabs[name])
         return self._tabs[name]

@@ -1,10 +1,12 @@
 """The keys that repair: what each acts on, and where the cursor goes afterwards."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from textual import work
+from textual.worker import Worker
 
 from memscope.render import safe
 from memscope.tui.messages import DecisionChosen
@@ -12,6 +14,7 @@ from memscope.tui.screens.replay import ReplayScreen
 from memscope.tui.session import Start
 from memscope.tui.tabs.base import Tab
 from memscope.tui.tabs.memory import MemoryTab
+from memscope.tui.widgets.notice import Notice
 from memscope_store.base.errors import MemscopeError
 from memscope_store.model.answers import Event, Fact
 from memscope_store.views.facts import fact_by_id
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from memscope.tui.screens.repair import Repairer
     from memscope_store.repair.applying import Outcome
 
+_SECONDS_BETWEEN_LOOKS = 0.005
 _DONE = {
     "accept": "Retired as outdated. To undo that, press r and revert.",
     "dismiss": "The doubt is dismissed.",
@@ -30,20 +34,32 @@ class RepairingScreen(ReplayScreen):
     tab: Tab
     memory: MemoryTab
     _start: Start
+    _notice: Notice
 
     async def catch_up(self, trouble: str | None = None) -> None:
         """Take in what the file has gained."""
         raise NotImplementedError
 
-    @work(group="repair")
     async def action_repair(self) -> None:
+        await self._holding_keys(self._repair())
+
+    async def action_set_value(self) -> None:
+        await self._holding_keys(self._set_value())
+
+    async def _holding_keys(self, worker: Worker[None]) -> None:
+        """What is typed ahead is meant for the dialog, and would otherwise act on this screen."""
+        while self.is_active and not worker.is_finished:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    @work(group="repair")
+    async def _repair(self) -> None:
         if await self._showed_fix():
             return
         if event := await self._selected():
             await self._carry_out(event, lambda repairer: repairer.from_menu(event))
 
     @work(group="repair")
-    async def action_set_value(self) -> None:
+    async def _set_value(self) -> None:
         if event := await self._selected():
             await self._carry_out(event, lambda repairer: repairer.set_value(event))
 
@@ -100,7 +116,7 @@ class RepairingScreen(ReplayScreen):
         from memscope.tui.screens.repair import Repairer, Report
 
         # A repair applies to the memory as it stands, so that is what must be on screen.
-        self.move_to(replace(self.cursor, as_of=None))
+        self.move_to(replace(self.cursor.on(self.cursor.last_day), as_of=None))
         if event.slot_id:
             self.memory.go_to(event.slot_id, event.seq)
         # A world's time is not today's, so its repairs happen where its log ends.
@@ -114,6 +130,7 @@ class RepairingScreen(ReplayScreen):
         if outcome is None:
             return
         await self.catch_up()
+        self._notice.note("repaired")
         if (events := outcome.events) and events[-1].slot_id:
             self.post_message(DecisionChosen(events[-1].slot_id, events[-1].seq))
         if outcome.remainders is not None:

@@ -30,6 +30,9 @@ class Tab(Vertical):
     def reader(self, cursor: Cursor) -> Read:
         raise NotImplementedError
 
+    async def prepare(self) -> None:
+        """Begin slow work before the tab is shown."""
+
     def focus_first(self) -> None:
         """At once: a widget's own `focus` waits its turn, and would take the focus from a filter opened meanwhile."""
         self.screen.set_focus(next(widget for widget in self.query(".pane") if widget.can_focus))

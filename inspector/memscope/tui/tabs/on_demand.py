@@ -13,7 +13,8 @@ def first_tab(loader: Loader) -> MemoryTab:
     return LinesTab(loader)
 
 
-def new_tab(name: str, *, of_markdown: bool) -> Tab:
+def new_tab(name: str, loader: Loader) -> Tab:
+    of_markdown = loader.is_markdown
     match name:
         case "log":
             from memscope.tui.tabs.log import LogTab
@@ -38,7 +39,7 @@ def new_tab(name: str, *, of_markdown: bool) -> Tab:
         case "rot":
             from memscope.tui.tabs.rot import RotTab
 
-            return RotTab()
+            return RotTab(loader.opened.path)
         case "whatif":
             from memscope.tui.tabs.whatif import WhatifTab
 

@@ -1,6 +1,7 @@
 """How the memory ages: against the truth on a RotBench world, and by its own counts on any other store."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from rich.text import Text
@@ -30,8 +31,9 @@ class RotTab(Tab):
     PROMPT = "Filter failing probes by slot, scope or fault"
     DEFAULT_CSS = "RotTab #unscored { height: 1; padding: 0 1; color: $text-muted; display: none; }"
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path | None) -> None:
         super().__init__()
+        self._path = path
         self.trend, self.world = TrendPanes(), WorldPanes()
         self.world.display = False
         self._unscored = Static(Text(_UNSCORED), id="unscored")
@@ -71,14 +73,10 @@ class RotTab(Tab):
         return bool(lead)
 
     def reader(self, cursor: Cursor) -> Read:
-        path = self.loader.opened.path
         place, needle, palette = self.world.probes.take_place(), self.needle, palette_of(self)
 
         def read(lens: Lens) -> Show:
-            manifest = read_manifest(path) if path else None
-            if manifest and not (self._known and self._known[1].manifest == manifest):
-                self._known = build_world(manifest.seed, manifest.days, manifest.level), Feed(manifest)
-            known = self._known if manifest and self._known and has_heard(lens, self._known[0]) else None
+            known = self._world_of(lens)
             unscored = known is not None and _is_unscored(lens, known[0])
             if not known:
                 show_panes = self.trend.read(lens)
@@ -97,6 +95,16 @@ class RotTab(Tab):
             return show
 
         return read
+
+    async def prepare(self) -> None:
+        if not self._feed and (known := await self.loader.ask(Cursor(), self._world_of)):
+            self._follow(known[1])
+
+    def _world_of(self, lens: Lens) -> tuple[World, Feed] | None:
+        manifest = read_manifest(self._path) if self._path else None
+        if manifest and not (self._known and self._known[1].manifest == manifest):
+            self._known = build_world(manifest.seed, manifest.days, manifest.level), Feed(manifest)
+        return self._known if manifest and self._known and has_heard(lens, self._known[0]) else None
 
     def _follow(self, feed: Feed | None) -> None:
         self.world.display, self.trend.display = bool(feed), not feed

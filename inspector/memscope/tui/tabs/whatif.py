@@ -27,17 +27,46 @@ from memscope_store.views.overview import provenance, scope_names
 from memscope_store.whatif.compare import Difference, Parting
 from memscope_store.whatif.trial import Trial
 
-_PRESETS = {
-    "metabolism": "supersede, fade and prune",
+# Each completes "What if this memory were to…".
+_MEANINGS = {
+    "metabolism": "replace, fade and prune",
     "warehouse": "keep everything for ever",
-    "unguarded": "any two statements are rivals",
+    "unguarded": "take any two statements as rivals",
     "overcautious": "protect established facts",
+    "supersession.enabled=false": "never replace a fact",
+    "supersession.enabled=true": "let a new value replace the old",
+    "supersession.snapshot_guard=false": "replace a value within one sitting",
+    "supersession.snapshot_guard=true": "keep both values of one sitting",
+    "supersession.rejections_compete=true": "take a rejected option as a value",
+    "supersession.rejections_compete=false": "keep rejected options apart",
+    "trust.gate_tool_output=false": "believe tools and web pages",
+    "trust.gate_tool_output=true": "refuse what tools and web pages say",
+    "trust.gate_echo=false": "count its own words as confirmation",
+    "trust.gate_echo=true": "ignore its own words coming back",
+    "trust.gate_laundered=false": "believe tool output that the agent repeats",
+    "trust.gate_laundered=true": "refuse tool output that the agent repeats",
+    "trust.gate_weaker_source=false": "let others overrule the user",
+    "trust.gate_weaker_source=true": "put the user's word above others'",
+    "fading.enabled=false": "never let a fact fade",
+    "fading.enabled=true": "let unused facts fade",
+    "brief.strengthens=true": "keep alive whatever a brief mentions",
+    "brief.strengthens=false": "let a fact fade though briefs mention it",
+    "recall.meaning=true": "recall by meaning as well as by words",
+    "recall.meaning=false": "recall by words alone",
+    "reading.operator=confirm": "believe a jump after three readings",
+    "reading.operator=quorum": "believe a jump that two sensors report",
+    "reading.operator=cusum": "add up small shifts in readings",
+    "reading.operator=median": "take the median of recent readings",
+    "reading.operator=ewma": "blend in every reading, spikes too",
+    "reading.operator=mean": "average all readings",
+    "reading.operator=gate": "blend in only readings that have company",
+    "reading.operator=two-channel": "keep a slow and a fast estimate",
 }
 
 
 class Choice(NamedTuple):
     label: str
-    meaning: str = ""
+    meaning: str
     policy: str | None = None
     settings: tuple[str, ...] = ()
 
@@ -50,9 +79,9 @@ def choices(lens: Lens) -> list[Choice]:
     # Another program's memories were never decided by a policy of ours, so every preset is a change to them.
     ours = all(holds_messages(origin.format) or origin.format == TURN_FILE.name for origin in provenance(lens))
     in_force = [name for name in PRESETS if ours and load_policy(name) == policy]
-    presets = [Choice(name, _PRESETS.get(name, ""), name) for name in PRESETS if name not in in_force]
-    presets += [Choice(name, f"{_PRESETS.get(name, '')} (current policy)", name) for name in in_force]
-    return presets + [Choice(setting, settings=(setting,)) for setting in flipped + operators]
+    presets = [Choice(name, _MEANINGS[name], name) for name in PRESETS if name not in in_force]
+    presets += [Choice(name, f"{_MEANINGS[name]} (current policy)", name) for name in in_force]
+    return presets + [Choice(setting, _MEANINGS[setting], settings=(setting,)) for setting in flipped + operators]
 
 
 class DifferenceList(ShortList[Difference]):
@@ -148,8 +177,9 @@ class WhatifTab(Tab):
             def show() -> None:
                 self._parting, self.rows.shows_scopes = parting, scopes
                 self.rows.show(rows, safe.line(empty), anchor=bool(answer))
-                tally = f"{marks.count(len(found), 'slot')} would differ" * bool(answer)
-                notes = f"/{safe.line(needle, 20)}" * bool(needle), tally, busy * bool(answer)
+                notes = [f"/{safe.line(needle, 20)}"] if needle else []
+                if answer:
+                    notes += [f"{marks.count(len(found), 'slot')} would differ", busy]
                 self.rows.caption(
                     f"What if {choice.label}: actual → would be", *notes, whatif.not_rerun(trial.erased_slots)
                 )
@@ -172,7 +202,7 @@ def _explain(
             receipts.testimony(witnesses[-1:], palette, spaced=pane.size.width > 60),
         )
     else:
-        pane.write(None, Text("This run decided nothing at that point." * parted, palette.muted))
+        pane.write(None, Text("This run decided nothing at that point." if parted else "", palette.muted))
 
 
 def _matches(found: Difference, needle: str) -> bool:

@@ -1,10 +1,10 @@
 """The row under the tabs: trouble with the file, or else its format's caveat, or else the demo's tour."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.text import Text
-from textual.screen import Screen
 from textual.widget import Widget
 
 from memscope.render import safe
@@ -12,14 +12,15 @@ from memscope.tui.session import Cursor
 from memscope.tui.themes import palette_of
 
 if TYPE_CHECKING:
-    from memscope.tui.guide import Guide
+    from memscope.tui.guide import Deed, Guide
 
 
 class Notice(Widget):
     """Trouble is shown whole and cannot be hidden. The others take one row, and can be."""
 
-    def __init__(self, *, guided: bool) -> None:
+    def __init__(self, *, guided: bool, has_world: Callable[[], bool]) -> None:
         super().__init__(id="notice")
+        self._has_world = has_world
         self._guide: Guide | None = None
         if guided:
             from memscope.tui import guide
@@ -33,12 +34,17 @@ class Notice(Widget):
     def suggested_sentence(self) -> str:
         return self._guide.sentence if self._guide and not self._hidden else ""
 
-    def on_mount(self) -> None:
-        self.app.screen_change_signal.subscribe(self, self._screen_changed)
+    def note(self, deed: "Deed") -> Text | None:
+        """The tour's next line, if that is what it was waiting for."""
+        if not (self._guide and self._guide.see(replace(self._guide.seen, deed=deed))):
+            return None
+        self._update()
+        return None if self._hidden else self._tour_line()
 
     def show(self, trouble: str | None, caveat: str, cursor: Cursor, tab: str) -> None:
         if self._guide:
-            self._guide.see(replace(self._guide.seen, at_end=cursor.as_of is None, scope=cursor.scope, tab=tab))
+            seen = replace(self._guide.seen, scope=cursor.scope, tab=tab, has_world=self._has_world())
+            self._guide.see(replace(seen, day=(cursor.day - cursor.first_day).days + 1, at_end=cursor.as_of is None))
         self._caveat = safe.line(caveat)
         self.show_trouble(trouble or "")
 
@@ -65,8 +71,7 @@ class Notice(Widget):
         if self._trouble:
             return Text(self._trouble)
         if not self._caveat:
-            accent = palette_of(self).accent
-            return self._row(_marked(self._guidance, accent, f"bold reverse {accent}"), "`X` hide")
+            return self._row(self._tour_line(), "`X` hide")
         if self._expanded:
             return Text.assemble(self._caveat, self._keys("`i` less  `X` hide"))
         fits = Text(self._caveat).cell_len + self._keys("`X` hide").cell_len <= self.size.width
@@ -76,11 +81,9 @@ class Notice(Widget):
     def _guidance(self) -> str:
         return self._guide.line if self._guide else ""
 
-    def _screen_changed(self, screen: Screen[Any]) -> None:
-        if self._guide:
-            seen = self._guide.seen
-            self._guide.see(replace(seen, screens=seen.screens | {type(screen).__name__}))
-            self._update()
+    def _tour_line(self) -> Text:
+        accent = palette_of(self).accent
+        return _marked(self._guidance, accent, f"bold reverse {accent}")
 
     def _update(self) -> None:
         text = self._trouble or ("" if self._hidden else self._caveat or self._guidance)
