@@ -6,6 +6,7 @@ import pytest
 from bench.postgres_server import MEM0_TABLE, PASSWORD
 
 from helpers import ROOT, on_disk, values
+from memscope_store import Store
 from memscope_store.base.errors import StoreError
 from memscope_store.base.locations import location_of
 from memscope_store.database import Database
@@ -33,6 +34,17 @@ def test_langgraph_items_have_their_scope_time_and_origin(cli, langgraph):
     porto = facts["Lives in Porto"]
     assert (porto["scope"], porto["slot"], porto["confirmed_at"]) == ("users.ana", "city", "2026-01-02T09:00:00Z")
     assert (porto["origin"]["format"], porto["origin"]["id"]) == ("LangGraph", "city")
+
+
+def test_python_reads_a_server_as_it_is_now(cli, langgraph):
+    with Store.open(langgraph.url, readonly=True) as store:
+        assert store.export(scope="users.ana") == cli.json("export", langgraph.url, "--scope", "users.ana") != []
+        langgraph.put("users.bo", "city", "Lives in Graz", 4)
+        assert values(store.recall("Graz", scope="users.bo")) == ["Lives in Graz"]
+        assert values(store.facts()) == values(cli.json("facts", langgraph.url))
+        with pytest.raises(StoreError, match="read-only") as refusal:
+            store.forget(scope="users.bo", everything=True)
+    assert not has_password(str(refusal.value))
 
 
 def test_an_impossible_time_is_a_finding_with_a_fix(cli, langgraph):

@@ -117,6 +117,30 @@ def test_any_file_comes_back_whole(cli, path, tmp_path, file):
     assert cli("export", path).out == "" and cli.json("facts", path, "--all") == []
 
 
+def test_a_copy_does_not_compare_memories_of_unknown_owners(cli, path, tmp_path):
+    cli("ingest", path, INPUTS / "mem0_no_owners.db")
+    round_trip(cli, path, copy := tmp_path / "copy.db")
+    checks = [[each["check"] for each in cli.json("audit", file, status=1)["findings"]] for file in (path, copy)]
+    assert checks[0] == checks[1] and "conflict" not in checks[0]
+
+
+def test_an_export_may_pass_through_a_program_that_has_one_kind_of_number(people, cli, tmp_path):
+    lines = json.loads(
+        json.dumps(hers := people.export(scope=ANA)),
+        parse_float=lambda n: int(x) if (x := float(n)).is_integer() else x,
+    )
+    cli("ingest", copy := tmp_path / "copy.db", "-", stdin=jsonl(lines))
+    assert jsonl(lines) != jsonl(hers) and cli.json("export", copy) == hers and cli.json("verify", copy)["ok"]
+
+
+def test_an_export_has_no_credential_or_private_text(store):
+    token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    store.observe(f"My token is {token}. I take <private>sertraline</private> daily.", speaker="Ana")
+    store.recall(f"is {token} mine?")
+    exported = json.dumps(store.export())
+    assert "mine?" in exported and "daily" in exported and token[4:] not in exported and "sertraline" not in exported
+
+
 def test_markdown_is_exported(cli, tmp_path):
     (file := tmp_path / "CLAUDE.md").write_text("# Rules\n\n- Use pnpm, never npm.\n- Deploy on Tuesdays.\n")
     cli("ingest", copy := tmp_path / "copy.db", "-", stdin=cli("export", file).out)
@@ -184,6 +208,14 @@ def test_an_erase_says_what_others_have(people, cli, path):
     sql(path, "CREATE TABLE notes (text); INSERT INTO notes VALUES ('she left Harrowgate')")
     report = cli(*command, "--yes", status=1).err
     assert "friend's town in scope bob" in report and "the table notes" in report
+
+
+def test_an_erase_seeks_a_persons_queries_but_not_a_tools_name(store):
+    for scope in (7, "bob"):
+        store.observe("7 files were read.", role="tool", speaker="Read", scope=scope)
+        store.recall("what did my cardiologist prescribe?", scope=scope)
+    [left] = store.forget(scope=7, everything=True, erase=True).remains
+    assert left.place.startswith("the recall at event") and not left.in_scope
 
 
 def test_an_erase_does_not_mend_a_broken_chain(people, cli, path):

@@ -122,6 +122,14 @@ def test_an_erase_takes_the_stored_vectors_of_its_words_and_no_others(meant, pat
     assert cli.json("verify", path)["ok"]
 
 
+def test_erasing_a_scope_takes_its_vectors(meant, path):
+    before = stored(path)
+    tell(meant, 3, "pet", "wombat", scope="ana")
+    hers = {digest: vector for digest, vector in stored(path).items() if digest not in before}
+    assert hers and meant.forget(scope="ana", everything=True, erase=True).complete and stored(path) == before
+    assert not any(digest in file.read_bytes() for digest in hers for file in path.parent.glob(f"{path.name}*"))
+
+
 def test_words_erased_while_they_were_being_embedded_get_no_vector(meant, path, cli, monkeypatch):
     def erase_first(text):
         monkeypatch.setattr(embedding, "search_vector", search_vector)

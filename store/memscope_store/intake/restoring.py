@@ -8,9 +8,10 @@ from memscope_store.log.appender import Appender, Heard
 from memscope_store.log.scope_names import held_scope
 from memscope_store.model.state import Decision
 from memscope_store.model.turns import Claim, Turn
-from memscope_store.turns.exported import EVENT, LOGGED, OBSERVATION, SLOT, SOURCE, checksum, renumbered
-from memscope_store.views.export import Line, ScopeExport
+from memscope_store.turns.exported import EVENT, FORMATS, LOGGED, OBSERVATION, SLOT, SOURCE, checksum, renumbered
+from memscope_store.views.export import Line, ScopeExport, format_traits
 from memscope_store.views.lens import Lens
+from memscope_store.views.overview import provenance
 
 
 class Restoring:
@@ -28,6 +29,8 @@ class Restoring:
         place, name = line[LOGGED]["line"], excerpt(self._scope.name)
         if place > len(self._held) + 1:
             raise InputError(f"the export of scope {name} lacks its line {len(self._held) + 1}, and the rest need it")
+        for trait in line[LOGGED].get(FORMATS, ()):
+            self._note(trait)
         if place <= len(self._held):
             if self._held[place - 1] != _essence(line):
                 raise InputError(f"scope {name} has another past here than in the export; ingest it into a new store")
@@ -38,6 +41,13 @@ class Restoring:
         self._scope.clock = max(self._scope.clock, logged["known_at"])
         heard = self._source(line, logged) if SOURCE in logged else None
         return [decision for event in logged["events"] if (decision := self._event(event, heard, logged["at"]))]
+
+    def _note(self, trait: dict[str, Any]) -> None:
+        log = self._log
+        log.flush()
+        if trait not in format_traits(lens := Lens(log.connection)):
+            limits = next((each.limits for each in provenance(lens) if each.format == trait["name"]), ())
+            log.input(log.everywhere, "import", None, f"Read from {trait['name']}.", {**trait, "limits": limits})
 
     def _number(self, logged: dict[str, Any]) -> None:
         """Note the ids that the line's new rows are about to get."""
@@ -86,4 +96,4 @@ class Restoring:
 
 def _essence(line: Line) -> str:
     """The role shown changes when a turn is rewound, and an identity is dropped where another scope has it."""
-    return checksum({**line, "role": None, LOGGED: {**line[LOGGED], "identity": None}})
+    return checksum({**line, "role": None, LOGGED: {**line[LOGGED], "identity": None, FORMATS: None}})

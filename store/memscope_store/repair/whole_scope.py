@@ -1,6 +1,7 @@
 """Forget or erase all of one scope."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,11 @@ from memscope_store.base.words import terms
 from memscope_store.log import contents, rewriting
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.rebuild import rebuild
-from memscope_store.log.rows import ALL_SCOPES
+from memscope_store.log.rows import ALL_SCOPES, unpack
 from memscope_store.log.scope_names import held_scope
 from memscope_store.log.slot_history import source_scope
 from memscope_store.log.vacating import vacate
+from memscope_store.model.participants import PARTICIPANT
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED
 from memscope_store.redaction.blanking import is_distinct
 from memscope_store.redaction.text_search import Sought
@@ -68,19 +70,24 @@ class ScopeErasure:
     def __init__(self, connection: sqlite3.Connection, scope: Scope) -> None:
         self._connection, self._scope = connection, scope
         said = list(rewriting.observations_in(connection, scope.id))
-        speakers = rewriting.turns_by(connection, scope.id, "speaker")
-        values = set(filter(is_distinct, forms_of(said)))
-        self.texts = values | {name for name in (scope.name, *speakers) if name not in (DEFAULT_SCOPE, ERASED)}
-        self.stems = terms(" ".join(self.texts))
-        turns = 0
+        names, sentences, turns = {scope.name}, set[str](), 0
         for source, body in rewriting.sources_in(connection, scope.id):
             turns += 1
-            # What an assistant or a tool says, it says to everybody.
-            if source.role == "user":
-                self.texts.update(sentences_of(body[:_READ_BYTES].decode(errors="ignore")))
-        inputs = [row.rule for row in rewriting.events_in(connection, scope.id, 0) if row.decision is None]
-        names = len(speakers) + len(rewriting.turns_by(connection, scope.id, "session"))
-        self._reach = Reach(len(said), turns, 0, inputs.count("brief"), inputs.count("recall"), names, (), True)
+            # An assistant or a tool has the same name and words for everybody.
+            if source.role in ("user", PARTICIPANT):
+                names.add(source.speaker or scope.name)
+                sentences.update(sentences_of(body[:_READ_BYTES].decode(errors="ignore")))
+        inputs = Counter[str]()
+        for row in rewriting.events_in(connection, scope.id, 0):
+            if row.decision is None:
+                inputs[row.rule] += 1
+                sentences.update(sentences_of(unpack(row.evidence).get("query") or ""))
+        # A short number turns up by chance.
+        names = {name for name in names - {DEFAULT_SCOPE, ERASED} if is_distinct(name) or not name.isdigit()}
+        words = names.union(filter(is_distinct, forms_of(said)))
+        self.texts, self.stems = words | sentences, terms(" ".join(words))
+        named = sum(len(rewriting.turns_by(connection, scope.id, column)) for column in ("speaker", "session"))
+        self._reach = Reach(len(said), turns, 0, inputs["brief"], inputs["recall"], named, (), is_whole_scope=True)
 
     def reach(self) -> Reach:
         return self._reach

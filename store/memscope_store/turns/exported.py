@@ -7,6 +7,7 @@ from typing import Any
 
 # The key under which a line has its rows of the log.
 LOGGED = "memscope"
+FORMATS = "formats"
 SOURCE, OBSERVATION, SLOT, EVENT = NUMBERED = ("source", "observation", "slot", "event")
 # Gives another number for an id of this sort.
 Renumber = Callable[[str, int], int]
@@ -43,5 +44,6 @@ def renumbered(logged: Mapping[str, Any], number: Renumber) -> dict[str, Any]:
 def checksum(line: Mapping[str, Any]) -> str:
     """Of all but the scope, which may be renamed. It shows an edit; it is no signature."""
     logged = {key: item for key, item in line[LOGGED].items() if key != "check"}
-    text = json.dumps({**line, "scope": None, LOGGED: logged}, sort_keys=True)
+    # JavaScript and jq write 1.0 as 1.
+    text = json.dumps(json.loads(json.dumps({**line, "scope": None, LOGGED: logged}), parse_int=float), sort_keys=True)
     return blake2b(text.encode(), digest_size=8).hexdigest()

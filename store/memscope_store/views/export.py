@@ -8,7 +8,7 @@ from memscope_store.log.entries import Entry, entries
 from memscope_store.log.rewinds import rewound_sources
 from memscope_store.log.rows import ALL_SCOPES, ObservationRow, unpack
 from memscope_store.model.turns import UNDONE
-from memscope_store.turns.exported import LOGGED, NUMBERED, checksum, renumbered
+from memscope_store.turns.exported import FORMATS, LOGGED, NUMBERED, checksum, renumbered
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import scope_names
 
@@ -43,6 +43,8 @@ class ScopeExport:
                         known.setdefault(each, len(known) + 1)
             line = _turn(group, rewound) if group[0].source else _input(group[0])
             logged = {"line": place, "known_at": group[0].event.known_at, **line[LOGGED], "events": _events(group)}
+            if place == 1 and (formats := format_traits(lens)):
+                logged[FORMATS] = formats
             line[LOGGED] = renumbered(logged, lambda sort, each: self.numbers[sort].get(each, 0))
             line[LOGGED]["check"] = checksum(line)
             yield line
@@ -58,6 +60,14 @@ class ScopeExport:
             group.append(entry)
         if group:
             yield group
+
+
+def format_traits(lens: Lens) -> list[dict[str, Any]]:
+    """What an audit must know of the formats that were read. Their limits may name other people's files."""
+    sql = f"SELECT evidence FROM events WHERE decision IS NULL AND rule = 'import' AND scope = {ALL_SCOPES}"
+    imports = [unpack(evidence) for (evidence,) in lens.rows(sql)]
+    traits = {(each["name"], trait) for each in imports for trait in ("several_owners", "served") if each.get(trait)}
+    return [{"name": name, trait: True} for name, trait in sorted(traits)]
 
 
 def _turn(group: list[Entry], rewound: set[int]) -> Line:
