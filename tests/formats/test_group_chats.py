@@ -110,3 +110,10 @@ def test_a_message_between_codex_agents_is_read_and_is_not_the_users(tmp_path):
     contents = read(file)
     assert [(t.role, t.speaker, t.body.decode()) for _, t in contents.turns] == [("system", "/root/scout", MYSQL)]
     assert not contents.skipped
+
+
+def test_a_participant_stays_one_through_an_export(cli, path, tmp_path):
+    file = session(tmp_path, "a", 1, marked("Ana", POSTGRES, True), marked("Bo", "The cache is Redis.", False))
+    cli("ingest", path, "-", stdin=cli("export", file).out)
+    assert flags(cli, path) == flags(cli, file) == {"Postgres": [], "Redis": ["unconfirmed"]}
+    assert [line["role"] for line in cli.json("export", path)] == ["user", "participant"]
