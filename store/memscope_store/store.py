@@ -15,7 +15,7 @@ from memscope_store.base.errors import InputError, StoreError
 from memscope_store.base.locations import Location, is_url, location_of
 from memscope_store.base.times import When
 from memscope_store.database import Database
-from memscope_store.intake.opening import Opened
+from memscope_store.intake.opening import Opened, is_only_read
 from memscope_store.model.answers import Brief, Change, Event, Explanation, Fact, Forgotten, Recalled
 from memscope_store.policy.loading import PolicyLike, load_policy
 from memscope_store.policy.values import AMPLE_BUDGET
@@ -77,8 +77,10 @@ class Store:
             raise InputError("a URL or a vector store is only ever read, so it needs readonly=True", "readonly")
         if os.fspath(path) == ":memory:":
             database = Database.scratch()
+        elif is_only_read(file := Path(path).expanduser()):
+            raise StoreError(f"{file} is no memscope store, or a damaged one. Other memory needs readonly=True")
         else:
-            database = Database.open(Path(path).expanduser(), durable=durable)
+            database = Database.open(file, durable=durable)
         if chosen and not readonly:
             with database.writing() as writer:
                 writer.log.set_policy(chosen)

@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +73,25 @@ def test_mem0_reads_as_it_does_by_command(cli, tmp_path):
     file = shutil.copy(ROOT / "fixtures" / "inputs" / "mem0_no_owners.db", tmp_path)
     with Store.open(file, readonly=True) as store:
         assert values(store.facts()) == values(cli.json("facts", file)) != []
+
+
+@pytest.mark.parametrize(("name", "text"), [("CLAUDE.md", "- Use pnpm.\n"), ("AGENTS.md", ""), ("turns.jsonl", "{}\n")])
+def test_another_programs_file_is_never_opened_for_writing(tmp_path, name, text):
+    (file := tmp_path / name).write_text(text)
+    for place in (file, tmp_path, tmp_path / "GEMINI.md"):
+        with pytest.raises(StoreError, match="readonly=True"):
+            Store.open(place)
+    assert list(tmp_path.iterdir()) == [file] and file.read_text() == text
+
+
+def test_a_projects_why_and_brief_come_with_the_users_own_files(cli, tmp_path):
+    (tmp_path / "CLAUDE.md").write_text("- Use pnpm.\n")
+    (own := Path.home() / ".claude").mkdir()
+    (own / "CLAUDE.md").write_text("- Always answer in Finnish.\n")
+    with Store.open(tmp_path, readonly=True) as store:
+        assert values(store.facts()) == values(cli.json("facts", tmp_path)) == ["Use pnpm."]
+        assert store.brief().text == cli.json("brief", tmp_path)["text"]
+        assert store.why("in Finnish")[0].line == cli.json("why", tmp_path, "in Finnish")[0]["line"]
 
 
 def test_a_url_is_never_opened_for_writing():

@@ -6,7 +6,6 @@ import pytest
 
 from helpers import values
 from memscope_store import Store, watch
-from memscope_store.watching import flush
 
 ANA, LIVES, ASKED = "quillfeather", "Lives in Harrowgate.", "Where is my cardiologist in Harrowgate?"
 

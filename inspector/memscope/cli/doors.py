@@ -16,7 +16,7 @@ from memscope.render import safe
 from memscope_store.base.errors import InputError
 from memscope_store.base.locations import Location, Server
 from memscope_store.database import Database
-from memscope_store.intake.opening import is_store
+from memscope_store.intake.opening import is_only_read, is_store
 from memscope_store.store import Store
 from memscope_store.views.lens import NO_SUCH_SCOPE
 from memscope_store.views.search.recall import sole_scope
@@ -90,7 +90,7 @@ def mcp(
     asked = None if scope is None else bound_scope(scope)
     # An MCP client passes its arguments with no shell to expand them.
     store, vectors = _expanded(store), vectors and _expanded(vectors)
-    if not isinstance(store, Path) or _is_only_read(store):
+    if not isinstance(store, Path) or is_only_read(store):
         if extractor or model:
             raise InputError(f"{store} is only read, so a model has nothing to extract: drop --extractor and --model")
         _serve_for_reading(store, vectors, asked, config=config)
@@ -133,15 +133,6 @@ def _serve_for_reading(store: Location, vectors: Location | None, scope: str | N
 
         _say_if_waiting()
         reading_server(opened, name).run()
-
-
-def _is_only_read(path: Path) -> bool:
-    """By its name too, so that no store is created as CLAUDE.md."""
-    from memscope_store.formats.markdown.layouts import is_markdown
-
-    if path.is_dir() or (path.is_file() and not is_store(path)):
-        return True
-    return is_markdown(path.name) and not (path.is_file() and path.stat().st_size > 1)
 
 
 def _expanded(location: Location) -> Location:

@@ -17,7 +17,7 @@ from memscope_store.log.connection import is_store
 if TYPE_CHECKING:
     from memscope_store.intake.feeds import AnyFeed
 
-__all__ = ["Opened", "is_store"]
+__all__ = ["Opened", "is_only_read", "is_store"]
 
 
 class Opened:
@@ -167,6 +167,15 @@ class Opened:
     def _data_version(self) -> int:
         with self.database.connected() as connection:
             return int(connection.execute("PRAGMA data_version").fetchone()[0])
+
+
+def is_only_read(path: Path) -> bool:
+    """By its name too, so that no store is created as CLAUDE.md."""
+    from memscope_store.formats.markdown.layouts import is_markdown
+
+    if path.is_dir() or (path.is_file() and not is_store(path)):
+        return True
+    return is_markdown(path.name) and not (path.is_file() and path.stat().st_size > 1)
 
 
 def _catch_up(database: Database, feed: "AnyFeed", progress: Progress = unwatched) -> bool:
