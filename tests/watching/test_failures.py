@@ -74,6 +74,17 @@ def test_a_damaged_record_is_left_alone_and_its_successor_shows_the_gap(gaps, pa
     assert [str(path) in each.getMessage() for each in caplog.records] == [True]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows removes no open file")
+def test_a_record_that_is_removed_begins_again(look, path, graph_store):
+    store = watch(graph_store, path)
+    store.put(ANA, "a", {"text": "tea"})
+    assert flush()
+    for file in path.parent.glob(f"{path.name}*"):
+        file.unlink()
+    store.put(ANA, "b", {"text": "milk"})
+    assert values(look("facts")) == ["milk"]
+
+
 async def test_a_value_that_cannot_be_copied_is_a_gap_that_the_inspector_shows(cli, gaps, look, path):
     from langgraph.store.memory import InMemoryStore
 

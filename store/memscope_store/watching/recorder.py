@@ -38,6 +38,7 @@ class Recorder:
         self._has_warned = False
         self._told = RepeatedSecrets()
         self._database: Database | None = None
+        self._inode: int | None = None
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -142,9 +143,13 @@ class Recorder:
         return True
 
     def _commit(self, calls: list[tuple[Call, Effects]]) -> None:
+        # What is written to a record that was removed or replaced reaches nobody.
+        if self._inode != _inode_of(self.path):
+            self._close()
         left = [] if self._database else list(gaps.left_beside(self.path))
         if not self._database:
             self._database = Database.open(Path(self.path), durable=False)
+            self._inode = _inode_of(self.path)
             with self._database.connected() as connection:
                 connection.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MS}")
         gap = self._gap if not calls or time.monotonic() > self._gap_due else None
@@ -226,6 +231,13 @@ def flush(timeout: float = 30.0) -> bool:
     deadline = time.monotonic() + timeout
     done = [recorder.wait(deadline) for recorder in list(_recorders.values())]
     return all(done)
+
+
+def _inode_of(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None
 
 
 def _is_exiting() -> bool:
