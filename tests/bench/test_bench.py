@@ -13,6 +13,7 @@ from helpers import ROOT
 sys.path.append(str(ROOT))
 
 from bench.figures import Figure
+from bench.measures import watching
 from bench.running import MeasureError, run, timed
 from bench.terminal import Grid
 
@@ -29,6 +30,10 @@ def test_a_small_run_drives_the_real_inspector(tmp_path):
     assert {"Day step", "Page", "A commit reaching the screen", "Memory of the inspector", "Recall"} <= figures.keys()
     assert all(figure["value"] > 0 and figure["baseline"] > 0 for figure in figures.values())
     assert not list(tmp_path.glob("run-*"))
+
+
+def test_the_watched_agent_has_every_call_recorded(path):
+    assert watching._agent("search", 20, 0, str(path))["cpu"] > 0
 
 
 @pytest.mark.parametrize(
