@@ -122,6 +122,30 @@ def test_a_gap_outlives_the_process_that_could_not_write_it(gaps, path, graph_st
     assert gaps() == [4] and not list(path.parent.glob("*-gap-*"))
 
 
+def test_an_exit_waits_its_turn_while_another_writer_is_busy(gaps, look, path):
+    code = """
+import sqlite3
+write("first", 1); flush()
+other = sqlite3.connect(sys.argv[1], isolation_level=None, check_same_thread=False)
+[own] = other.execute("PRAGMA application_id").fetchone()
+other.execute("BEGIN IMMEDIATE")
+commit, turns = recorder.Recorder._commit, iter(range(8))
+
+def after_the_other(self, calls):
+    if (turn := next(turns, None)) is not None:
+        other.execute(f"PRAGMA application_id = {own}")
+        other.execute("COMMIT")
+        if turn < 7:
+            other.execute("BEGIN IMMEDIATE")
+    commit(self, calls)
+
+recorder.Recorder._commit, recorder.PATIENCE_SECONDS = after_the_other, 0.5
+write("patient", 2)
+"""
+    run(path, code)
+    assert len(look("facts")) == 3 and not gaps()
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_nothing_is_lost_or_doubled_across_forks_and_exits(gaps, look, path):
     code = """

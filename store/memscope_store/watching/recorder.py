@@ -21,7 +21,7 @@ from memscope_store.watching.calls import Call, Effects, Later, Source
 from memscope_store.watching.gaps import Gap
 
 MOST_WAITING_BYTES, _BATCH = 200_000_000, 100
-# How long a lock may last before it is warned of, or given up on at exit.
+# How long a lock may last, with nothing committed, before it is warned of, or given up on at exit.
 PATIENCE_SECONDS = 5.0
 _PAUSE_SECONDS, _IDLE_SECONDS, _LOCK_WAIT_MS = 0.02, 2.0, 100
 # While calls are being dropped, the record is told so this often.
@@ -39,6 +39,7 @@ class Recorder:
         self._told = RepeatedSecrets()
         self._database: Database | None = None
         self._inode: int | None = None
+        self._version = 0
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -98,7 +99,7 @@ class Recorder:
             if self._waiting or is_first:
                 is_first = False
                 is_overdue = time.monotonic() - worked_at > PATIENCE_SECONDS
-                if self._write(self._batch(), is_overdue=is_overdue):
+                if self._write(self._batch(), is_overdue=is_overdue) or self._others_have_written():
                     worked_at = time.monotonic()
             elif _is_exiting() or self._gap or time.monotonic() - worked_at > _IDLE_SECONDS:
                 if self._gap:
@@ -111,6 +112,15 @@ class Recorder:
                         break
         if _is_exiting():
             self._leave_gap()
+
+    def _others_have_written(self) -> bool:
+        """Then the record is busy and not stuck, and this process's turn will come."""
+        before = self._version
+        with self._file, suppress(StoreError):
+            if self._database:
+                with self._database.connected() as connection:
+                    self._version = connection.execute("PRAGMA data_version").fetchone()[0]
+        return self._version != before
 
     def _batch(self) -> list[Call]:
         """They stay in the queue until they are written. An append would disturb an iterator."""
@@ -131,7 +141,7 @@ class Recorder:
                 calls = list(self._waiting.copy())
             elif len(calls) > 1 and not isinstance(error, StoreError):
                 # One call that cannot be logged must not take the others with it.
-                return all(self._write([call], is_overdue=is_overdue) for call in calls)
+                return all(self._write([call], is_overdue=False) for call in calls)
             with self._file:
                 self._close()
             self._warn(_cause(error))
