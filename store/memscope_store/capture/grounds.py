@@ -156,7 +156,10 @@ def _changes_something_like_it(m: Meeting) -> bool:
     names_it = m.mentions_old_value and m.shared >= 1.5
     says_so = m.said.change == CHANGED or bool(m.said.cues & CUES_OF_NOW - {"news"})
     changed = says_so or any(other.ends_its_value for other in m.beside)
-    has_matter = bool(m.said.ended) or any(each.has_real_rival for each in (m, *m.beside))
+    # "Jira is so slow now" is only a remark on the value.
+    is_a_remark = bool(m.clause.subject) and m.clause.subject[-1].term in m.old.keys
+    on_its_subject = bool(m.old.core & m.context) and not is_a_remark
+    has_matter = bool(m.said.ended) or on_its_subject or any(each.has_real_rival for each in (m, *m.beside))
     return changed and has_matter and _is_definite(m) and (m.shares_enough or names_it)
 
 
