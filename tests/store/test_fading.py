@@ -22,6 +22,7 @@ def found(store, query, number):
         "I am currently taking warfarin.",
         "Right now I can't eat gluten because I have coeliac disease.",
         "Shellfish gives me anaphylaxis.",
+        "I'm currently recovering from hip surgery.",
         "I have type 1 diabetes.",
         "At the moment I take 20mg of Zorvex.",
         "I'm currently living in Porto.",
@@ -35,6 +36,12 @@ def test_ones_own_health_address_and_identity_do_not_fade(store, path, cli, text
     held = values(store.facts())
     assert held and sleep(cli, path, 1) == [] and values(store.facts()) == held
     assert given or {(fact.lane, fact.strength) for fact in store.facts()} == {("standing", 1)}
+
+
+@pytest.mark.parametrize("text", ["I'm on Eliquis at the moment.", "I'm currently taking tamoxifen."])
+def test_nor_does_a_medicine_that_no_list_has(store, path, cli, text):
+    store.observe(text, at=day(-900))
+    assert sleep(cli, path, 1) == [] and len(store.facts()) == 1
 
 
 @pytest.mark.parametrize("text", [PAUSED, "The gateway's address is 10.0.0.7.", "I am working on the parser."])

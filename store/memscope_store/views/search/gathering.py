@@ -33,7 +33,7 @@ _SENTENCE_FIT = 0.7
 # A sentence counts for less than a slot's value, and for less again if capture passed it over or it has faded.
 _NOTE, _PASSAGE, _FADED = 0.9, 0.85, 0.8
 # An answer is mostly a name or a number, and no question.
-_VAGUE, _NO_FIGURE, _QUESTION = 0.85, 0.8, 0.7
+_VAGUE, _NO_FIGURE, _QUESTION = 0.85, 0.65, 0.7
 # What reads as a paste or as make-believe may yet be meant. It counts so little that any other answer hides it.
 _DUBIOUS = 0.15
 # For a turn's later rows: with a further word of the query, and without.

@@ -13,6 +13,8 @@ _MOST_TERMS, _MOST_READ = 16, 16
 _ASKED, _NEARBY = 2.0, 0.7
 # What more turns than this take up is a theme, and not a value.
 _THEME_TURNS = 10
+# A theme counts for less against a new figure in the same unit, from a turn with this share of the best first score.
+_THEME_OF_A_FIGURE, _ON_THE_QUERY = 0.7, 0.45
 _OWN_SCORE, _CHANGE, _NEW_FIGURE, _SAME_UNIT, _ONE_COMMON_WORD = 0.5, 0.3, 0.15, 0.3, -0.3
 _ENOUGH = 1.25
 
@@ -29,6 +31,8 @@ class LaterSearch:
         self._values = specifics(said) - asked
         self._figures = {(unit, number) for unit, number in wording.figures(said) if number not in asked}
         self._units = {unit for unit, _ in self._figures}
+        # Beside an amount, a date mostly says since when.
+        self._telling_units = self._units - {"", "date"} or self._units - {""}
         self._known = {number for each in first.sentences for _, number in wording.figures(each.text)}
 
     def found(self, scores: Mapping[int, float]) -> list[tuple[Turn, Sentence]]:
@@ -41,15 +45,16 @@ class LaterSearch:
             linked = {sentence.start: self._link(sentence, nearby) for sentence in turn.sentences}
             links.append(max(linked.values(), default=0))
             if not any(wording.is_one_off(sentence.text) for sentence in turn.sentences):
-                own = _OWN_SCORE * scores.get(turn.source, 0) / best
-                found += [(linked[each.start] + own, turn, each, nearby) for each in turn.sentences]
-        least = _ENOUGH + (sorted(links, reverse=True)[_THEME_TURNS] if len(links) > _THEME_TURNS else 0)
-        ranked = {
-            (score + signs, turn.source, sentence.start): (turn, sentence)
-            for score, turn, sentence, nearby in found
-            if score + _CHANGE + _SAME_UNIT >= least and (signs := self._signs(turn, sentence, nearby))
-        }
-        return [ranked[rank] for rank in sorted(ranked, reverse=True) if rank[0] >= least]
+                found += [(linked[each.start], turn, each, nearby) for each in turn.sentences]
+        theme = sorted(links, reverse=True)[_THEME_TURNS] if len(links) > _THEME_TURNS else 0
+        ranked = {}
+        for link, turn, sentence, nearby in found:
+            own = scores.get(turn.source, 0) / best
+            is_likely = own >= _ON_THE_QUERY and self._new_units(sentence) & self._telling_units
+            score = link + _OWN_SCORE * own - theme * (_THEME_OF_A_FIGURE if is_likely else 1)
+            if score + _CHANGE + _SAME_UNIT >= _ENOUGH and (signs := self._signs(turn, sentence, nearby)):
+                ranked[score + signs, turn.source, sentence.start] = turn, sentence
+        return [ranked[rank] for rank in sorted(ranked, reverse=True) if rank[0] >= _ENOUGH]
 
     def _candidates(self, scores: Mapping[int, float]) -> Iterator[Turn]:
         turns = self._turns
@@ -83,11 +88,13 @@ class LaterSearch:
         link = 2 * math.sqrt(weight / (sum(self._weights.values()) or 1))
         return link if len(nearby) > 1 or self._values & nearby else link + _ONE_COMMON_WORD
 
+    def _new_units(self, sentence: Sentence) -> set[str]:
+        return {unit for unit, number in wording.figures(sentence.text) if number not in self._known}
+
     def _signs(self, turn: Turn, sentence: Sentence, nearby: set[str]) -> float:
         """What its wording adds. Nought rules it out."""
         text = sentence.text
-        figures = wording.figures(text)
-        new_units = {unit for unit, number in figures if number not in self._known}
+        figures, new_units = wording.figures(text), self._new_units(sentence)
         change = _CHANGE if wording.tells_of_a_change(text) else 0
         if new_units & self._units:
             return change + _SAME_UNIT

@@ -38,7 +38,7 @@ asks_about_the_past = _has_any(
 )
 asks_what_happened = _has_any("did|was|were|(?:has|have) (?:\\w+ ){1,3}(?:been|\\w+ed)")
 asks_for_a_figure = _has_any(
-    "how (?:many|much|long|often|old|big|far)|when|what (?:time|date)",
+    "how (?:many|much|long|often|old|big|far)|what (?:time|date)",
     "percentage|version|budget|rate|score|price|deadline|limit|level|cost",
 )
 _has_a_yes = _has_any("yes|yeah|yep|ye|sure|ok(?:ay)?|fine|agreed|do it|go ahead|sounds good")
@@ -47,7 +47,7 @@ _OPENS_A_QUESTION = re.compile(
     r"\W*(?:\w+\W+)?(?:wh(?:at|en|ere|ich|o|y)|how|is|are|do|does|did|[cw]ould|should|can)\b"
 )
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_FIGURE = re.compile(rf"(?:([$£€])|\b({_MONTHS})[a-z]{{0,6}} )?(?<![\w.])(\d++(?:[.,:]\d++)*+) ?(%|[a-z]*)")
+_FIGURE = re.compile(rf"(?:([$£€])|\b({_MONTHS})[a-z]{{0,6}} )?(?<![\w.])(\d++(?:[.,:]\d++)*+)[ -]?(%|[a-z]*)")
 
 
 def is_assent(sentence: str) -> bool:
@@ -62,4 +62,6 @@ def only_asks(sentence: str) -> bool:
 def figures(text: str) -> set[tuple[str, str]]:
     """Each after its unit: a currency, a date, or else the word that follows it."""
     found = _FIGURE.findall(text.lower())
-    return {(sign or ("date" if month else unit), month + number) for sign, month, number, unit in found}
+    return {
+        (sign or ("date" if month else unit.removesuffix("s")), month + number) for sign, month, number, unit in found
+    }
