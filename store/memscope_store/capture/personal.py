@@ -24,7 +24,8 @@ _PERSON = r"""
   [ ](?:address|postcode|zip[ ]code|(?:phone|mobile)[ ]number)
 | (?:my|user['’]?s)(?:[ ](?:new|current|full|legal|first|last))*
   [ ](?:name|surname|pronouns|birthday|nationality|passport)
-| i[ ]?(?:['’]?m|am)(?:[ ]an?)?[ ](?:trans\w*|non.?binary|gay|lesbian|bisexual|muslim|jewish|christian|hindu|sikh|widow\w*)
+| i[ ]?(?:['’]?m|am)(?:[ ]an?)?
+  [ ](?:trans|transgender|non.?binary|gay|lesbian|bisexual|muslim|jewish|christian|hindu|sikh|widow\w*)
 | date[ ]of[ ]birth | i[ ]was[ ]born | call[ ]me | i[ ]go[ ]by
 | \d+[a-z]?[ ](?:[a-z]+[ ]){1,3}(?:road|rd|street|st|avenue|ave|lane|drive|crescent|terrace|wharf|square|boulevard|blvd)
 """
