@@ -95,7 +95,7 @@ class Database:
         with self.connected() as connection:
             connection.backup(twin)
         copy = Database(twin, self.name)
-        copy.kept.markdown = self.kept.markdown
+        copy.kept.markdown, copy.kept.outlines = self.kept.markdown, self.kept.outlines
         return copy
 
     def interrupt(self) -> None:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
@@ -129,15 +129,20 @@ class Version(NamedTuple):
     session: str | None = None
 
 
+class Standing(NamedTuple):
+    file: str
+    line: int
+    last_line: int
+    headings: list[str]
+
+
 class Outline(NamedTuple):
-    """Where a file's memories stood from one time on. Packed, since only a look at that time reads it."""
+    """Where a file's memories stood from one time on. Only a look at that time works it out."""
 
     at: int
     file: str
-    # From the top of the file, with spaces between them.
-    keys: str
-    # In the same order, as JSON: [[headings, [[line, last line], ...]], ...].
-    sections: str
+    # Each with its key.
+    standings: Callable[[], Iterable[tuple[str, Standing]]]
 
 
 class History(NamedTuple):

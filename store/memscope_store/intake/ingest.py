@@ -229,6 +229,7 @@ class Ingest:
         with database.writing() as writer:
             if decisions := importer.finish(writer):
                 self.report.count(decisions)
+        database.kept.outlines = importer.outlines
 
     def _stage(self, contents: Contents) -> str | None:
         """Returns the first problem that was skipped."""

@@ -12,7 +12,6 @@ from memscope_store.intake.erased import BETWEEN, ErasedWords
 from memscope_store.intake.project_scopes import place_key, scope_of_project
 from memscope_store.intake.repaired import Repaired
 from memscope_store.log.appender import Appender, Heard
-from memscope_store.log.drafts import keep_outlines
 from memscope_store.log.repaired_copies import erased_copies, erased_prints
 from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, outside_slots_from
@@ -48,7 +47,9 @@ class VersionImporter:
         self._adopted: dict[str, str] = {}
         self._orphans: list[str] = []
         self._whole_history = contents.history.versions
-        self._outlines = contents.history.outlines
+        # A copy in a file outlives the files, and keeps only the place where each wording last stood.
+        self._is_in_memory = not writer.log.connection.execute("PRAGMA database_list").fetchone()[2]
+        self.outlines = contents.history.outlines if self._is_in_memory else ()
         self._repaired: Repaired | None = None
         self._erased: ErasedWords | None = None
         if writer.log.last_source:
@@ -76,9 +77,8 @@ class VersionImporter:
         log = writer.log
         log.flush()
         evidence = asdict(self._format)
-        if not log.connection.execute("PRAGMA database_list").fetchone()[2]:
+        if self._is_in_memory:
             evidence["opened"] = quote(os.fsencode(self._path))
-            keep_outlines(log.connection, self._outlines)
         if not has_input(log.connection, "import", evidence):
             log.input(log.everywhere, "import", None, f"Read from {self._format.name}.", evidence)
         self._adopted = {variant: variant for variant in self._orphans}

@@ -4,14 +4,11 @@ Nobody can tamper with it, so its rows are not hashed or chained. Its words wait
 """
 
 import sqlite3
-from collections.abc import Iterable
 
 from memscope_store.log import format_1, projections
 from memscope_store.log.connection import connect, transaction
 
 WAITING = "waiting_words"
-# Of Markdown only: where the lines of each version of a file stood.
-OUTLINES = "outlines"
 # In place of each digest.
 UNSEALED = b""
 
@@ -26,11 +23,6 @@ def open_draft(target: str = ":memory:") -> sqlite3.Connection:
         projections.create(connection, projections.IN_FILE)
         connection.execute(f"CREATE TABLE {WAITING} (word_index, id, scope, role, text)")
     return connection
-
-
-def keep_outlines(connection: sqlite3.Connection, outlines: Iterable[tuple[int, str, str, str]]) -> None:
-    connection.execute(f"CREATE TABLE IF NOT EXISTS {OUTLINES} (at, file, keys, sections)")
-    connection.executemany(f"INSERT INTO {OUTLINES} VALUES (?, ?, ?, ?)", outlines)
 
 
 def is_draft(connection: sqlite3.Connection) -> bool:

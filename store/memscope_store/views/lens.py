@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memscope_store.base import times
 from memscope_store.log.policies import policy_at
@@ -13,6 +14,9 @@ from memscope_store.log.word_index import index_waiting_words
 from memscope_store.model.answers import Receipt
 from memscope_store.model.turns import ERASED
 from memscope_store.policy.values import Policy
+
+if TYPE_CHECKING:
+    from memscope_store.formats.records import Outline
 
 NO_SUCH_SCOPE = -1
 # The version of a fact that holds at the cursor, for the alias v.
@@ -45,6 +49,8 @@ class Kept:
     ages: Any = None
     # The files behind a draft of Markdown. See views/loading.py.
     markdown: Any = None
+    # Where the lines of each of their versions stood, oldest first. See views/standing.py.
+    outlines: Sequence["Outline"] = ()
     # The last slot that was looked at, and the slots of rejected options up to it.
     rejected: tuple[int, tuple[int, ...]] = (0, ())
     # The end of the log, the last rare word that slots were filtered by, and the slots that ever held it.

@@ -11,9 +11,16 @@ from functools import cache
 from memscope_store.base.masking.recurring import MOST_RECURRING, hide_known, recurs
 from memscope_store.base.private import hide_private, starred
 
-__all__ = ["find_secrets", "hide_known", "mask", "mask_credentials"]
+__all__ = ["Scan", "find_secrets", "hide_known", "mask", "mask_credentials", "secret_spans"]
 
 _MOST_PASSES = 4
+
+Scan = Callable[[str], list[tuple[int, int]]]
+
+
+def secret_spans(text: str) -> list[tuple[int, int]]:
+    """In order, and apart."""
+    return _scanner()(text)
 
 
 def find_secrets(text: str) -> list[str]:
@@ -26,10 +33,10 @@ def mask(text: str, known: Collection[str] = ()) -> str:
     return mask_credentials(hide_private(text), known)
 
 
-def mask_credentials(text: str, known: Collection[str] = ()) -> str:
+def mask_credentials(text: str, known: Collection[str] = (), scan: Scan = secret_spans) -> str:
     # Stars change what their neighbours look like, and masking a masked text must leave it as it is.
     for _ in range(_MOST_PASSES):
-        if not (spans := _scanner()(text)) and not known:
+        if not (spans := scan(text)) and not known:
             break
         own = dict.fromkeys(text[start:end] for start, end in spans)
         text, secrets = starred(text, spans), list(dict.fromkeys([*known, *own]))[:MOST_RECURRING]
@@ -39,7 +46,7 @@ def mask_credentials(text: str, known: Collection[str] = ()) -> str:
 
 
 @cache
-def _scanner() -> Callable[[str], list[tuple[int, int]]]:
+def _scanner() -> Scan:
     from memscope_store.base.masking.scanning import Scanner
 
     return Scanner().spans

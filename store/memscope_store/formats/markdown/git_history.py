@@ -2,14 +2,15 @@
 
 import heapq
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memscope_store.base.times import DAY, SECOND, now
 from memscope_store.formats.markdown import git_log, git_merges
 from memscope_store.formats.markdown.blocks import parse
 from memscope_store.formats.markdown.git import GitError, Repository
-from memscope_store.formats.markdown.git_log import Commit, Edit
+from memscope_store.formats.markdown.git_log import Commit, Edit, Naming
+from memscope_store.formats.markdown.layouts import WHOLE_FOLDER
 from memscope_store.formats.markdown.model import Step
 from memscope_store.formats.markdown.projects import Project
 
@@ -66,7 +67,8 @@ def _line_of(repository: Repository, project: Project, head: str) -> list[Commit
         name = path.removeprefix(prefix)
         return name if path.startswith(prefix) and project.holds(name) else None
 
-    line = _touching(repository, head, [_under(prefix, spec) for spec in project.pathspecs], name_of)
+    is_all = not prefix and WHOLE_FOLDER in project.pathspecs
+    line = _touching(repository, head, [] if is_all else [_under(prefix, spec) for spec in project.pathspecs], name_of)
     if project.kind == "file":
         for name in project.files:
             line = _with_former_names(repository, line, name, name_of)
@@ -79,29 +81,17 @@ def _under(prefix: str, pathspec: str) -> str:
     return f"{magic}{folder}{pathspec.removeprefix(magic)}"
 
 
-def _touching(
-    repository: Repository, tip: str, pathspecs: Sequence[str], name_of: Callable[[str], str | None]
-) -> list[Commit]:
-    def named(found: Sequence[Commit]) -> list[Commit]:
-        renamed = (
-            commit._replace(edits={name: edit for path, edit in commit.edits.items() if (name := name_of(path))})
-            for commit in found
-        )
-        return [commit for commit in renamed if commit.edits]
-
-    line = named(git_log.main_line(repository, tip, pathspecs))
+def _touching(repository: Repository, tip: str, pathspecs: Sequence[str], name_of: Naming) -> list[Commit]:
+    line = git_log.main_line(repository, tip, pathspecs, name_of)
     merges = [commit.id for commit in line if len(commit.parents) > 1]
     if not merges:
         return line
     brought = git_merges.branches(git_log.parents_of_all(repository, tip), tip)
-    behind = git_log.these_commits(repository, git_merges.brought_in(merges, brought), pathspecs)
-    known = {commit.id: commit for commit in named(list(behind.values()))}
+    known = git_log.these_commits(repository, git_merges.brought_in(merges, brought), pathspecs, name_of)
     return [step for commit in line for step in git_merges.unfolded(commit, brought, known)]
 
 
-def _with_former_names(
-    repository: Repository, line: list[Commit], name: str, name_of: Callable[[str], str | None]
-) -> list[Commit]:
+def _with_former_names(repository: Repository, line: list[Commit], name: str, name_of: Naming) -> list[Commit]:
     """Put the file's life under earlier names before its own, all under today's name."""
     end = len(line)
     for _ in range(_MOST_RENAMES):

@@ -1,7 +1,8 @@
 """Commits and blobs, read from git in batches."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memscope_store.formats.markdown.git import GitError, Repository
@@ -10,6 +11,9 @@ from memscope_store.formats.markdown.git import GitError, Repository
 _FORMAT = "--format=%H %at %ct %P%x00%an%x00%s"
 _RAW = ("--raw", "-z", "--no-abbrev", "--first-parent", "-m")
 _FILE_MODE = b"100"
+
+# From a path under the repository's top to the name that its edits go by, or to None if they are not wanted.
+Naming = Callable[[str], str | None]
 
 
 class Edit(NamedTuple):
@@ -27,22 +31,24 @@ class Commit(NamedTuple):
     committed: int
     author: str
     subject: str
-    # Against the first parent, by path under the repository's top.
+    # Against the first parent, by name.
     edits: Mapping[str, Edit]
 
 
-def main_line(repository: Repository, tip: str, pathspecs: Sequence[str]) -> list[Commit]:
+def main_line(repository: Repository, tip: str, pathspecs: Sequence[str], name_of: Naming = str) -> list[Commit]:
     """The commits along first parents that touch the paths, oldest first."""
-    return _commits(repository.run("log", _FORMAT, *_RAW, "--no-renames", tip, "--", *pathspecs))[::-1]
+    return _commits(repository.run("log", _FORMAT, *_RAW, "--no-renames", tip, "--", *pathspecs), name_of)[::-1]
 
 
-def these_commits(repository: Repository, ids: Collection[str], pathspecs: Sequence[str]) -> dict[str, Commit]:
+def these_commits(
+    repository: Repository, ids: Collection[str], pathspecs: Sequence[str], name_of: Naming = str
+) -> dict[str, Commit]:
     """Those of the commits that touch the paths."""
     if not ids:
         return {}
     options = ("--no-renames", "--no-walk=unsorted", "--stdin")
     printed = repository.run("log", _FORMAT, *_RAW, *options, "--", *pathspecs, stdin=_lines(ids))
-    return {commit.id: commit for commit in _commits(printed)}
+    return {commit.id: commit for commit in _commits(printed, name_of)}
 
 
 def against(repository: Repository, ids: Collection[str], base: str) -> dict[str, Mapping[str, Edit]]:
@@ -80,26 +86,28 @@ def _blobs(repository: Repository, ids: Collection[str]) -> dict[str, bytes]:
     return found
 
 
-def _commits(printed: bytes) -> list[Commit]:
-    commits: list[Commit] = []
-    edits: dict[str, Edit] = {}
+def _commits(printed: bytes, name_of: Naming = str) -> list[Commit]:
+    """Those that have an edit that is wanted."""
+    found: list[tuple[bytes, bytes, bytes, dict[str, Edit]]] = []
+    named = cache(lambda path: name_of(os.fsdecode(path)))
     fields = iter(printed.split(b"\0"))
     for field in fields:
-        words = field.strip().split(b" ")
-        if words[0].startswith(b":"):
-            old_mode, new_mode, old, new, _ = words
-            edit, path = Edit(_content(old_mode[1:], old), _content(new_mode, new)), os.fsdecode(next(fields))
-            if edit.before != edit.after:
-                edits[path] = edit
-        elif words[0]:
-            # A commit with a broken date has an empty one.
-            name, authored, committed, *parents = [word.decode() for word in words] + [""] * (3 - len(words))
-            author, subject = next(fields).decode(errors="replace"), next(fields).decode(errors="replace")
-            edits = {}
-            commits.append(
-                Commit(name, tuple(parents), int(authored or 0), int(committed or 0), author, subject, edits)
-            )
-    return commits
+        if not field.startswith((b":", b"\n:")):
+            if field.strip():
+                found.append((field, next(fields), next(fields), {}))
+        elif name := named(next(fields)):
+            old_mode, new_mode, old, new, _ = field.lstrip(b"\n:").split(b" ")
+            if (edit := Edit(_content(old_mode, old), _content(new_mode, new))).before != edit.after:
+                found[-1][-1][name] = edit
+    return [_commit(*each) for each in found if each[-1]]
+
+
+def _commit(header: bytes, author: bytes, subject: bytes, edits: Mapping[str, Edit]) -> Commit:
+    # A commit with a broken date has an empty one.
+    words = header.decode().strip().split(" ")
+    name, authored, committed, *parents = words + [""] * (3 - len(words))
+    who, what = author.decode(errors="replace"), subject.decode(errors="replace")
+    return Commit(name, tuple(parents), int(authored or 0), int(committed or 0), who, what, edits)
 
 
 def _content(mode: bytes, blob: bytes) -> str | None:

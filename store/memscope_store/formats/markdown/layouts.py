@@ -14,6 +14,7 @@ from memscope_store.formats.readers import home_of
 
 PROJECT, FILE, NOTES = "project", "file", "notes"
 BASIC_MEMORY = "basic-memory"
+WHOLE_FOLDER = "."
 INDEX = table.INDEX
 SUFFIXES = (".md", ".mdc", ".markdown")
 DATED = re.compile(r"\d{4}-\d\d-\d\d")
@@ -83,9 +84,8 @@ class Layout:
 
     @property
     def pathspecs(self) -> tuple[str, ...]:
-        """Fewer and wider than the globs, since git tries each on every path of every commit."""
-        wide = (f"**/{glob.partition('/')[0]}/**" if "/" in glob else f"**/{glob}" for glob in self.anywhere)
-        return tuple(f":(glob){glob}" for glob in dict.fromkeys([*self.globs, *wide]))
+        """Git tries a wildcard on each entry of each folder that a commit touched. To list all is far quicker."""
+        return (WHOLE_FOLDER,) if self.anywhere else tuple(f":(glob){glob}" for glob in self.globs)
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

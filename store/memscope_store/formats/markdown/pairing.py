@@ -3,9 +3,10 @@
 import hashlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from memscope_store.formats.markdown import likeness
-from memscope_store.formats.markdown.blocks import parse
+from memscope_store.formats.markdown.blocks import Part, parse
 from memscope_store.formats.markdown.likeness import Loose
 from memscope_store.formats.markdown.model import Block, Change, Placed, Step
 
@@ -18,11 +19,25 @@ _SAMENESS: tuple[Callable[[Placed], Hashable], ...] = (
 )
 
 
+@dataclass(slots=True)
+class _Run:
+    """A section of a file as it now stands, and the keys of its blocks."""
+
+    file: str
+    part: Part
+    keys: list[str] = field(default_factory=list)
+
+    def stand_in(self) -> Placed:
+        """To its neighbours, a section that a step left alone is one block that no other is like."""
+        return Placed(self.file, Block("", f"\n{self.keys[0]}", "paragraph", (), 0, 0, 0, 0))
+
+
 class Tracker:
     def __init__(self) -> None:
+        # These blocks count from the start of their section.
         self._live: dict[str, Placed] = {}
-        self._keys_in: dict[str, list[str]] = {}
-        self._parsed: dict[bytes, tuple[Block, ...]] = {}
+        self._run_of: dict[str, _Run] = {}
+        self._runs_in: dict[str, list[_Run]] = {}
         self._births: Counter[str] = Counter()
         self._steps_taken = 0
         self._touched: set[str] = set()
@@ -34,44 +49,73 @@ class Tracker:
     @property
     def live(self) -> Mapping[str, Placed]:
         """Where each memory stands now."""
-        return self._live
+        return {key: self._place(key) for key in self._live}
 
     @property
-    def touched(self) -> dict[str, Sequence[str]]:
-        """The files that the last step bore on, each with the keys in it, from its top."""
-        return {name: self._keys_in.get(name, ()) for name in sorted(self._touched)}
+    def touched(self) -> dict[str, list[tuple[Part, Sequence[str]]]]:
+        """The files that the last step bore on, each with its sections and the keys in them, from its top."""
+        return {name: [(run.part, run.keys) for run in self._runs_in[name]] for name in sorted(self._touched)}
 
     def advance(self, step: Step) -> list[Change]:
         """Take the step, and return what it really changed: a move, a rename or a reformat is nothing."""
         self._steps_taken += 1
-        names, self._touched = sorted(step.files), set(step.files)
-        old = {key: self._live[key] for name in names for key in self._keys_in.pop(name, ())}
-        new = [Placed(name, block) for name in names for block in self._blocks(step.files[name])]
+        self._touched = set(step.files)
+        old: dict[str, Placed] = {}
+        new: list[Placed] = []
+        # For each of `new`, the changed section that it is in.
+        homes: list[_Run | None] = []
+        for name in sorted(step.files):
+            self._take_version(name, step.files[name], old, new, homes)
 
         keys = _unchanged(old, new)
         edited = _edited(old, new, keys)
         keys |= edited
         kept = set(keys.values())
         changes = []
-        for position, placed in enumerate(new):
+        for position, (placed, run) in enumerate(zip(new, homes, strict=True)):
+            if not run:
+                continue
             if position in edited:
-                changes.append(self._edit(edited[position], placed))
+                changes.append(self._edit(edited[position], Placed(run.file, run.part.placed(placed.block))))
             elif position not in keys:
-                changes.append(self._add(placed))
+                changes.append(self._add(Placed(run.file, run.part.placed(placed.block))))
                 keys[position] = changes[-1].key
-            self._live[keys[position]] = placed
-            self._keys_in.setdefault(placed.file, []).append(keys[position])
-        gone = {key: placed for key, placed in old.items() if key not in kept}
+            run.keys.append(key := keys[position])
+            self._live[key], self._run_of[key] = placed, run
+        gone = {key: self._place(key) for key in old if key not in kept}
         for key, placed in gone.items():
-            del self._live[key], self._saying[placed.block.gist][key]
-        return changes + self._removals(gone, {old[key].file for key in kept})
+            del self._live[key], self._run_of[key], self._saying[placed.block.gist][key]
+        return changes + self._removals(gone, {old[key].file for key in kept}) if gone else changes
 
-    def _blocks(self, data: bytes | None) -> tuple[Block, ...]:
-        if data is None:
-            return ()
-        if data not in self._parsed:
-            self._parsed[data] = parse(data).blocks
-        return self._parsed[data]
+    def _take_version(
+        self, name: str, data: bytes | None, old: dict[str, Placed], new: list[Placed], homes: list[_Run | None]
+    ) -> None:
+        """Add the blocks of the sections that changed to each side, and move the other sections to their place."""
+        before = self._runs_in.get(name, [])
+        waiting = {run.part.section.identity: run for run in reversed(before)}
+        runs, stand_ins = list[_Run](), dict[str, Placed]()
+        for part in parse(data or b"").parts:
+            if not (blocks := part.section.blocks):
+                continue
+            if run := waiting.pop(part.section.identity, None):
+                run.part, stand_ins[run.keys[0]] = part, run.stand_in()
+                new.append(stand_ins[run.keys[0]])
+                homes.append(None)
+            else:
+                run = _Run(name, part)
+                new += [Placed(name, block) for block in blocks]
+                homes += [run] * len(blocks)
+            runs.append(run)
+        for run in before:
+            if stand_in := stand_ins.get(run.keys[0]):
+                old[run.keys[0]] = stand_in
+            else:
+                old |= {key: self._live[key] for key in run.keys}
+        self._runs_in[name] = runs
+
+    def _place(self, key: str) -> Placed:
+        file, block = self._live[key]
+        return Placed(file, self._run_of[key].part.placed(block))
 
     def _add(self, placed: Placed) -> Change:
         gist = placed.block.gist
@@ -85,7 +129,7 @@ class Tracker:
         return Change(key, None, placed)
 
     def _edit(self, key: str, placed: Placed) -> Change:
-        before = self._live[key]
+        before = self._place(key)
         del self._saying[before.block.gist][key]
         self._saying[placed.block.gist][key] = None
         return Change(key, before, placed)
@@ -94,7 +138,7 @@ class Tracker:
         """Where a memory lives on as a copy, the two become one, with the older key in the place that is left."""
         orphaned = {placed.file for key, placed in gone.items() if self._twin(key, placed) is None}
         emptied_twins = {placed.file for placed in gone.values()} - orphaned - set(kept_from)
-        changes, heirs = [], {}
+        changes = []
         for key, placed in gone.items():
             twin = self._twin(key, placed)
             is_older = twin is not None and self._born[key] < self._born[twin]
@@ -103,16 +147,15 @@ class Tracker:
             elif not is_older:
                 changes.append(Change(key, placed, None, copy_of=twin))
             else:
-                heirs[twin] = key
-                self._live[key] = self._live.pop(twin)
+                self._live[key], run = self._live.pop(twin), self._run_of.pop(twin)
+                # A new list, since the old one tells how an earlier version stood.
+                self._run_of[key], run.keys = run, [key if each == twin else each for each in run.keys]
+                self._touched.add(run.file)
                 self._twins[key] |= self._twins.pop(twin)
                 saying = self._saying[placed.block.gist]
                 del saying[twin]
                 saying[key] = None
-                changes.append(Change(twin, self._live[key], None, copy_of=key))
-        for name in {self._live[key].file for key in heirs.values()}:
-            self._keys_in[name] = [heirs.get(key, key) for key in self._keys_in[name]]
-            self._touched.add(name)
+                changes.append(Change(twin, self._place(key), None, copy_of=key))
         return changes
 
     def _twin(self, key: str, placed: Placed) -> str | None:

@@ -5,10 +5,10 @@ before it, unless a fence or a comment is open. So a file can be cut there, and 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -27,9 +27,17 @@ _UNDECODED = re.compile("[\0\udc80-\udcff]")
 _MAY_STAY_OPEN = re.compile(r"```|~~~|<!--")
 # Put after a stretch: it is a heading only if nothing is open.
 _PROBE = "\n# end\n"
-_DEEPEST = 100
+_DEEPEST, _LONGEST_GUESS = 100, 4000
 # Hermes parts its entries with this line.
 _ENTRY_MARK = re.compile(r"^§[ \t]*$", re.MULTILINE)
+
+
+class _MayEndOpen(Protocol):
+    @property
+    def ends_open(self) -> bool: ...
+
+
+_Span = TypeVar("_Span", bound=_MayEndOpen)
 
 
 class Piece(NamedTuple):
@@ -56,16 +64,23 @@ class Stretch(NamedTuple):
 
 
 def stretches(text: str, encoding: str) -> Iterator[Stretch]:
-    cuts = [0, *(cut.end() for cut in _CUT.finditer(text)), len(text)]
+    cuts = [0]
+    for cut in _CUT.finditer(text):
+        # Only a guess, which spares parsing a fence's first lines again and again.
+        if text.count("```", cuts[-1], cut.end()) % 2 == 0 or cut.end() - cuts[-1] > _LONGEST_GUESS:
+            cuts.append(cut.end())
+    return closed_spans(text, [*cuts, len(text)], lambda stretch: parsed(stretch, encoding))
+
+
+def closed_spans(text: str, cuts: Sequence[int], read: Callable[[str], _Span]) -> Iterator[_Span]:
+    """Read the text from each cut to the next, or further while that ends open."""
     first, last = 0, len(cuts) - 1
     while first < last:
         # Doubling keeps the time linear when a fence never closes.
         reach = 1
-        while (stretch := parsed(text[cuts[first] : cuts[min(first + reach, last)]], encoding)).ends_open:
-            if first + reach >= last:
-                break
+        while (span := read(text[cuts[first] : cuts[min(first + reach, last)]])).ends_open and first + reach < last:
             reach *= 2
-        yield stretch
+        yield span
         first += reach
 
 

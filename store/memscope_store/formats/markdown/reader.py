@@ -1,20 +1,17 @@
 """Follow each memory through a project's steps, and give the result as versions of files."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache, partial
 from hashlib import sha256
-from itertools import groupby
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from memscope_store.base import times
 from memscope_store.base.masking import mask
 from memscope_store.formats.markdown import generated, private_parts, reasons
-from memscope_store.formats.markdown.blocks import decoded, parse
+from memscope_store.formats.markdown.blocks import Part, decoded, parse
 from memscope_store.formats.markdown.layouts import FILE
 from memscope_store.formats.markdown.model import NAME, Change, Placed, Step
 from memscope_store.formats.markdown.pairing import Tracker
@@ -28,6 +25,7 @@ from memscope_store.formats.records import (
     Format,
     History,
     Outline,
+    Standing,
     Version,
     day_of,
     plausible,
@@ -35,7 +33,6 @@ from memscope_store.formats.records import (
 )
 
 _MOST_NOTES = 8
-_HEADINGS, _LINES = attrgetter("headings"), attrgetter("line", "last_line")
 _MOST_SEARCHED_CHARACTERS = 500
 # Names that every agent's folder has, and so tell no project from another.
 _COMMON_FOLDERS = ("memory", "memories", "memory-bank", "workspace", "rules", ".claude", ".cursor")
@@ -97,7 +94,6 @@ class _Reading:
         self._steps: list[tuple[Told, dict[str, Hidden], list[_Happening]]] = []
         self.outlines: list[Outline] = []
         self._shown_name = cache(lambda name: mask(text_of(name)))
-        self._shown_headings = cache(lambda headings: list(map(as_stored, headings)))
         tracker, latest = Tracker(), dict[str, _Happening]()
         texts: defaultdict[str, list[str]] = defaultdict(list)
         for each in told:
@@ -121,15 +117,12 @@ class _Reading:
         }
 
     def _outline(self, told: Told, tracker: Tracker) -> None:
-        saved, live = told.saved or {}, tracker.live
-        for name, keys in sorted(tracker.touched.items(), key=lambda pair: saved.get(pair[0], 0)):
+        saved = told.saved or {}
+        for name, parts in sorted(tracker.touched.items(), key=lambda pair: saved.get(pair[0], 0)):
             # Like the log's clock, this never goes back.
             at = max(plausible(saved.get(name, told.step.at)) or 0, self.outlines[-1].at if self.outlines else 0)
-            sections = [
-                (self._shown_headings(headings), list(map(_LINES, blocks)))
-                for headings, blocks in groupby([live[key].block for key in keys], _HEADINGS)
-            ]
-            self.outlines.append(Outline(at, self._shown_name(name), " ".join(keys), json.dumps(sections)))
+            file = self._shown_name(name)
+            self.outlines.append(Outline(at, file, partial(_standings, file, parts)))
 
     def versions(self) -> Iterator[Version]:
         for told, files, happenings in self._steps:
@@ -156,7 +149,7 @@ class _Reading:
         assert after
         assert last
         block, text = after.block, as_stored(after.block.text)
-        headings = self._shown_headings(last.block.headings)
+        headings = _shown_headings(last.block.headings)
         marks: dict[str, Any] = {"headings": headings, "shape": last.block.shape, "last_line": last.block.last_line}
         marks |= self._project.marks_of(last.file, last.block if happening.is_live else None)
         if (writing := self._call_behind(step, block.gist)) and writing.call:
@@ -164,7 +157,7 @@ class _Reading:
         origin = {"file": self._shown_name(last.file), "line": last.block.line, "commit": step.commit}
         detail = {"markdown": marks, "origin": origin, "words": " ".join(headings)[:_MOST_SEARCHED_CHARACTERS]}
         detail |= telling.credit(after.file)
-        if kind := next((kind for start, kind in file.secrets if block.start <= start < block.end), None):
+        if kind := file.secret_in(block.start, block.end):
             detail["secret"] = kind
         if step.at > times.now() + times.DAY:
             detail["bad_time"] = f"dated {day_of(step.at)}, which is in the future"
@@ -176,6 +169,17 @@ class _Reading:
         if step.call:
             return step
         return next((call for call in self._calls_by_gist.get(gist, ()) if call.at <= step.at + CALL_SLACK), None)
+
+
+@lru_cache(maxsize=4096)
+def _shown_headings(headings: tuple[str, ...]) -> list[str]:
+    return list(map(as_stored, headings))
+
+
+def _standings(file: str, parts: Sequence[tuple[Part, Sequence[str]]]) -> Iterator[tuple[str, Standing]]:
+    for (section, line, _), keys in parts:
+        for key, block in zip(keys, section.blocks, strict=True):
+            yield key, Standing(file, line + block.line, line + block.last_line, _shown_headings(block.headings))
 
 
 def _calls_by_gist(called: Sequence[Step]) -> Mapping[str, list[Step]]:
