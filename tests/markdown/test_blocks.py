@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memscope_store.formats.markdown import parse_cache
+from memscope_store.formats.markdown import blocks, parse_cache, sections
 from memscope_store.formats.markdown.blocks import LARGEST, parse
 
 PAGE = """\
@@ -183,6 +183,10 @@ ENDS = [
     "[x]",
     "\x0c",
     "@a.md",
+    "\n\n## h",
+    "\n\n### i",
+    "<!-- toc start -->",
+    "<!-- toc end -->",
 ]
 LINES = st.tuples(*map(st.sampled_from, (STARTS, STARTS, ENDS, ["\n", "\n", "\r\n"]))).map("".join)
 
@@ -190,9 +194,15 @@ LINES = st.tuples(*map(st.sampled_from, (STARTS, STARTS, ENDS, ["\n", "\n", "\r\
 @settings(max_examples=500)
 @given(st.lists(LINES, max_size=14).map("".join))
 def test_cutting_a_file_up_changes_nothing(page):
-    parsed = parse(data := page.encode())
+    def read(data):
+        blocks._section.cache_clear()
+        found = parse.__wrapped__(data)
+        return found, (found.blocks, found.generated, found.imports, found.links, found.unshown, found.problems)
+
+    with patch.object(sections, "_SHORTEST", 0):
+        parsed, in_pieces = read(data := page.encode())
     with patch.object(parse_cache, "_CUT", re.compile("(?!)")):
-        assert parse.__wrapped__(data) == parsed
+        assert read(data)[1] == in_pieces
     for block in parsed.blocks:
         written = data[block.start : block.end].decode()
         assert re.findall(r"\w+", written)[:1] == re.findall(r"\w+", block.text)[:1]

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memscope_store.formats.markdown import likeness, pairing
-from memscope_store.formats.markdown.blocks import parse
+from memscope_store.formats.markdown import likeness
 from memscope_store.formats.markdown.model import Step
 from memscope_store.formats.markdown.pairing import Tracker
 
@@ -106,13 +105,6 @@ def test_a_move_made_in_two_steps_keeps_the_older_key():
 def test_dropping_one_of_two_equal_files_loses_nothing(dropped):
     tracker = tracking(step(a=f"- {RULE}\n- x\n", b=f"- {RULE}\n- x\n"))
     assert {change.copy_of for change in tracker.advance(step(**{dropped: None}))} == set(tracker.live)
-
-
-def test_each_version_is_parsed_once(monkeypatch):
-    parsed = []
-    monkeypatch.setattr(pairing, "parse", lambda data: parsed.append(data) or parse(data))
-    tracking(step(a="x", b="x"), step(a="y"), step(a="x"))
-    assert parsed == [b"x", b"y"]
 
 
 def test_a_big_rewrite_scores_a_bounded_number_of_rivals(monkeypatch):

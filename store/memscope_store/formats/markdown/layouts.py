@@ -14,7 +14,7 @@ from memscope_store.formats.readers import home_of
 
 PROJECT, FILE, NOTES = "project", "file", "notes"
 BASIC_MEMORY = "basic-memory"
-WHOLE_FOLDER = "."
+WHOLE_FOLDER = ":(literal)."
 INDEX = table.INDEX
 SUFFIXES = (".md", ".mdc", ".markdown")
 DATED = re.compile(r"\d{4}-\d\d-\d\d")
