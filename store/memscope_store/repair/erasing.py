@@ -1,4 +1,4 @@
-"""Remove the bytes of what was forgotten, wherever its scope keeps them. docs/repair.md says what stays."""
+"""Remove the bytes of what was forgotten, wherever its scope keeps them. docs/erase.md says what stays."""
 
 import sqlite3
 from collections.abc import Iterator

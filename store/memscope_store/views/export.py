@@ -1,4 +1,4 @@
-"""All that is held of a scope, as lines that `ingest` takes. docs/repair.md describes them."""
+"""All that is held of a scope, as lines that `ingest` takes. docs/erase.md describes them."""
 
 from collections.abc import Iterator
 from typing import Any
