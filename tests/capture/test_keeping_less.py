@@ -27,7 +27,10 @@ def doubted(store):
     return values(fact for fact in store.facts() if fact.outdated_by)
 
 
-@pytest.mark.parametrize("paste", [REVIEW, ARTICLE, LOG, 'time=12 level=INFO msg="the cache is Tern"', "role: user"])
+@pytest.mark.parametrize(
+    "paste",
+    [REVIEW, ARTICLE, LOG, f"{LOG}\n\nNode.js v22.1.0", 'time=12 level=INFO msg="the cache is Tern"', "role: user"],
+)
 def test_a_paste_makes_no_facts_but_the_line_before_it_does(store, paste):
     chat(store, 1, paste)
     assert store.facts() == []
@@ -111,6 +114,18 @@ def test_idiom_neither_retires_nor_flags(store, first, later):
     (old,) = values(store.facts())
     chat(store, 9, later)
     assert old in values(store.facts()) and doubted(store) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"), [("Put it in src/tmp so I can run it with Deno.", 0), ("Never touch the migrations.", 1)]
+)
+def test_in_the_thick_of_a_task_only_what_looks_beyond_it_is_kept(store, text, kept):
+    for minute in range(6):
+        store.observe("3 passed", role="tool", at=day(1, minute), session="work")
+    store.observe(text, at=day(1, 9), session="work")
+    assert len(store.facts()) == kept
+    chat(store, 2, text)
+    assert len(store.facts()) == 1
 
 
 def test_things_of_different_kinds_share_no_slot(store):

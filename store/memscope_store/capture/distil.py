@@ -41,6 +41,8 @@ class Occasion(NamedTuple):
     earlier: Earlier | None = None
     # The user has set up a role-play or the like, and has not ended it.
     pretending: bool = False
+    # The agent has been running tools.
+    at_work: bool = False
 
 
 class Distiller:
@@ -111,7 +113,7 @@ class Distiller:
 
     def _plan(self, sentences: list[Sentence]) -> None:
         self._links = planning.link_turn(sentences, self._occasion.speaker, self._memory)
-        self._turn = keeping.Turn(len(sentences))
+        self._turn = keeping.Turn(len(sentences), self._occasion.at_work)
 
     def _remarks(self, sentence: Sentence) -> Iterator[Claim]:
         """A reply's word counts only on a slot that exists, or on something that it calls the user's."""

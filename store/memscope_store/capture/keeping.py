@@ -21,6 +21,7 @@ class Turn(NamedTuple):
     """What is known of the turn around the words."""
 
     sentences: int
+    at_work: bool = False
     # The words come first after a question of the assistant's.
     answers: bool = False
 
@@ -109,6 +110,11 @@ def _is_ban(said: Statement) -> bool:
     return _is_rule(said) and said.frame.negated
 
 
+def _looks_beyond_the_task(words: Words) -> bool:
+    lays_down = words.asserts(lambda said: mood.is_rule(said.clause))
+    return lays_down or words.has_word("our") or not words.cues.isdisjoint(("note", "onward"))
+
+
 def _is_small_talk(words: Words) -> bool:
     """Feelings and generalities with nothing particular in them: "always follow your dreams"."""
     particular = words.has_sort(*REAL) or "when" in words.cues or words.has_word("i", "my") or words.tells(_is_own_deed)
@@ -140,6 +146,7 @@ SIGNS: tuple[tuple[str, int, Callable[[Words], bool]], ...] = (
     ("it comes with a request", -1, lambda w: len(w.told) < w.clauses),
     ("it is only supposed or intended", -1, lambda w: w.tells(_is_intended)),
     ("it tells of a feeling", -2, lambda w: w.has_term(FEELING)),
+    ("it is said in the thick of a task", -3, lambda w: w.turn.at_work and not _looks_beyond_the_task(w)),
     ("it cheers on", -2, lambda w: w.has_word("us")),
     ("it is about the listener", -2, lambda w: w.has_word(*g.LISTENERS_OWN) and not w.asserts(_is_ban)),
     ("it tells of trouble", -2, lambda w: w.has_term(TROUBLE)),

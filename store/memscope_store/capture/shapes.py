@@ -16,7 +16,7 @@ _LABEL = re.compile(r"(?i)(?:^|(?<=\s))(?:(user|human)|assistant|ai|bot|system|t
 _BARE_ROLE = re.compile(r"(?i)\W*(?:(?:role|author|sender)\W+)?(?:user|human|assistant|system|tool)\W*")
 # In characters: the longest remark beside a paste, and the longest turn that is typed for all its layout or its voice.
 _REMARK, _TYPESET_TURN, _IMPERSONAL_TURN = 300, 400, 1000
-_LINES_OF_A_LISTING = 6
+_LINES_OF_A_LISTING, _WORDS_OF_A_SCRAP = 6, 2
 _STOPS = tuple(".?!。？！।؟")
 
 
@@ -29,6 +29,9 @@ def typed_sentences(text: str) -> list[Span]:
     listings = [found.span() for found in _PARAGRAPH.finditer(unmarked) if _is_a_listing(found[0])]
     # Output has blank lines of its own, so all between two listings is taken for more of it.
     first, last = (listings[0][0], listings[-1][1]) if listings else (0, 0)
+    # So is a scrap after the last, such as "Node.js v22.1.0".
+    if listings and len(text[last:].split()) <= _WORDS_OF_A_SCRAP:
+        last = len(text)
     prose = [span for span in sentences if not first <= span[0] < last]
     if _is_a_document(unmarked, prose):
         prose = []

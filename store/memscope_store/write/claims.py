@@ -20,6 +20,7 @@ from memscope_store.write.recent_turns import REPLIED_TO
 
 _READ_TOOL_CHARACTERS = 32_768
 _MOST_MENTIONS = 20
+_TOOL_TURNS_AT_WORK = 6
 
 
 class ClaimFinder:
@@ -82,7 +83,9 @@ class ClaimFinder:
                 before[0].source, before[0].role, *(body.decode(errors="ignore") for body in (before[0].body, prompt))
             )
         pretending = make_believe.goes_on([said.body for said in lately if said.role == "user"])
-        return Occasion(source.role, source.speaker, local_day(source.at or source.known_at), earlier, pretending)
+        at_work = sum(said.role == "tool" for said in lately) >= _TOOL_TURNS_AT_WORK
+        day = local_day(source.at or source.known_at)
+        return Occasion(source.role, source.speaker, day, earlier, pretending, at_work)
 
     def _marked_if_borrowed(self, heard: Heard, claim: Claim, said: set[str]) -> Claim:
         """A model may fill a user's claim from the assistant's turn before, which may only be passing on a tool's."""
