@@ -23,7 +23,7 @@ MOST_POSTINGS, _MOST_COUNTED = 500, 2000
 # Telling the author's words from pasted ones takes the whole turn, so a longer one is passed over.
 LONGEST_TURN_BYTES = 200_000
 # A reply answers how the assistant ended, and the rest of a long answer touches on everything.
-_LAST_SENTENCES = 4
+_LAST_SENTENCES, _LAST_CHARACTERS = 4, 1000
 
 _LAST_SOURCE = """
 SELECT source FROM events WHERE scope = :scope AND known_at <= :until AND source IS NOT NULL
@@ -155,8 +155,15 @@ def forgotten_sessions(lens: Lens) -> set[str]:
     return {session for (session,) in lens.rows(_FORGOTTEN_SESSIONS) if session is not None}
 
 
+def _start_of_the_end(text: str) -> int:
+    """A paragraph's start outside any fence, so that the bulk of a long answer need not be read."""
+    cut = max(text.rfind("\n\n", 0, max(len(text) - _LAST_CHARACTERS, 0)), 0)
+    return text.rfind("```", 0, cut) if text.count("```", 0, cut) % 2 else cut
+
+
 def _sentences(text: str, role: str) -> list[Sentence]:
-    spans = own_sentences(text)
+    cut = 0 if role == USER else _start_of_the_end(text)
+    spans = [(cut + start, cut + end) for start, end in own_sentences(text[cut:])]
     sentences, character, byte = [], 0, 0
     for start, end in spans if role == USER else spans[-_LAST_SENTENCES:]:
         first = byte + len(text[character:start].encode(errors="surrogateescape"))
