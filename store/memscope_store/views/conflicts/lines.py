@@ -42,7 +42,7 @@ _GENERAL = frozenset(
 _WORD = re.compile(r"[^\W\d_]\w*|(?<=\w )\d+")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _NUMBER = re.compile(r"[\s>]*\d+(?:[.)]|$)")
-_LABEL = re.compile(r"[^#].*(?::|\*\*)|\*\*[^*]+\*\* \(.*\)|\w+(?: \w+)?(?: \(.*\))?")
+_LABEL = re.compile(r"[^#].*(?:[:?]|\*\*)|\*\*[^*]+\*\* \(.*\)|\w+(?: \w+)?(?: \(.*\))?")
 _MOST_ROWS = 200
 # From before its line starts, to its first byte.
 _ROW = """
@@ -103,8 +103,9 @@ def _is_record_section(file: str, headings: tuple[str, ...]) -> bool:
     )
 
 
-def is_example(lens: Lens, memory: Memory) -> bool:
-    return any(_EXAMPLE.search(above.lower()[-200:]) for above in (*headings_of(memory)[-2:], lead_in(lens, memory)))
+def is_example(lens: Lens, memory: Memory, *, by_heading: bool = True) -> bool:
+    headings = headings_of(memory)[-2:] if by_heading else ()
+    return any(_EXAMPLE.search(above.lower()[-200:]) for above in (*headings, lead_in(lens, memory)))
 
 
 def lead_in(lens: Lens, memory: Memory) -> str:

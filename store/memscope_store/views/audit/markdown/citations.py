@@ -12,7 +12,7 @@ from memscope_store.views.audit.markdown import diagrams, gone, manifests
 from memscope_store.views.audit.markdown.ancestry import Ancestry, Writing
 from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.gone_symbols import absent, gone_symbols
-from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, mentions
+from memscope_store.views.audit.markdown.mentions import Kind, Mention, is_relied_on, is_retold, is_to_be_made, mentions
 from memscope_store.views.audit.markdown.symbols import Symbol, is_source
 from memscope_store.views.audit.markdown.tree import Death, Tree
 from memscope_store.views.audit.markdown.workspace import Workspace
@@ -112,13 +112,22 @@ def _missing(
         # A Makefile with a rule for "%" makes any target.
         return not commands(mention.kind).isdisjoint((mention.name, "%"))
 
+    named = [(memory, each) for memory, each in named if not is_present(each, memory)]
+    # What one step of a procedure makes, its other steps may name.
+    made = {(lines.file_of(memory), each.name) for memory, each in named if is_to_be_made(each, memory.text)}
     seen = set()
     for memory, mention in named:
-        if (key := (memory.id, mention[:2])) not in seen and not is_present(mention, memory):
-            is_aside = _NOT_TODAYS.search(lines.column_of(survey.lens, memory, mention.start))
-            if is_relied_on(mention, memory.text) and not (is_aside or lines.is_example(survey.lens, memory)):
-                seen.add(key)
-                yield memory, mention
+        is_made = mention.kind == "path" and (lines.file_of(memory), mention.name) in made
+        if not is_made and (key := (memory.id, mention[:2])) not in seen and _counts(survey.lens, memory, mention):
+            seen.add(key)
+            yield memory, mention
+
+
+def _counts(lens: Lens, memory: Memory, mention: Mention) -> bool:
+    if not is_relied_on(mention, memory.text) or _NOT_TODAYS.search(lines.column_of(lens, memory, mention.start)):
+        return False
+    # Under a heading, the lists and the code are the examples, and a paragraph tells about them.
+    return not lines.is_example(lens, memory, by_heading=lines.shape_of(memory) != "paragraph")
 
 
 def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
@@ -127,11 +136,14 @@ def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
     for each in missing:
         name = posixpath.basename(each.mention.name)
         stem, extension = posixpath.splitext(name)
-        if extension[1:].isalpha() and not tree.paths.ending_in(name) and not _STAND_IN.search(each.mention.name):
+        # A diagram may leave out the folders between.
+        is_deeper = any(path.startswith(each.mention.name.removesuffix(name)) for path in tree.paths.ending_in(name))
+        if extension[1:].isalpha() and not is_deeper and not _STAND_IN.search(each.mention.name):
             stems[each] = Symbol("identifier", name if is_source(name) else stem)
     unnamed, ignored = absent(tree, set(stems.values())), tree.ignored({each.mention.name for each in stems})
     for each, stem in stems.items():
-        if stem in unnamed and each.mention.name not in ignored:
+        is_elsewhere = is_source(each.mention.name) and tree.paths.ending_in(stem.name)
+        if (is_elsewhere or stem in unnamed) and each.mention.name not in ignored:
             yield Gone(each, each.mention.name, Death(None), never_was=True)
 
 

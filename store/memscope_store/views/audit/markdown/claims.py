@@ -16,7 +16,7 @@ _OWN = re.compile(
     re.IGNORECASE,
 )
 _NAMED = re.compile(
-    rf"(?<![\w./-])(?P<name>(?:[A-Z]\w+ (?=[A-Z]))?@?[A-Za-z][\w./-]{{0,60}})[*`]{{0,2}}(?: version)?"
+    rf"(?<![\w./-])(?P<name>(?:[A-Z]\w+ (?=[A-Z]))?@?[A-Za-z][\w./-]{{0,60}})[*`]{{0,2}}(?: version| SDK)?"
     rf"(?:@\^?|:?[*`]{{0,2}} (?:\| )?[(`*]{{0,2}}(?P<least>>= ?|≥ ?)?[v^]?){_NUMBER}"
 )
 # It tells of another version than the one in use.
@@ -33,7 +33,7 @@ _SEVERAL = re.compile(r"\s*(?:[-–/,&→]|or|and|to|through)\s*v?\d|\s+(?:and|o
 _A_COUNT = re.compile(r"\(\d+ | \d+ (?!is\b|as\b|has\b|uses\b)[a-z]+s\b")
 _BOUND = re.compile(r"(?P<sign>[<>=!~^]*) ?v?(?P<number>\d{1,9}(?:\.\d{1,9})*)\S*?(?:[, ]+|$)")
 _ALIASES = {"nodejs": "node", "golang": "go", "nextjs": "next", "vuejs": "vue", "tailwind": "tailwindcss"}
-_ALIASES |= {"expressjs": "express", "msrv": "rust", "rustedition": "edition"}
+_ALIASES |= {"expressjs": "express", "exposdk": "expo", "msrv": "rust", "rustedition": "edition"}
 
 LOCKS = (
     {"package-lock.json": "npm", "yarn.lock": "yarn", "pnpm-lock.yaml": "pnpm", "bun.lock": "bun", "bun.lockb": "bun"},

@@ -169,8 +169,11 @@ def _respelled(found: Gone) -> str | None:
     elif mention.kind == "path" and mention.name.startswith("../"):
         heir = posixpath.relpath(f"/{heir}", f"/{found.citation.folder}")
     elif mention.kind == "path":
-        base = found.path.removesuffix(mention.name)
-        is_relative = base and base == found.citation.folder
+        base, folder = found.path.removesuffix(mention.name), found.citation.folder
+        # The memory file may have moved into a folder together with what it names.
+        if heir.startswith(folder) and not found.path.startswith(folder):
+            base = folder
+        is_relative = base and base == folder
         heir = posixpath.relpath(f"/{heir}", f"/{base}") if is_relative else heir.removeprefix(base)
     if not re.fullmatch(r"[][\w()@.:/+-]+", heir) or mask(heir) != heir:
         return None

@@ -14,7 +14,7 @@ _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
 # Web frameworks name folders "(group)" and "[id]".
 _WORD = re.compile(r"(?:[\w@.~$*{}<>/\\+-]|(?<=/)\([\w-]+\)(?=/)|(?<=/)\[[\w-]+\])+")
 _FILE = re.compile(r"[\w@+.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z][\w.-]+|(?:Make|Docker|Just|just|Proc|Gem|Rake)file")
-_PLACEHOLDER = re.compile(r"[~$*{}<>\\]|\.\.\.")
+_NO_PATH = re.compile(r"[~$*{}<>\\]|\.\.\.|^(?:origin|upstream|refs)/")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 # A string in a piece of a program is sample data, or is relative to a file that is not named.
 _IN_A_PROGRAM = re.compile(r"""(?:[(\[,:=]|om|^\s*) ?["'`]$""")
@@ -63,7 +63,10 @@ _TO_BE_MADE = re.compile(
     r"(?: (?:an?|the|new|it|to|in|at|file|folder|directory|called|named|your|own))*\W{1,4}$",
     re.IGNORECASE,
 )
-_OPTIONAL = re.compile(r"\W{0,4}(?:if (?:it |they |one )?(?:exists?|present|is present|available)|optional)\b")
+_WRITTEN_BY_A_COMMAND = re.compile(r"(?:\w\S* +>>? ?|\b(?:cp|mv|ln)(?: +-\w+)* +[^\s-]\S* +|\btee(?: -a)? +)[\"']?$")
+_OPTIONAL = re.compile(
+    r"\W{0,4}(?:if (?:it |they |one )?(?:exists?|present|is present|available)\b|optional\b|exists(?:[.,?]|$))"
+)
 _LONGEST_READ, _LOOK_BACK, _NEARBY = 4000, 200, 30
 
 
@@ -98,7 +101,7 @@ def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> lis
 
 def is_relied_on(mention: Mention, text: str) -> bool:
     """False where the line holds whether or not the thing exists: it is an example, or is said to be gone."""
-    before = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
+    before = _before(mention, text)
     after = text[mention.start : _LONGEST_READ]
     # In a long paragraph, another sentence is about something else.
     told = (
@@ -108,12 +111,20 @@ def is_relied_on(mention: Mention, text: str) -> bool:
     )
     if _REPORTS_A_REMOVAL.search(_CODE_SPAN.sub("", told)):
         return False
-    # The words that govern a name stand before its code span.
-    if before.count("`") % 2:
-        before = before[: before.rindex("`") + 1]
     if _EXAMPLE.search(_CLAUSE_END.split(before)[-1]) or _OPTIONAL.match(text, mention.start + len(mention.written)):
         return False
-    return not (_UNWANTED.search(before) or _TO_BE_MADE.search(before))
+    return not (_UNWANTED.search(before) or is_to_be_made(mention, text))
+
+
+def is_to_be_made(mention: Mention, text: str) -> bool:
+    command = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
+    return bool(_TO_BE_MADE.search(_before(mention, text)) or _WRITTEN_BY_A_COMMAND.search(command))
+
+
+def _before(mention: Mention, text: str) -> str:
+    """The words that govern a name stand before its code span."""
+    before = text[max(mention.start - _LOOK_BACK, 0) : mention.start]
+    return before[: before.rindex("`") + 1] if before.count("`") % 2 else before
 
 
 def is_retold(mention: Mention, text: str, earlier: str) -> bool:
@@ -148,7 +159,7 @@ def _path(word: re.Match[str]) -> Mention | None:
     if "." not in written and "/" not in written and not written.endswith("file"):
         return None
     name = written.removeprefix("@").removeprefix("./").strip("/")
-    if _PLACEHOLDER.search(name) or not name.strip("./") or not ("/" in written or _FILE.fullmatch(name)):
+    if _NO_PATH.search(name) or not name.strip("./") or not ("/" in written or _FILE.fullmatch(name)):
         return None
     return Mention("path", name, written, word.start() + word[0].index(written))
 
