@@ -1,6 +1,7 @@
 """Look for rot, and fail a build on it."""
 
 from collections import Counter
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,6 +15,7 @@ from memscope.cli.options import AnyStore, AsOf, Json, Scope, Vectors, looking
 from memscope.cli.output import console, print_json, progress
 from memscope.render import findings, marks, safe
 from memscope.render.palette import TERMINAL
+from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt
 from memscope_store.model.answers import Fact
 from memscope_store.views.audit import BROKEN_RULE, CHECKS, POSSIBLE
@@ -76,6 +78,7 @@ def audit(
                 report = review.narrowed(lens, report, possible=possible or judge is not None)
             sharing = Sharing.of(lens) if as_json else None
             scopes, nothing = tables.shows_scopes(lens), tables.why_empty(lens, findings.NOTHING_FOUND)
+            today = times.local_day(lens.now)
         # A pair that a model confirms is a `conflict`, and must still fail a build that fails on possible ones.
         unsure = {finding.id for finding in report.findings if finding.check == POSSIBLE and POSSIBLE in failing}
         if judge:
@@ -94,7 +97,8 @@ def audit(
     elif review and form != "text":
         review.print(report, fails)
     else:
-        _print(report, nothing, "in the baseline" if earlier else "at the base", scopes=scopes, everything=everything)
+        known_where = "in the baseline" if earlier else "at the base"
+        _print(report, nothing, known_where, today, scopes=scopes, everything=everything)
     if fail_on and (idle := next((check for check in CHECKS if check in failing and check in report.not_run), None)):
         raise InputError(f"--fail-on names {idle}, which could not run: {report.not_run[idle]}")
     if any(map(fails, report.findings)):
@@ -110,7 +114,7 @@ def _failing(given: list[str] | None) -> set[str]:
     return names
 
 
-def _print(report: "Report", nothing: str, known_where: str, *, scopes: bool, everything: bool) -> None:
+def _print(report: "Report", nothing: str, known_where: str, today: date, *, scopes: bool, everything: bool) -> None:
     out, seen = console(), Counter[str]()
     for finding in report.findings:
         seen[finding.check] += 1
@@ -121,6 +125,8 @@ def _print(report: "Report", nothing: str, known_where: str, *, scopes: bool, ev
         lines = [Text(safe.line(finding.reason)), *map(_fact_line, shown)]
         if more := len(finding.facts) - len(shown):
             lines.append(Text(f"and {more:,} more", TERMINAL.muted))
+        if finding.since:
+            lines.append(Text(findings.wrong_for(finding.since, today)))
         out.print(Text.assemble(findings.badge(finding.check, TERMINAL), owner))
         for row in Text("\n").join(lines).wrap(out, max(out.width - 2, 10), overflow="fold"):
             out.print(Text.assemble("  ", row), soft_wrap=True)

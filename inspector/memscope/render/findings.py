@@ -1,6 +1,7 @@
 """An audit's findings, for the command and the tab."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date, datetime
 
 from rich.table import Table
 from rich.text import Text
@@ -38,6 +39,13 @@ def fact_line(fact: Fact, palette: Palette) -> Text:
         f"{name}: " if name else "",
         (safe.line(fact.value, 300), "bold" if name else ""),
     )
+
+
+def wrong_for(since: datetime, today: date) -> str:
+    days = (today - since.astimezone().date()).days
+    if days < 1:
+        return "Wrong since today."
+    return f"Wrong for {marks.count(days, 'day')}, since {marks.when(since, '%Y-%m-%d')}."
 
 
 def own_id(fact: Fact) -> str:

@@ -172,7 +172,9 @@ def _evidence(explanation: Explanation) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    return _fields(finding, "check", "reason", "fix") | {"facts": list(map(_line, finding.facts[:_MOST_FACTS]))}
+    return _fields(finding, "check", "reason", "since", "fix") | {
+        "facts": list(map(_line, finding.facts[:_MOST_FACTS]))
+    }
 
 
 def _line(fact: Fact) -> dict[str, Any]:
