@@ -1,6 +1,7 @@
 """Lines against the code: names, diagrams, versions and package managers, on real repositories."""
 
 import json
+from datetime import date
 
 import pytest
 
@@ -128,6 +129,9 @@ def test_a_diagram_of_something_else(project, above):
         ("CLAUDE.md", "## 2023-11-01\n- Added `a/tax.py`.\n", False),
         ("archive/CLAUDE.md", "- Tax is in `a/tax.py`.\n", False),
         ("CLAUDE.md", "- To charge tax, create a file named `a/tax.py`.\n", False),
+        ("CLAUDE.md", "- Check whether `a/tax.py` exists.\n", False),
+        ("CLAUDE.md", "## Examples\n- Tax is in `a/tax.py`.\n", False),
+        ("CLAUDE.md", "## Example output\nIt is made by `a/tax.py`.\n", True),
         ("CLAUDE.md", "| Now | Old |\n|---|---|\n| `b.py` | `a/tax.py` |\n", False),
         ("CLAUDE.md", "| Old | Now |\n|---|---|\n| `b.py` | `a/tax.py` |\n", True),
     ],
@@ -253,3 +257,48 @@ def test_a_ban_and_an_order(project, ban, order, conflicts):
     project.commit({"CLAUDE.md": f"{ban}\n"})
     project.commit({"CLAUDE.md": f"{ban}\n{order}\n"})
     assert len(project.found("conflict")) == conflicts
+
+
+@pytest.mark.parametrize(
+    ("making", "dead"),
+    [("`git show main:lib/tax.py > lib/tax.py`", 0), ("`cp tax.tmpl lib/tax.py`", 0), ("`cp lib/tax.py out.py`", 2)],
+)
+def test_a_file_that_another_step_makes(project, making, dead):
+    project.commit({"CLAUDE.md": f"1. Run {making}.\n2. Edit `lib/tax.py`.\n", "lib/tax.py": "t\n"})
+    project.commit({"lib/tax.py": None})
+    assert len(project.dead()) == dead
+
+
+def test_a_branch_is_no_path(project):
+    project.commit({"CLAUDE.md": "- Rebase on `origin/main`.\n", "fixture/refs/origin/main": "a\n"})
+    project.commit({"fixture/refs/origin/main": None})
+    assert project.dead() == []
+
+
+def test_a_diagram_that_has_a_file_in_the_wrong_folder(project):
+    memory = "```\nsrc/\n├── cart.py\n├── till.py\n├── tax.py\n└── vat.py\n```\n"
+    files = ("src/cart.py", "src/till.py", "lib/tax.py", "src/europe/vat.py")
+    project.commit({"CLAUDE.md": memory, **{name: name for name in files}})
+    [reason] = project.dead()
+    assert "src/tax.py" in reason
+
+
+def test_a_patch_starts_from_the_folder_that_the_memory_moved_to(project):
+    memory = "- Tax is in `src/tax.py`.\n"
+    project.commit({"CLAUDE.md": memory, "src/tax.py": "t\n"})
+    project.commit({"CLAUDE.md": None, "src/tax.py": None, "app/CLAUDE.md": memory, "app/src/vat.py": "t\n"})
+    project.apply(*project.found("dead-reference"))
+    assert project.read("app/CLAUDE.md") == memory.replace("tax.py", "vat.py")
+
+
+def test_the_answers_to_two_questions_are_no_duplicates(project):
+    answer = "- Show a code in the terminal\n"
+    project.commit({"CLAUDE.md": f"On a server, how do we log in?\n{answer}\nOn a laptop, how?\n{answer}"})
+    assert project.found("duplicate") == []
+
+
+def test_a_finding_says_how_long_the_line_has_been_wrong(project, cli):
+    project.commit({"CLAUDE.md": "- Tax is in `a/tax.py`.\n", "a/tax.py": "t\n"})
+    project.commit({"a/tax.py": None})
+    began = date.fromtimestamp(1_700_000_000 + 2 * 86400)
+    assert f"Wrong for {(date.today() - began).days:,} days, since {began}." in cli("audit", project.path, status=1).out

@@ -51,13 +51,6 @@ def these_commits(
     return {commit.id: commit for commit in _commits(printed, name_of)}
 
 
-def against(repository: Repository, ids: Collection[str], base: str) -> dict[str, Mapping[str, Edit]]:
-    """How each commit's files differ from those of `base`."""
-    pairs = _lines([f"{commit} {base}" for commit in ids if commit != base])
-    printed = repository.run("diff-tree", _FORMAT, "--stdin", "-r", "-z", "--raw", "--no-renames", stdin=pairs)
-    return {commit.id: commit.edits for commit in _commits(printed)}
-
-
 def parents_of_all(repository: Repository, tip: str) -> dict[str, list[str]]:
     rows = (line.split() for line in repository.run("rev-list", "--parents", tip, "--").decode().splitlines())
     return {row[0]: row[1:] for row in rows}

@@ -18,7 +18,7 @@ from memscope_store.views.audit.markdown.citations import gone_references
 from memscope_store.views.audit.markdown.gone import Gone
 from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on
 from memscope_store.views.audit.markdown.tree import Paths, Removal
-from memscope_store.views.audit.markdown.workspace import Workspace
+from memscope_store.views.audit.markdown.workspace import Workspace, cause_of
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.audit.wording import dated, quoted
 from memscope_store.views.conflicts import lines
@@ -44,11 +44,9 @@ def dead_references(survey: Survey) -> Iterator[Flaw]:
         for each in gone_references(survey, workspace):
             dead[each.citation.fact].append(each)
     except GitError as error:
-        cause = str(error)[0].lower() + str(error)[1:].rstrip(".")
-        if any(map(project.is_index, project.files)) and not workspace.repository:
-            survey.could_not_run(DEAD_REFERENCE, "Dead references other than an index's links", cause)
-        else:
-            survey.could_not_run(DEAD_REFERENCE, "Dead references", cause)
+        has_links = any(map(project.is_index, project.files)) and not workspace.repository
+        what = "Dead references other than an index's links" if has_links else "Dead references"
+        survey.could_not_run(DEAD_REFERENCE, what, cause_of(error))
     missing = dict(_missing_notes(workspace, project))
     for memory in survey.markdown:
         if memory.id in dead or memory.id in missing:

@@ -66,9 +66,8 @@ def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
         return [*meant_exactly(citation), *nearby_first]
 
     meant = {citation: meanings(citation) for citation in missing}
-    existed = tree.objects(
-        (birth, path) for each, paths in meant.items() for path in (*paths, *alike[each]) for birth in each.births
-    )
+    others = {each: {*paths, *alike[each]}.difference(meant_exactly(each)) for each, paths in meant.items()}
+    existed = exact | tree.objects((b, path) for each, paths in others.items() for path in paths for b in each.births)
     dead = {}
     for each, paths in meant.items():
         # What the line meant when it last held.
@@ -144,8 +143,7 @@ def _end_of_command(citation: Citation, path: str, commits: Sequence[git_log.Com
         before, after = (versions.commands(kind, blob) for blob in commit.edits[path])
         if name in before:
             added = (new for new, body in after.items() if new not in before and new in today and body == before[name])
-            removal = Removal(commit.id, commit.authored, commit.subject)
-            return Gone(citation, path, Death(removal, next(added, None) if before[name] else None))
+            return Gone(citation, path, Death(Removal.of(commit), next(added, None) if before[name] else None))
     return Gone(citation, path, Death(None))
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from hashlib import sha1, sha256
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from memscope_store.formats.markdown import git_log
 from memscope_store.views.audit.markdown.gone import Citation, Gone
@@ -25,12 +25,14 @@ _Home = tuple[str, str]
 class _Search:
     def __init__(self, symbols: Iterable[Symbol]) -> None:
         self._spelled = [(spelling.encode(), symbol) for symbol in symbols for spelling in symbol.spellings()]
-        self._automaton = BytesAhoCorasick([spelling for spelling, _ in self._spelled])
+        self._automaton = BytesAhoCorasick([word for word, _ in self._spelled], implementation=Implementation.DFA)
 
     def within(self, data: bytes) -> set[Symbol]:
         found = set()
         for index, start, end in self._automaton.find_matches_as_indexes(data, overlapping=True):
-            symbol, sides = self._spelled[index][1], (data[start - 1 : start], data[end : end + 1])
+            if (symbol := self._spelled[index][1]) in found:
+                continue
+            sides = data[start - 1 : start], data[end : end + 1]
             # A variable may be put together from a prefix and a name.
             if not (any(map(bytes.isalnum, sides)) or (b"_" in sides and not symbol.name.isupper())):
                 found.add(symbol)
@@ -39,6 +41,8 @@ class _Search:
 
 def absent(tree: Tree, symbols: Collection[Symbol], *, in_source: bool = False) -> set[Symbol]:
     """Those of which no file's name or code has a trace. With `in_source`, tests and settings do not count."""
+    if not symbols:
+        return set()
     left, searched, search = set(symbols), len(symbols), _Search(symbols)
     names = b"" if in_source else os.fsencode("\n".join(tree.files))
     left -= {symbol for symbol in search.within(names) if symbol.kind != "subcommand"}
@@ -92,11 +96,10 @@ def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symb
     }
     places: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
     births = {birth for _, birth in asked}
-    changed = git_log.against(tree.repository, births, tree.head)
+    changed = tree.sources_changed_since(births)
     for birth in births:
-        for path, then in (edited | {path: edit.after for path, edit in changed.get(birth, {}).items()}).items():
-            if then and is_source(path):
-                places[then].append((birth, path))
+        for path, then in (edited | changed.get(birth, {})).items():
+            places[then].append((birth, path))
     search, found = _Search({symbol for symbol, _ in asked}), defaultdict(list)
     for blob, data in _blobs(tree, places):
         for symbol in search.within(data):
@@ -155,5 +158,5 @@ def _last_definitions(tree: Tree, homes: Mapping[Symbol, set[_Home]]) -> dict[Sy
         if ends and symbol not in found:
             commit, path = commits[max(ends)[0]], max(ends)[1]
             heir = symbol.heir(*map(read, commit.edits[path]))
-            found[symbol] = path, Death(Removal(commit.id, commit.authored, commit.subject), heir)
+            found[symbol] = path, Death(Removal.of(commit), heir)
     return found

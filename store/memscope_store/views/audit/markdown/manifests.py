@@ -19,6 +19,7 @@ _RULE = re.compile(r"^(?P<targets>[^\s#:=][^#:=\n]*)::?(?![:=])(?P<body>.*(?:\n\
 OWN = ""
 _PINS = {".nvmrc": "node", ".node-version": "node", ".python-version": "python", ".ruby-version": "ruby"}
 _VERSIONED = re.compile(r"package\.json|pyproject\.toml|Cargo\.toml|go\.mod|requirements[\w-]*\.txt")
+_NAME_PROGRAMS = ("main.go", "go.mod", "package.json", "pyproject.toml", "Cargo.toml")
 _GO_MAIN = re.compile(r"(?:^|/)cmd/([\w-]+)/main\.go$")
 
 
@@ -43,9 +44,7 @@ def runnable(kind: Kind, data: bytes) -> set[str]:
 def programs(path: str, read: Callable[[str], bytes]) -> list[str]:
     """The commands that the project installs, as far as this file tells."""
     file = posixpath.basename(path)
-    if file not in ("main.go", "go.mod", "package.json", "pyproject.toml", "Cargo.toml") or NOT_THE_PRODUCT.search(
-        path
-    ):
+    if file not in _NAME_PROGRAMS or NOT_THE_PRODUCT.search(path):
         return []
     if file.endswith((".go", ".mod")):
         return _GO_MAIN.findall(path) or re.findall(

@@ -13,6 +13,7 @@ Kind = Literal["path", "entry", "make", "script", "identifier", "flag", "subcomm
 _URL = re.compile(r"\b[a-z][a-z0-9+]{1,15}://\S+")
 # Web frameworks name folders "(group)" and "[id]".
 _WORD = re.compile(r"(?:[\w@.~$*{}<>/\\+-]|(?<=/)\([\w-]+\)(?=/)|(?<=/)\[[\w-]+\])+")
+_MAY_HOLD_A_PATH = re.compile(r"/|\.\w|file")
 _FILE = re.compile(r"[\w@+.-]*\w\.[A-Za-z]\w{0,9}|\.[a-z][\w.-]+|(?:Make|Docker|Just|just|Proc|Gem|Rake)file")
 _NO_PATH = re.compile(r"[~$*{}<>\\]|\.\.\.|^(?:origin|upstream|refs)/")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -81,7 +82,8 @@ class Mention(NamedTuple):
 def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> list[Mention]:
     """`programs` are the project's own commands."""
     plain = _URL.sub(lambda url: " " * len(url[0]), text[:_LONGEST_READ])
-    found = [path for word in _WORD.finditer(plain) if (path := _path(word))]
+    words = _WORD.finditer(plain) if _MAY_HOLD_A_PATH.search(plain) else ()
+    found = [path for word in words if (path := _path(word))]
     if is_code:
         found = [path for path in found if not _IN_A_PROGRAM.search(plain, max(path.start - 4, 0), path.start)]
     code = [(0, plain)] if is_code else [(span.start(1), span[1]) for span in _CODE_SPAN.finditer(plain)]

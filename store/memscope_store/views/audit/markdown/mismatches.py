@@ -22,7 +22,7 @@ from memscope_store.views.audit.markdown.dead_references import UNCOMMITTED, tol
 from memscope_store.views.audit.markdown.gone import places
 from memscope_store.views.audit.markdown.manifests import OWN
 from memscope_store.views.audit.markdown.tree import Removal, Tree
-from memscope_store.views.audit.markdown.workspace import Workspace
+from memscope_store.views.audit.markdown.workspace import Workspace, cause_of
 from memscope_store.views.audit.memories import Flaw, Survey
 from memscope_store.views.conflicts import lines
 from memscope_store.views.conflicts.memories import Memory
@@ -57,7 +57,7 @@ def mismatches(survey: Survey) -> Iterator[Flaw]:
             if not lines.is_example(survey.lens, wrong.memory):
                 found[wrong.memory.id][wrong.said] = wrong
     except GitError as error:
-        survey.could_not_run(MISMATCH, _WHAT, str(error)[0].lower() + str(error)[1:].rstrip("."))
+        survey.could_not_run(MISMATCH, _WHAT, cause_of(error))
     yield from (_flaw(workspace, list(each.values())) for each in found.values())
 
 
@@ -117,7 +117,7 @@ def _judged(memory: Memory, claim: Claim, path: str, wanted: str, history: _Hist
         if was_named := any(claims.least(each)[: len(claimed)] == claimed for each in ranges):
             break
         if not held:
-            change = Removal(commit.id, commit.authored, commit.subject)
+            change = Removal.of(commit)
     # A number that the manifest never had may be a count, a file's own version, or when a feature came.
     if not was_named:
         is_near = abs(claimed[0] - lowest[0]) <= 2 and lines.shape_of(memory) != "code"
@@ -131,11 +131,10 @@ def _judged(memory: Memory, claim: Claim, path: str, wanted: str, history: _Hist
     new = ".".join(map(str, lowest[: len(claimed)]))
     # What follows a release's number describes that release.
     is_plain = claim.name != OWN or len(memory.text) - claim.start < len(claim.number) + 5
-    mend = re.escape(memory.text[max(claim.start - 4, 0) : claim.start] + claim.number) + r"(?!\.?\d)"
-    mended = (mend, memory.text[max(claim.start - 4, 0) : claim.start] + new) if is_plain else None
-    return _Wrong(
-        memory, claim.written, f"{path} has {short(wanted)}", change if held else None, mended, held and not change
-    )
+    lead = memory.text[max(claim.start - 4, 0) : claim.start]
+    mended = (re.escape(lead + claim.number) + r"(?!\.?\d)", lead + new) if is_plain else None
+    truth = f"{path} has {short(wanted)}"
+    return _Wrong(memory, claim.written, truth, change if held else None, mended, held and not change)
 
 
 def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wrong]:
@@ -146,19 +145,16 @@ def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) 
         after_a_cd |= {memory.id for memory in block[moves:]}
     for memory in (memory for memory in memories if memory.id not in after_a_cd):
         for mention in claims.manager_claims(memory.text):
-            if claims.ELSEWHERE.search(memory.text) or not (
-                found := replaced(workspace.folder_of(memory), mention.name)
-            ):
+            found = replaced(workspace.folder_of(memory), mention.name)
+            if not found or claims.ELSEWHERE.search(memory.text):
                 continue
             old, new, rival, change = found
             # The words around it may name a part of the project that still has this manager.
             around = " ".join((memory.text, lines.lead_in(survey.lens, memory), *lines.headings_of(memory))).lower()
             parts = [
-                posixpath.basename(posixpath.dirname(path)) for path in tree.paths.ending_in(posixpath.basename(old))
+                path.lower().split("/")[-2] for path in tree.paths.ending_in(posixpath.basename(old)) if "/" in path
             ]
-            if re.search(rf"\b{rival}\b", memory.text.lower()) or any(
-                part and part.lower() in around for part in parts
-            ):
+            if re.search(rf"\b{rival}\b", memory.text.lower()) or any(part in around for part in parts):
                 continue
             calls = re.findall(rf"\b{mention.written}\b( run | install(?! *[\w-]))?", memory.text)
             mend = (rf"\b{mention.written}\b", rival) if all(calls) and rival in claims.LOCKS[0].values() else None
@@ -182,7 +178,7 @@ def _replaced(tree: Tree, folder: str, manager: str) -> tuple[str, str, str, Rem
             return None
         (old, edit), *_ = (last := commits[-1]).edits.items()
         [(rival, file)] = present.items()
-        return old, base + file, rival, None if edit.after else Removal(last.id, last.authored, last.subject)
+        return old, base + file, rival, None if edit.after else Removal.of(last)
     return None
 
 

@@ -42,7 +42,7 @@ def patch(path: str, file: File, changes: Mapping[int, bytes | None]) -> str | N
         rows = [row.decode() for number in numbers for row in _rows(file.lines[number - 1], number, changes)]
         kept = sum(not row.startswith("-") for row in rows)
         parts.append(f"@@ -{numbers[0]},{len(numbers)} +{numbers[0] - deleted - (not kept)},{kept} @@\n")
-        parts += [row + _NO_NEWLINE * (not row.endswith("\n")) for row in rows]
+        parts += [row if row.endswith("\n") else row + _NO_NEWLINE for row in rows]
         deleted += len(numbers) - kept
     return "".join(parts)
 

@@ -8,8 +8,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-_PROSE = re.compile(
-    r"\.(?:md|mdx|mdc|markdown|rst|adoc|jsonl|log|patch|diff)$"
+_NO_CODE = re.compile(
+    r"\.(?:md|mdx|mdc|markdown|rst|adoc|jsonl|log|patch|diff|png|jpe?g|gif|webp|svg|mp4|pdf|woff2?|ttf|wasm|map)$"
     r"|(?:^|/)(?:\.\w+rules|llms[\w-]*\.txt|CHANGE\w+(?:\.txt)?)$"
 )
 _SOURCE = re.compile(
@@ -52,6 +52,8 @@ _TAKES_A_COMMAND = (
 _MAY_TAKE_A_COMMAND = (
     r"(?i:command|cmd|alias\w*|case|verb)\b.{0,40}[\"']NAME[\"']|[\"']NAME[\"'] ?=>|^ +PASCAL(?: \{|[(,])"
 )
+# The two above need one of these, which is far quicker to look for.
+_SPELLS_A_COMMAND = r"\"NAME|'NAME|`NAME|def SNAKE\(| PASCAL\b"
 
 
 class Symbol(NamedTuple):
@@ -74,10 +76,14 @@ class Symbol(NamedTuple):
         """Of a file that has one of its spellings. A subcommand is an everyday word, so it takes more."""
         if self.kind != "subcommand":
             return True
+        if not (
+            is_source(path) and _pattern(_SPELLS_A_COMMAND, self.name).search(text := data.decode(errors="replace"))
+        ):
+            return False
         either = f"{_TAKES_A_COMMAND}|{_MAY_TAKE_A_COMMAND}"
         if "-" in self.name or re.search(r"(?i)cli|cmd|command|main", path):
             either += "|[\"'`]NAME[\"'` ]"
-        return is_source(path) and bool(_pattern(either, self.name).search(data.decode(errors="replace")))
+        return bool(_pattern(either, self.name).search(text))
 
     def is_defined_in(self, data: bytes) -> bool:
         text = data.decode(errors="replace")
@@ -104,9 +110,10 @@ class Symbol(NamedTuple):
 
 
 def is_code(path: str) -> bool:
-    return not _PROSE.search(path)
+    return not _NO_CODE.search(path)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path)) and not NOT_THE_PRODUCT.search(path)
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from memscope_store.formats.markdown.blocks import LARGEST
 from memscope_store.formats.markdown.git import GitError, Repository
+from memscope_store.formats.markdown.git_log import Commit
+from memscope_store.views.audit.markdown.symbols import is_source
 
 _MOST_RENAMES = 5
 _COMMIT = "--format=%x01%H %at %s"
@@ -22,6 +24,10 @@ class Removal(NamedTuple):
     # In epoch seconds.
     at: int
     subject: str
+
+    @classmethod
+    def of(cls, commit: Commit) -> "Removal":
+        return cls(commit.id, commit.authored, commit.subject)
 
 
 class Death(NamedTuple):
@@ -37,9 +43,9 @@ class Paths:
     def __init__(self, files: Iterable[str]) -> None:
         self._by_name: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for path in files:
-            while path and path not in (named := self._by_name[posixpath.basename(path)]):
+            while path and path not in (named := self._by_name[path.rpartition("/")[2]]):
                 named[path] = None
-                path = posixpath.dirname(path)
+                path = path.rpartition("/")[0]
 
     def ending_in(self, tail: str) -> list[str]:
         named = self._by_name.get(posixpath.basename(tail), ())
@@ -66,7 +72,7 @@ class Tree:
             about = os.lstat(file)
             if not stat.S_ISREG(about.st_mode) or about.st_size > LARGEST:
                 return b""
-            with open(file, "rb") as opened:
+            with open(file, "rb", buffering=0) as opened:
                 return opened.read()
         except OSError:
             return b""
@@ -87,6 +93,16 @@ class Tree:
         printed = self.repository.run("cat-file", "--batch-check=%(objectname)", stdin=lines) if asked else b""
         answers = zip(asked, printed.splitlines(), strict=True)
         return {place: answer.decode() for place, answer in answers if b" " not in answer}
+
+    def sources_changed_since(self, commits: Collection[str]) -> dict[str, dict[str, str]]:
+        """For each commit, the blobs that it had of the source files that the head has otherwise, or lacks."""
+        pairs = "".join(f"{commit} {self.head}\n" for commit in commits if commit != self.head).encode()
+        options = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--diff-filter=AM")
+        found = {}
+        for commit, fields in _commits(self.repository.run("diff-tree", _COMMIT, *options, stdin=pairs)):
+            edits = zip(fields[::2], fields[1::2], strict=True)
+            found[commit.commit] = {path: about.split()[3] for about, path in edits if is_source(path)}
+        return found
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         top = self.repository.top.resolve()

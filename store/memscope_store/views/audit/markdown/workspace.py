@@ -19,6 +19,11 @@ from memscope_store.views.loading import Loading
 from memscope_store.views.markdown import opened_path
 
 
+def cause_of(error: GitError) -> str:
+    """Its sentence, as a clause."""
+    return str(error)[0].lower() + str(error)[1:].rstrip(".")
+
+
 class Workspace:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
@@ -72,9 +77,8 @@ class Workspace:
 
     def row_of(self, memory: Memory) -> str:
         """Its first line, with the indent."""
-        return b"".join(self._file(file_of(memory)).lines[line_of(memory) - 1 : line_of(memory)]).decode(
-            errors="replace"
-        )
+        rows = self._file(file_of(memory)).lines[line_of(memory) - 1 : line_of(memory)]
+        return b"".join(rows).decode(errors="replace")
 
     @cached_property
     def by_file(self) -> dict[str, list[Memory]]:
