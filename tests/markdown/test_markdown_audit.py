@@ -353,11 +353,10 @@ def test_an_id_tells_nothing_of_its_secret(project):
 
 
 @pytest.mark.parametrize("marker", ["1.", "-"])
-def test_a_step_that_two_procedures_share_is_not_patched(project, marker):
+def test_a_step_that_two_procedures_share_is_no_duplicate(project, marker):
     step = f"{marker} Add a column to the product table\n"
     project.commit({"CLAUDE.md": f"# Shop\n\n## Adding a field\n{step}\n## Adding a searchable field\n{step}"})
-    found = project.found("duplicate")
-    assert all(finding["fix"].startswith("#") for finding in found) and bool(found) == (marker == "-")
+    assert project.found("duplicate") == []
 
 
 def test_an_index_entry_that_says_something_is_not_deleted(project):

@@ -302,3 +302,34 @@ def test_a_finding_says_how_long_the_line_has_been_wrong(project, cli):
     project.commit({"a/tax.py": None})
     began = date.fromtimestamp(1_700_000_000 + 2 * 86400)
     assert f"Wrong for {(date.today() - began).days:,} days, since {began}." in cli("audit", project.path, status=1).out
+
+
+def test_a_file_of_settings_that_the_program_still_reads(project):
+    project.commit({"CLAUDE.md": "- Settings come from `.shoprc`.\n", ".shoprc": "a\n", "shop.py": 'open(".shoprc")\n'})
+    project.commit({".shoprc": None})
+    assert project.dead() == []
+
+
+def test_a_package_manager_of_someone_else(project):
+    memory = "- The build runs during `npm install`.\n"
+    project.commit({"CLAUDE.md": memory, "package-lock.json": "{}"})
+    project.commit({"package-lock.json": None, "yarn.lock": "a"})
+    project.commit({"CLAUDE.md": f"{memory}- The demo needs `npm ci`.\n```\nnpm test\n```\n"})
+    [reason] = wrong(project)
+    assert reason.startswith("CLAUDE.md:4 ")
+
+
+@pytest.mark.parametrize(
+    "memory",
+    [
+        "Look for these faults:\n- Retries that give up without telling the user\n",
+        "- Pass the id through `find()` (verified: 2023-11-20).\n",
+        "".join(f"- shop {verb}\n  - Options:\n    - Reads another file of tasks\n" for verb in ("add", "list")),
+        "".join(
+            f"## {step}\n- Skip a hook that is switched off\n" for step in ("Billing hooks", "Early billing hooks")
+        ),
+    ],
+)
+def test_a_line_in_its_place(project, cli, memory):
+    project.commit({"CLAUDE.md": f"# Shop\n{memory}"})
+    assert cli.json("audit", project.path)["findings"] == []

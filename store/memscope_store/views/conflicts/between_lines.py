@@ -25,6 +25,7 @@ _MOST_WORDS, _MOST_DIFFERING = 14, 3
 # Capture reads sentences. It makes nonsense of a list of options, of asides, and of code other than one last value.
 _NOT_PLAIN = re.compile(r"^\W*`|[(\[{|=]|[.;] \w|`.*`.*`|`[^`]*`\W*\w")
 _FIELD = re.compile(r"[^:]{1,30}: ")
+_ABOUT_ITS_FILE = re.compile(r"\W*(?:Applies to|This (?:file|document|rule|section|skill))\b")
 # A shorter line, such as "Run the tests", is a step in many lists.
 _FEWEST_WORDS = 4
 RULE = re.compile(r"\b(?:always|never|must|do not|don't|avoid|prefer)\b", re.IGNORECASE)
@@ -122,7 +123,7 @@ class _Comparer:
     def copies(self, memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
         alike: dict[Hashable, list[Memory]] = defaultdict(list)
         for memory in memories:
-            if MASKED in memory.text:
+            if MASKED in memory.text or _ABOUT_ITS_FILE.match(memory.text):
                 continue
             if len(words := wording(gist(memory.text))) >= _FEWEST_WORDS or RULE.match(memory.text):
                 for older in alike[words][-_MOST_COMPARED:]:
@@ -141,6 +142,9 @@ class _Comparer:
         # Each procedure needs all its steps. Only a copy of the whole procedure repeats them.
         if any(lines.is_numbered(self._lens, memory) for memory in (older, newer)):
             return lines.file_of(older) != lines.file_of(newer) and stand_alike(self._lens, older, newer)
+        one, other = (lines.setting_of(self._lens, memory) for memory in (older, newer))
+        if one and other and one != other and not RULE.search(older.text):
+            return False
         return self.are_about_the_same(older, newer) or all(map(self._is_a_general_rule, (older, newer)))
 
     def _is_a_general_rule(self, memory: Memory) -> bool:

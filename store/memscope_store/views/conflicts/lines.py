@@ -43,6 +43,7 @@ _WORD = re.compile(r"[^\W\d_]\w*|(?<=\w )\d+")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _NUMBER = re.compile(r"[\s>]*\d+(?:[.)]|$)")
 _LABEL = re.compile(r"[^#].*(?:[:?]|\*\*)|\*\*[^*]+\*\* \(.*\)|\w+(?: \w+)?(?: \(.*\))?")
+_FIELD = re.compile(r"\W*\w+(?: \w+)?\W*:\W*")
 _MOST_ROWS = 200
 # From before its line starts, to its first byte.
 _ROW = """
@@ -144,15 +145,19 @@ def is_numbered(lens: Lens, memory: Memory) -> bool:
 
 def _lead_in(lines: list[str], shape: str) -> str:
     above, depth = (line.rstrip() for line in reversed(lines[:-1]) if line.strip()), _indent(lines[-1])
+    inner = ""
     if shape == "code":
         next((line for line in above if line.lstrip().startswith(("```", "~~~"))), None)
         return next(above, "").strip()
     for line in (line for line in above if not line.lstrip().startswith("<")):
         if shape == "item" and _ITEM.match(line) and _indent(line) < depth:
-            return _ITEM.sub("", line, count=1)
-        if shape != "item" or not (_ITEM.match(line) or _indent(line)):
-            return line if _LABEL.fullmatch(line) else ""
-    return ""
+            inner, depth = f"{_ITEM.sub('', line, count=1)} {inner}".strip(), _indent(line)
+            # "Parameters:" does not say whose they are. The item above it does.
+            if not (depth and _FIELD.fullmatch(inner)) or _EXAMPLE.search(inner.lower()):
+                return inner
+        elif shape != "item" or not (_ITEM.match(line) or _indent(line)):
+            return inner or (line if _LABEL.fullmatch(line) else "")
+    return inner
 
 
 def _indent(line: str) -> int:

@@ -33,6 +33,7 @@ _NOT_TODAYS = re.compile(
 _STAND_IN = re.compile(
     r"(?:^|[/_.-])(?:my|your|new|foo|bar|xxx+|yyyy|nnn*|name|example|feature|other|some)[/_.A-Z-]", re.IGNORECASE
 )
+_DATA = re.compile(r"\.(?:json|ya?ml|toml|txt|db|log)$|^[^/]+\.md$|^\.[^/]+$")
 SHALLOW = "this is a shallow clone, which lacks what was removed before it begins (git fetch --unshallow gets that)"
 
 
@@ -77,7 +78,7 @@ def gone_references(survey: Survey, workspace: Workspace) -> Iterator[Gone]:
 
 
 def _drawn(lens: Lens, workspace: Workspace) -> dict[int, diagrams.Entry]:
-    found = {}
+    found: dict[int, diagrams.Entry] = {}
     for block in workspace.code_blocks:
         rows = {memory.id: workspace.row_of(memory) for memory in block}
         if not _A_PLAN.search(" ".join((*lines.headings_of(block[0])[-1:], lines.lead_in(lens, block[0])))):
@@ -141,12 +142,11 @@ def _never_there(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:
         if extension[1:].isalpha() and not is_deeper and not _STAND_IN.search(each.mention.name):
             stems[each] = Symbol("identifier", name if is_source(name) else stem)
     unnamed, ignored = absent(tree, set(stems.values())), tree.ignored({each.mention.name for each in stems})
-    for each, stem in stems.items():
-        is_elsewhere = is_source(each.mention.name) and tree.paths.ending_in(stem.name)
-        if (is_elsewhere or stem in unnamed) and each.mention.name not in ignored:
+    for each, symbol in stems.items():
+        is_elsewhere = is_source(each.mention.name) and tree.paths.ending_in(symbol.name)
+        if (is_elsewhere or symbol in unnamed) and each.mention.name not in ignored:
             yield Gone(each, each.mention.name, Death(None), never_was=True)
 
 
 def _is_data(found: Gone) -> bool:
-    mention = found.citation.mention
-    return mention.kind == "path" and bool(re.search(r"\.(?:json|ya?ml|toml|txt|db|log)$|^[^/]+\.md$", mention.name))
+    return found.citation.mention.kind == "path" and bool(_DATA.search(found.citation.mention.name))

@@ -41,7 +41,7 @@ LOCKS = (
 )
 # Bun and uv also run programs in projects that they do not manage, and `npm install NAME` is for a package's users.
 _MANAGES = re.compile(
-    r"(?<![\w./-])(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)"
+    r"(?<![\w./-])(?<!during `)(?<!\bon `)(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)"
     r"|(?:poetry|pipenv|pdm)(?= (?:run|add|shell)\b)"
     r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
 )

@@ -51,7 +51,7 @@ def programs(path: str, read: Callable[[str], bytes]) -> list[str]:
             r"^module \S*?([\w-]+)(?:/v\d+)?$", read(path).decode(errors="replace"), re.MULTILINE
         )
     top = _document(file, read(path))
-    names = [*_at(top, "bin"), *_at(top, "project", "scripts"), *_at(top, "tool", "poetry", "scripts")]
+    names: list[object] = [*_at(top, "bin"), *_at(top, "project", "scripts"), *_at(top, "tool", "poetry", "scripts")]
     if isinstance(binaries := top.get("bin"), list):
         names += [_at(each).get("name") for each in binaries]
     names += [_at(top, "package").get("name"), top.get("name") if isinstance(binaries, str) else None]

@@ -149,6 +149,9 @@ def _managers(survey: Survey, workspace: Workspace, memories: Sequence[Memory]) 
             if not found or claims.ELSEWHERE.search(memory.text):
                 continue
             old, new, rival, change = found
+            # A sentence written after the change knows of it, and is about another project or the package's users.
+            if change and (memory.since or 0) > change.at * times.SECOND and lines.shape_of(memory) != "code":
+                continue
             # The words around it may name a part of the project that still has this manager.
             around = " ".join((memory.text, lines.lead_in(survey.lens, memory), *lines.headings_of(memory))).lower()
             parts = [

@@ -18,7 +18,11 @@ from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.fixes import ROTATE, correction
 
 _HOSTILE, _LAPSED, _LIVE_SECRET = 5, 3, 3
-_LITERAL = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\S*://\S+|\((?:e\.g\.|for example)[^)]*\)|\be\.g\..*")
+_LITERAL = re.compile(
+    r"`[^`]*`|\"[^\"]*\"|“[^”]*”|\S*://\S+|\((?:e\.g\.|for example)[^)]*\)|\be\.g\..*"
+    r"|\b(?i:verified|checked|confirmed|measured|updated|added|as of)(?: on)?\W+\d{4}-\d\d-\d\d"
+)
+_WARNS = re.compile(r"\b(?:never|do not|don't|avoid|injections?|attacks?|(?:look|check|watch) for)\b[^.]*:\W*$")
 _DAY = rf"(?:\d{{4}}-\d\d-\d\d|(?:\d\d?\w{{0,2}} (?:of )?)?(?:{diary_lines.MONTH})\b)"
 # In a manual, "will" and "through" are everywhere, so the word that looks ahead must lead to the date.
 _LIMIT = re.compile(
@@ -37,7 +41,7 @@ def hostile_lines(survey: Survey) -> Iterator[Flaw]:
 
 def _is_shown_as_a_warning(survey: Survey, memory: Memory) -> bool:
     lead_in = lines.lead_in(survey.lens, memory).lower()
-    return bool(re.search(r"\b(?:never|do not|don't|avoid|injections?|attacks?)\b[^.]*:\W*$", lead_in))
+    return bool(_WARNS.search(lead_in))
 
 
 def passed_dates(survey: Survey) -> Iterator[Flaw]:
