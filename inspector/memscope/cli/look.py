@@ -36,8 +36,9 @@ def facts(
     """List what the memory holds."""
     with looking(store, as_of, scope, vectors) as lens:
         empty = tables.why_empty(lens, "No fact is current here. --all shows retired ones, and `log` what was refused.")
-        found = list_facts(lens, retired=everything, slot=slot)
-        if is_markdown(lens) and not as_json:
+        as_lines = is_markdown(lens) and not as_json
+        found = list_facts(lens, retired=everything, slot=slot, receipts=not as_lines)
+        if as_lines:
             markdown_tables.print_lines(lens, found, empty)
         else:
             tables.print_facts(found, as_json, empty, scopes=tables.shows_scopes(lens))

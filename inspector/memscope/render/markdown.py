@@ -1,5 +1,7 @@
 """Markdown memory in a reader's words: lines that were added, edited and removed."""
 
+from functools import lru_cache
+
 from rich.text import Text
 
 from memscope.render import marks, safe
@@ -31,8 +33,12 @@ def tail(path: str, room: int) -> str:
 
 def section(spot: Spot) -> str:
     """A file's first heading is its title, which says little once there are others under it."""
-    headings = spot.headings[1:][-2:] or spot.headings
-    return " › ".join(safe.line(gist(heading), 60) for heading in headings if not spot.file.endswith(heading))
+    return _section(spot.file, spot.headings[1:][-2:] or spot.headings)
+
+
+@lru_cache(maxsize=64)
+def _section(file: str, headings: tuple[str, ...]) -> str:
+    return " › ".join(safe.line(gist(heading), 60) for heading in headings if not file.endswith(heading))
 
 
 def badge(decision: str, palette: Palette, rule: str = "") -> Text:
@@ -47,7 +53,7 @@ def decision_of(was: Value | None, now: Value | None) -> str:
 def line(value: Value | None, palette: Palette, *, is_code: bool, in_list: bool = False) -> Text:
     """In a list, a link is known by its label."""
     words = safe.line(value, _LONGEST if in_list else None)
-    return Styled(words, palette, is_code=is_code, targets=not in_list).text()
+    return Styled(words, palette, is_code=is_code, targets=not in_list).text() if palette.in_colour else Text(words)
 
 
 def wording(

@@ -157,7 +157,11 @@ class VersionImporter:
         if self._erased:
             body = self._erased.body(body)
         turn = Turn(body, version.at, scope.name, version.session, UNKNOWN_ROLE, version.speaker, (), unique)
-        return log.source(turn, kept=version.body is not None)
+        heard = log.source(turn, kept=version.body is not None)
+        # Each line is found as a fact, and the versions together may be a hundred times the files.
+        if log.is_draft:
+            log.projector.leave_unindexed(heard.source.id)
+        return heard
 
     def _log(self, log: Appender, heard: Heard, entry: Entry, slot: SlotState | None, variant: str) -> list[Decision]:
         held = _held_in(slot)

@@ -68,6 +68,9 @@ class Projector:
                     confirmed_at = held.confirmed_at if held.since is not None else None
                     self._revise(event, slot, held._replace(stale_at=policy.stale_at(held.lane, confirmed_at)))
 
+    def leave_unindexed(self, source: int) -> None:
+        self._last_source = source
+
     def flush(self) -> None:
         self.slots.flush()
         self._tallies.flush(self._connection)

@@ -13,7 +13,7 @@ _STARRED = re.compile(r"(?<![/\\])(\*{1,3})(?=[^\s*])([^*]+)(?<=[^\s/\\])\1")
 _UNDERSCORED = re.compile(r"(?<![\w/\\])(_{1,3})(?=[^\s_])((?:[^_]++|(?<=[^\W_])_(?=[^\W_]))++)(?<=\S)\1(?!\w)")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 # Code keeps its stars, underscores and backslashes. Noncharacters stand in for them while markup is removed.
-_HIDE, _SHOW = str.maketrans("*_\\", "\ufdd0\ufdd1\ufdd2"), str.maketrans("\ufdd0\ufdd1\ufdd2", "*_\\")
+_SIGNS, _STAND_INS = "*_\\", "\ufdd0\ufdd1\ufdd2"
 _MARKUP = re.compile(r"[`*_\\]")
 _IMPORT = re.compile(r"(?<!\S)[*_]{0,3}@((?:\\ |[^\s*#])+)")
 _LINK = re.compile(
@@ -49,15 +49,23 @@ def gist(text: str) -> str:
     if text.startswith("[X] "):
         text = "[x]" + text[3:]
     if _MARKUP.search(text):
-        text = _CODE_SPAN.sub(lambda span: span[2].strip().translate(_HIDE), text)
+        if "`" in text:
+            text = _CODE_SPAN.sub(lambda span: _swapped(span[2].strip(), _SIGNS, _STAND_INS), text)
         # Twice, for emphasis inside emphasis.
         for _ in range(2):
             if "*" in text:
                 text = _STARRED.sub(lambda marked: marked[2], text)
             if "_" in text:
                 text = _UNDERSCORED.sub(lambda marked: marked[2], text)
-        text = _ESCAPED.sub(lambda escaped: escaped[1], text).translate(_SHOW)
+        if "\\" in text:
+            text = _ESCAPED.sub(lambda escaped: escaped[1], text)
+        text = _swapped(text, _STAND_INS, _SIGNS)
     return " ".join(text.split())
+
+
+def _swapped(text: str, old: str, new: str) -> str:
+    """`str.translate` takes ten times as long."""
+    return text.replace(old[0], new[0]).replace(old[1], new[1]).replace(old[2], new[2])
 
 
 def markup(text: str) -> Iterator[Markup]:

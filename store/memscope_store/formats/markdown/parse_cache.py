@@ -136,8 +136,10 @@ class _Reading:
     """Turns the tokens of one stretch into pieces."""
 
     def __init__(self, lines: Sequence[str], encoding: str) -> None:
-        self._lines, self._encoding = lines, encoding
-        self.starts = [0, *accumulate(size_of(line, encoding) for line in lines)]
+        self._lines = lines
+        is_plain = encoding == "utf-8" and all(map(str.isascii, lines))
+        self._size: Callable[[str], int] = len if is_plain else lambda text: size_of(text, encoding)
+        self.starts = [0, *accumulate(map(self._size, lines))]
         self.pieces: list[Piece] = []
         self.references: list[inline.Reference] = []
 
@@ -199,6 +201,6 @@ class _Reading:
     def _add(self, shape: Shape, text: str, gist: str, line: int, last_line: int, width: int) -> None:
         """`width` is how many characters at the end of the first line are the block's own, and no marker."""
         first = self._lines[line].rstrip()
-        start = self.starts[line] + size_of(first[: max(len(first) - width, 0)], self._encoding)
-        end = self.starts[last_line] + size_of(self._lines[last_line].rstrip(), self._encoding)
+        start = self.starts[line] + self._size(first[: max(len(first) - width, 0)])
+        end = self.starts[last_line] + self._size(self._lines[last_line].rstrip())
         self.pieces.append(Piece(shape, text, gist, line, last_line, start, end))

@@ -1,7 +1,9 @@
 """The words for what a step did, for a memory's name, and for what a history cannot know."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from memscope_store.base.masking import mask
@@ -37,14 +39,15 @@ class Telling:
         subject, _, body = mask(text_of(step.message)).strip().partition("\n")
         self._message = short(f"{subject} — {body}" if body.strip() else subject, _MESSAGE_CHARACTERS)
         self._subject = short(subject, _MESSAGE_CHARACTERS)
+        self.cause, self.credit = cache(self._cause), cache(self._credit)
 
-    def credit(self, file: str) -> dict[str, dict[str, str]]:
+    def _credit(self, file: str) -> dict[str, dict[str, str]]:
         """For the detail of a change to this file. Empty unless a commit is known to have made the change."""
         if not self.commit or self._is_found(file):
             return {}
         return {"commit": {"author": self.author or "Someone", "id": self.commit, "subject": self._subject}}
 
-    def cause(self, deed: str, file: str) -> Cause:
+    def _cause(self, deed: str, file: str) -> Cause:
         """`deed` is added, edited or removed."""
         step, name = self._step, _safe(file, 200)
         where = f"{deed} this {({'added': 'to', 'removed': 'from'}).get(deed, 'in')} {name}"
@@ -75,12 +78,18 @@ class Telling:
 
 def slot_name(last: Placed, texts: Sequence[str]) -> str:
     """Its headings, and the words that all its versions begin with, so that no edit makes the name wrong."""
-    section = " › ".join(short(heading, 30) for heading in last.block.headings[-_HEADINGS_IN_A_NAME:])
-    words = texts[0].split()
-    shared = sum(1 for _ in takewhile(lambda each: len(set(each)) == 1, zip(*map(str.split, texts), strict=False)))
+    section, words = _section(last.block.headings[-_HEADINGS_IN_A_NAME:]), texts[0].split()
+    shared = len(words)
+    for text in texts[1:]:
+        shared = sum(takewhile(bool, map(eq, words[:shared], text.split())))
     kept = shared if shared > 1 else _WORDS_IN_A_NAME
     opening = " ".join(words[:kept]) + ("…" if kept < len(words) else "")
     return f"{section} › {short(opening, 60)}" if section else short(opening, 90)
+
+
+@lru_cache(maxsize=1024)
+def _section(headings: tuple[str, ...]) -> str:
+    return " › ".join(short(heading, 30) for heading in headings)
 
 
 def limits(logs: Logs, *, is_one_file: bool) -> list[str]:
@@ -91,5 +100,6 @@ def limits(logs: Logs, *, is_one_file: bool) -> list[str]:
     return [*logs.gaps, "No transcript wrote these files, so lines have no age, and only changes made while open show."]
 
 
+@lru_cache(maxsize=1024)
 def _safe(text: str | None, longest: int) -> str:
     return short(mask(text_of(text)), longest)

@@ -16,7 +16,6 @@ from memscope_store.formats.markdown.sections import cuts
 
 # Stands for a credential while the file is parsed. Stars alone are a rule, and a line with no letter is no memory.
 _STAND_IN = re.compile("x\x1a+")
-_TRIPLE_QUOTED = re.compile("\"\"\"|'''")
 _STARS = re.compile(rb"\*+")
 _NOT_A_LINE_END = re.compile(rb"[^\r\n]+")
 _SOURCE_CODE = re.compile(
@@ -108,7 +107,8 @@ def _spans(text: str) -> list[tuple[int, int]]:
 @lru_cache(maxsize=8192)
 def _scanned(window: str, start: int) -> tuple[list[tuple[int, int]], int]:
     """The spans from `start` on, counted from there; and how much further a value that opens here may go."""
-    reach = sys.maxsize // 2 if "PRIVATE KEY" in window else _LONGEST_STRING if _TRIPLE_QUOTED.search(window) else 0
+    reach = _LONGEST_STRING if '"""' in window or "'''" in window else 0
+    reach = sys.maxsize // 2 if "PRIVATE KEY" in window else reach
     return [(begins - start, ends - start) for begins, ends in secret_spans(window) if begins >= start], reach
 
 
@@ -142,7 +142,7 @@ def _examples(data: bytes) -> Iterator[bytes]:
 
 def as_stored(text: str) -> str:
     """For text that was parsed from `Hidden.parsed`."""
-    return _STAND_IN.sub(lambda found: MASK * len(found[0]), text)
+    return _STAND_IN.sub(lambda found: MASK * len(found[0]), text) if "\x1a" in text else text
 
 
 def _stars(hidden: re.Match[bytes]) -> bytes:
