@@ -68,8 +68,8 @@ class Size(NamedTuple):
 
     @property
     def memory_files(self) -> list[str]:
-        places = (".claude/skills/skill-{}/SKILL.md", ".claude/skills/task-{}/SKILL.md", ".claude/rules/topic-{}.md")
-        places += (".claude/agents/helper-{}.md", "src/part{}/AGENTS.md")
+        places = [".claude/skills/skill-{}/SKILL.md", ".claude/skills/task-{}/SKILL.md", ".claude/rules/topic-{}.md"]
+        places += [".claude/agents/helper-{}.md", "src/part{}/AGENTS.md"]
         return [*_LONG_FILES, *(places[n % len(places)].format(n) for n in range(self.files - len(_LONG_FILES)))]
 
 

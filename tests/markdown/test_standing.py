@@ -6,6 +6,11 @@ import pytest
 
 from bookshop import git
 from helpers import day
+from memscope_store.formats.markdown import steps
+from memscope_store.formats.markdown.gathering import Gathering
+from memscope_store.intake.opening import Opened
+from memscope_store.views.paging import Seek
+from memscope_store.views.slots import BY_FILE, slot_page
 from screen import inspecting
 
 DAYS = [
@@ -67,3 +72,31 @@ async def test_replay_shows_no_file_before_it_exists(project):
         assert lines.index("CLAUDE.md › Habits") < lines.index("5 Deploy") < lines.index("7 Use pnpm")
         await screen.press("right")
         assert "CLAUDE.md" not in screen.pane("SlotList")
+
+
+@pytest.mark.parametrize("command", [["facts"], ["why", "use pnpm"], ["brief"], ["mirror"], ["audit"]])
+def test_a_command_looks_for_the_files_and_reads_their_history_once(cli, project, monkeypatch, command):
+    done = []
+    for owner, name in ((Gathering, "walk"), (steps, "history")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, name=name, real=real: done.append(name) or real(*given))
+    assert cli(command[0], project, *command[1:], "--as-of", day(3).isoformat()).out
+    assert done == ["walk", "history"]
+
+
+@pytest.mark.parametrize("needle", ["", "even"])
+def test_every_page_by_file_is_a_stretch_of_the_whole_list(tmp_path, needle):
+    lines = (f"- Rule {number} is {'odd' if number % 6 else 'even'}.\n" for number in range(20, 0, -1))
+    (tmp_path / "CLAUDE.md").write_text("".join(lines))
+    with Opened(tmp_path) as opened, opened.database.viewing() as lens:
+
+        def page(*given, **seek):
+            return [row.key for row in slot_page(lens, Seek(*given, **seek), BY_FILE, needle)]
+
+        whole = page()
+        assert len(whole) == (3 if needle else 20) and whole == sorted(whole)
+        for n, key in enumerate(whole):
+            assert page(key, limit=2) == whole[n : n + 2]
+            assert page(key, limit=2, inclusive=False) == whole[n + 1 : n + 3]
+            assert page(key, limit=2, forward=False) == whole[: n + 1][::-1][:2]
+            assert page(key, limit=2, forward=False, inclusive=False) == whole[:n][::-1][:2]

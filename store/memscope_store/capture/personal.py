@@ -2,6 +2,8 @@
 
 import re
 
+from memscope_store.base.patterns import lazy
+
 _HEALTH = r"""
   allerg\w+ | anaphyla\w+ | intoleran\w+ | diagnosed | diabet\w+ | asthma\w* | epilep\w+ | co?eliac | cancer | chemo\w*
 | pregnan\w+ | disease | disorder | syndrome | chronic | disabilit\w+ | wheelchair | pacemaker | transplant | dialysis
@@ -30,11 +32,11 @@ _PERSON = r"""
 | \d+[a-z]?[ ](?:[a-z]+[ ]){1,3}(?:road|rd|street|st|avenue|ave|lane|drive|crescent|terrace|wharf|square|boulevard|blvd)
 """
 _OWN = re.compile(r"\b(?:i|me|my|im|we|our|user)\b", re.IGNORECASE)
-_OF_HEALTH = re.compile(rf"\b(?:{_HEALTH})\b", re.IGNORECASE | re.VERBOSE)
-_OF_A_PERSON = re.compile(rf"\b(?:{_PERSON})\b", re.IGNORECASE | re.VERBOSE)
+_OF_HEALTH = lazy(rf"\b(?:{_HEALTH})\b", re.IGNORECASE | re.VERBOSE)
+_OF_A_PERSON = lazy(rf"\b(?:{_PERSON})\b", re.IGNORECASE | re.VERBOSE)
 _MOST_CHARACTERS = 600
 
 
 def is_personal(text: str) -> bool:
     text = text[:_MOST_CHARACTERS]
-    return bool(_OF_A_PERSON.search(text) or (_OWN.search(text) and _OF_HEALTH.search(text)))
+    return bool(_OF_A_PERSON().search(text) or (_OWN.search(text) and _OF_HEALTH().search(text)))

@@ -6,15 +6,16 @@ from typing import Any
 
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
+from memscope_store.base.patterns import lazy
 from memscope_store.base.private import MASK
 from memscope_store.model.turns import ERASED
 from memscope_store.redaction.blanking import SHORTEST_SOUGHT
 from memscope_store.redaction.spellings import Span, as_text, in_bytes, plain, spellings
 
 # Letters of the scripts that put spaces between words, with their accents; and the ends of Korean syllables.
-_JOINED = re.compile("[a-z0-9\u00c0-\u052f]")
+_JOINED = lazy("[a-z0-9\u00c0-\u052f]")
 _CONTINUES = re.compile("[\u11a8-\u11ff\u3099\u309a]")
-_UNSPACED = re.compile("[\u1100-\u11ff\u3000-\U0010ffff]")
+_UNSPACED = lazy("[\u1100-\u11ff\u3000-\U0010ffff]")
 _DECIMAL = re.compile(r"\d\.\d")
 # A telephone, card or account number, which people group as they like. A date or an IP address is none.
 _FEWEST_DIGITS, _MOST_DIGITS = 9, 20
@@ -95,11 +96,11 @@ def _stands_apart(form: str, text: str, start: int, end: int) -> bool:
     in_number = any(ours.isdigit() and theirs.isdigit() for ours, theirs in ((form[0], before), (form[-1], after)))
     if in_number or _CONTINUES.match(after):
         return False
-    if len(form) >= 2 * SHORTEST_SOUGHT or _UNSPACED.search(form):
+    if len(form) >= 2 * SHORTEST_SOUGHT or _UNSPACED().search(form):
         return True
     edges = text[max(start - 2, 0) : start + 1], text[end - 1 : end + 2]
     is_fraction = form.isdigit() and any(map(_DECIMAL.fullmatch, edges))
-    return not (is_fraction or _JOINED.match(before) or _JOINED.match(after))
+    return not (is_fraction or _JOINED().match(before) or _JOINED().match(after))
 
 
 def _dialled(digits: str, *, international: bool) -> list[str]:

@@ -55,9 +55,11 @@ class Kept:
     rejected: tuple[int, tuple[int, ...]] = (0, ())
     # The end of the log, the last rare word that slots were filtered by, and the slots that ever held it.
     filtered: tuple[bytes | None, str, list[int]] | None = None
+    # The end of the log and a cursor, and each slot's place among the files then. See views/slots.py.
+    file_keys: tuple[object, dict[int, Any]] | None = None
 
     def drop(self) -> None:
-        self.ages = self.filtered = None
+        self.ages = self.filtered = self.file_keys = None
         self.vectors.clear()
         self.line_vectors.clear()
         self.prepared.clear()

@@ -1,6 +1,7 @@
 """The slot list, a page at a time."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from operator import gt, lt
 from typing import NamedTuple
@@ -116,13 +117,21 @@ class _Listing(NamedTuple):
         return self.lens.rows(sql, among=json.dumps(among), **self.values, **seek.values).fetchall()
 
     def _in_file_order(self, seek: Seek) -> list[Key]:
-        sql = f"SELECT s.id FROM slots s WHERE {self.lens.in_scope('s')} AND {self.where}"
-        places = _file_keys(self.lens)
-        keys = (places[slot] for (slot,) in self.lens.rows(sql, **self.values))
+        ordered = list(_file_keys(self.lens).values())
         if seek.key:
-            beyond = gt if seek.forward else lt
-            keys = (key for key in keys if beyond(key, seek.key) or (seek.inclusive and key == seek.key))
-        return sorted(keys, reverse=not seek.forward)[: seek.limit if seek.limit > 0 else None]
+            at = (bisect_left if seek.forward == seek.inclusive else bisect_right)(ordered, seek.key)
+            ordered = ordered[at:] if seek.forward else ordered[:at]
+        sql = f"""
+        SELECT s.id FROM json_each(:among) listed CROSS JOIN slots s ON s.id = listed.value
+        WHERE {self.lens.in_scope("s")} AND {self.where} ORDER BY listed.key
+        """
+        slots, places = [slot for _, slot in (ordered if seek.forward else reversed(ordered))], _file_keys(self.lens)
+        # Without a filter, the nearest few fill the page.
+        for among in (slots[: 2 * seek.limit], slots) if seek.limit > 0 else (slots,):
+            keys = [places[slot] for (slot,) in self.lens.rows(sql, among=json.dumps(among), **self.values)]
+            if len(keys) >= seek.limit > 0:
+                return keys[: seek.limit]
+        return keys
 
     def ageless(self, seek: Seek) -> list[Key]:
         """These tie, so the table's own order is theirs and the search ends with the page."""
@@ -135,14 +144,15 @@ class _Listing(NamedTuple):
 
 
 def _file_keys(lens: Lens) -> dict[int, Key]:
-    if BY_FILE not in lens.worked_out:
-        then, keys = standings(lens), {}
+    """By slot, and in order. A move from row to row finds them ready."""
+    stamp = tip(lens), lens.until
+    if not lens.kept.file_keys or lens.kept.file_keys[0] != stamp:
+        then, keys = standings(lens), []
         for slot, fact, is_gone, *last in lens.rows(_LAST_PLACES):
             file, line, *_ = then.get(fact, last)
-            keys[slot] = f"{is_gone}{'/' in (file or ''):d}{file}\1{line or 0:09d}", slot
-        lens.worked_out[BY_FILE] = keys
-    found: dict[int, Key] = lens.worked_out[BY_FILE]
-    return found
+            keys.append((f"{is_gone}{'/' in (file or ''):d}{file}\1{line or 0:09d}", slot))
+        lens.kept.file_keys = stamp, {key[1]: key for key in sorted(keys)}
+    return lens.kept.file_keys[1]
 
 
 def _by_age(listing: _Listing, ages: Ages, seek: Seek) -> list[Key]:

@@ -12,6 +12,7 @@ from memscope_store.base.patterns import lazy
 
 _REACH = 100
 _ESCAPE = lazy(r"\\\\*+([nrt])?")
+_BOX = lazy("[│─├┼┤]+")
 _BOX_AS_PLAIN = str.maketrans("│─├┼┤", "|-+++")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -41,7 +42,7 @@ class Scanner:
         if "\\" in text and ('"' in text or "'" in text):
             text = _ESCAPE().sub(_as_white_space, text)
         if "│" in text:
-            text = text.translate(_BOX_AS_PLAIN)
+            text = _BOX().sub(lambda drawn: drawn[0].translate(_BOX_AS_PLAIN), text)
         spans: list[Span] = []
         start = end = 0
         for keyword, at, _ in hits:
