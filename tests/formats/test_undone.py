@@ -124,6 +124,21 @@ def test_an_undone_turn_is_no_passage_and_clears_no_laundering(tmp_path):
         assert [event.rule for event in events] == ["laundered"]
 
 
+def test_a_draft_masks_and_gates_what_only_a_tool_had_said(tmp_path):
+    code = '     1→DB_PASSWORD = "Tr0ub4dor-x93"\n     2→# ─ queue→Quillbus ─\n'
+    talk = [
+        line(1, None, "Read the settings."),
+        line(2, 1, [{"type": "tool_result", "tool_use_id": "t", "content": code}]),
+        line(3, 2, "I connected with Tr0ub4dor-x93.", "assistant"),
+        line(4, 3, "The event bus is Quillbus.", "assistant"),
+    ]
+    with Opened(write(tmp_path / "s.jsonl", talk)) as opened, opened.database.connected() as connection:
+        held = connection.serialize()
+        assert b"I connected with *************." in held and b"tr0ub4dor" not in held.lower()
+        decided = connection.execute("SELECT decision, rule FROM events WHERE value = 'Quillbus'").fetchall()
+        assert decided == [("gated", "laundered")]
+
+
 def test_rollbacks_count_prompts_that_still_stand(tmp_path):
     path = write(tmp_path / "r.jsonl", rollout("a", 1, "one", "two", "three", "<skill>x</skill>", 1, "four", 2))
     assert [text for role, text in said(path) if role != "undone"] == ["one"]

@@ -13,6 +13,8 @@ def test_plain_ascii(text):
 
 
 @given(st.text("st'’_ -é\u0301東ß→1\u00a0ﬁ") | st.text())
+@example("  12→def name(): # it's — ─┤ done™")
+@example("  12→def name(): # it's — ─┤ done")
 @example("12→def Zoë’s_name(): it's 東京")
 def test_mixed_text(text):
     assert terms(text) == set(map(stem, words(text)))

@@ -3,8 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -13,6 +12,7 @@ _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u
 _WORD = re.compile(r"[^\W_]+")
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ONLY_RUNS = bytes(code if code > 127 or chr(code) in "'_" else _ONLY_WORDS[code] for code in range(256))
+_ASCII = bytes(range(128))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m|t)\b")
 _FILLER_TEXT = """
@@ -36,14 +36,14 @@ blow blew blown|hang hung|ring rang|fight fought|lend lent|understand understood
 """
 # Each irregular form, with its base.
 IRREGULAR = {form: entry.split()[0] for entry in re.split(r"[|\n]", _IRREGULAR_TEXT) for form in entry.split()[1:]}
-_LONGEST_STEMMED = 40
+_LONGEST_STEMMED, _MOST_STEMS = 40, 100_000
 _STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), threading.Lock()
 STEMMER_VERSION: str = Stemmer.version()
 
 
 def index_text(scope: int, text: str) -> str:
     """A document for an index. The scope is a word of it, so that a search never reads other scopes' rows."""
-    return f"{scope_word(scope)} {' '.join(sorted(terms(text)))}"
+    return f"{scope_word(scope)} {' '.join(terms(text))}"
 
 
 def scope_word(scope: int) -> str:
@@ -64,19 +64,41 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_CONTRACTION.sub("", _UNSPACED.sub(r" \1 ", text)))
 
 
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    """The one stemmer of the indexes, of ranking and of capture: Snowball's, after the irregular forms."""
-    if len(word) > _LONGEST_STEMMED:
-        return word
-    with _STEMMING:
-        return str(_STEMMER.stemWord(IRREGULAR.get(word, word)))
+class _Stems(dict[str, str]):
+    """Every word of every text is looked up here, which in an `lru_cache` takes twice as long."""
+
+    def __missing__(self, word: str) -> str:
+        if len(word) > _LONGEST_STEMMED:
+            return word
+        with _STEMMING:
+            if len(self) > _MOST_STEMS:
+                self.clear()
+            found = self[word] = str(_STEMMER.stemWord(IRREGULAR.get(word, word)))
+        return found
+
+
+# The one stemmer of the indexes, of ranking and of capture: Snowball's, after the irregular forms.
+stem: Callable[[str], str] = _Stems().__getitem__
+
+
+def without_symbols(text: str) -> str:
+    """The same words as ASCII, if only arrows, dashes and rules kept it from being so. Tool output is full of those."""
+    if text.isascii():
+        return text
+    data = text.encode(errors="replace")
+    others = set(data.translate(None, _ASCII).decode())
+    return data.translate(_ASCII + b" " * 128).decode() if all(map(_only_parts_words, others)) else text
+
+
+def _only_parts_words(character: str) -> bool:
+    is_symbol = unicodedata.category(character)[0] in "SP" and character != "’"
+    return is_symbol and not unicodedata.decomposition(character)
 
 
 def terms(text: str) -> set[str]:
-    if text.isascii():
+    if (text := without_symbols(text)).isascii():
         return set(map(stem, set(words(text))))
-    # One arrow or curly quote must not send all of a long text the slow way.
+    # One accent or curly apostrophe must not send all of a long text the slow way.
     runs = set(text.encode(errors="replace").translate(_ONLY_RUNS).decode().split())
     plain = set(filter(str.isascii, runs))
     return set(map(stem, {*words(" ".join(plain)), *words(" ".join(runs - plain))}))

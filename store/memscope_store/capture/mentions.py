@@ -13,11 +13,12 @@ _AROUND = 200
 def mentions(text: str, slots: list[str]) -> Iterator[Claim]:
     """A one-word key turns up by chance, so it counts only where a value is given for it."""
     covered: list[tuple[int, int]] = []
+    lowered = _lowered(text) if slots else ""
     for slot in slots:
-        pattern = r"(?<!\w)" + r"\s+".join(map(re.escape, slot.split())) + r"(?!\w)"
-        found = (
-            m for m in re.finditer(pattern, text, re.IGNORECASE) if not any(a <= m.start() < b for a, b in covered)
-        )
+        # A pattern that opens with plain letters is sought many times as fast.
+        first, *rest = map(re.escape, _lowered(slot).split())
+        pattern = r"\s+".join([rf"{first}(?<!\w{first})", *rest]) + r"(?!\w)"
+        found = (m for m in re.finditer(pattern, lowered) if not any(a <= m.start() < b for a, b in covered))
         if not (match := next(found, None)):
             continue
         covered.append(match.span())
@@ -30,6 +31,11 @@ def mentions(text: str, slots: list[str]) -> Iterator[Claim]:
         else:
             if " " in slot:
                 yield Claim(slot, None, *match.span())
+
+
+def _lowered(text: str) -> str:
+    """Only this letter changes its length in lower case."""
+    return text.replace("İ", "i").lower()
 
 
 def _stated(text: str, position: int) -> tuple[str, int, int] | None:

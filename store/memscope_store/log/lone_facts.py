@@ -71,7 +71,7 @@ class LoneFacts:
         words = log.projector.words
         words.add_fact(observation, scope.id, searched_text(name, value, body, (claim.detail or {}).get("words", "")))
         if body:
-            words.add_source(source, scope.id, turn.role, f"{turn.speaker or ''} {body.decode(errors='ignore')}")
+            words.add_source(source, scope.id, turn.role, turn.speaker, body)
 
     def _flush(self) -> None:
         if not self._rows:

@@ -61,7 +61,7 @@ _SAMPLE_TEXTS = ("We've moved the orders' databases to MySQL 8.4.", "Zoë démé
 @cache
 def current_version() -> str:
     """The tables and the way that text is indexed are part of it, so that a change to either cannot be forgotten."""
-    indexed = [index_text(1, text) for text in _SAMPLE_TEXTS]
+    indexed = [" ".join(sorted(index_text(1, text).split())) for text in _SAMPLE_TEXTS]
     return f"{_REVISION}-{zlib.crc32(ascii((_TABLES, _WORD_INDEX, STEMMER_VERSION, indexed)).encode()):08x}"
 
 

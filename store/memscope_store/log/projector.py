@@ -207,8 +207,7 @@ class Projector:
         # A turn that came with one claim on all of it is found through that fact.
         given = said.kind != NOTE and not said.detail and said.end - said.start == len(body) <= INDEXED_QUOTE_BYTES
         if not (given and event.fact == said.id):
-            text = f"{source.speaker or ''} {body.decode(errors='ignore')}"
-            self.words.add_source(said.source, event.scope, source.role, text)
+            self.words.add_source(said.source, event.scope, source.role, source.speaker, body)
 
 
 def fact_text(slot: SlotState, said: ObservationRow, body: bytes | None) -> str:

@@ -12,8 +12,12 @@ from memscope_store.model.turns import Value
 # A claim's quote defaults to its whole turn, which may be megabytes.
 INDEXED_QUOTE_BYTES = 2000
 _FACTS, _SOURCES = WORD_INDEXES
-# The index, the row's id, its scope, a turn's role or else "", and the text.
-_Entry = tuple[str, int, int, str, str]
+# The index, the row's id, its scope, a turn's role or else "", the text, and after that a turn's body.
+_Entry = tuple[str, int, int, str, str, bytes | None]
+# A turn's body is not copied to wait: in a transcript those are nearly all that there is.
+_WAITING = f"""
+SELECT w.*, CAST(s.body AS BLOB) FROM {WAITING} w LEFT JOIN sources s ON w.word_index = '{_SOURCES}' AND s.id = w.id
+"""
 
 
 def searched_text(name: str, value: Value | None, quote: bytes, more: str) -> str:
@@ -28,10 +32,10 @@ class WordIndex:
         self._waits = is_draft(connection)
 
     def add_fact(self, fact: int, scope: int, text: str) -> None:
-        self._entries.append((_FACTS, fact, scope, "", text))
+        self._entries.append((_FACTS, fact, scope, "", text, None))
 
-    def add_source(self, source: int, scope: int, role: str, text: str) -> None:
-        self._entries.append((_SOURCES, source, scope, role, text))
+    def add_source(self, source: int, scope: int, role: str, speaker: str | None, body: bytes) -> None:
+        self._entries.append((_SOURCES, source, scope, role, speaker or "", body))
 
     def stop_waiting(self) -> None:
         """For a writer that searches as it goes."""
@@ -41,7 +45,7 @@ class WordIndex:
 
     def flush(self) -> None:
         if self._waits:
-            insert_rows(self._connection, WAITING, self._entries)
+            insert_rows(self._connection, WAITING, [entry[:-1] for entry in self._entries])
         elif self._entries:
             _index(self._connection, self._entries)
         self._entries.clear()
@@ -50,14 +54,14 @@ class WordIndex:
 def index_waiting_words(connection: sqlite3.Connection) -> None:
     """Call it before a search. If the caller's transaction is rolled back, they wait again."""
     if is_draft(connection) and connection.execute(f"SELECT 1 FROM {WAITING} LIMIT 1").fetchall():
-        _index(connection, connection.execute(f"SELECT * FROM {WAITING}"))
+        _index(connection, connection.execute(_WAITING))
         connection.execute(f"DELETE FROM {WAITING}")
 
 
 def _index(connection: sqlite3.Connection, entries: Iterable[_Entry]) -> None:
     rows: dict[str, list[tuple[int, str]]] = {_FACTS: [], _SOURCES: []}
-    for index, row, scope, role, text in entries:
-        words = index_text(scope, text)
+    for index, row, scope, role, text, body in entries:
+        words = index_text(scope, f"{text} {body.decode(errors='ignore')}" if body else text)
         rows[index].append((row, f"{role_word(role)} {words}" if role else words))
     for index, documents in rows.items():
         connection.executemany(f"INSERT INTO {index} (rowid, words) VALUES (?, ?)", documents)

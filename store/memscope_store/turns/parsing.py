@@ -9,7 +9,7 @@ from uuid import UUID
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError, excerpt, one_of
-from memscope_store.base.masking import find_secrets, hide_known, mask
+from memscope_store.base.masking import find_secrets, hide_known, mask, mask_credentials, secret_spans
 from memscope_store.base.masking.labels import stored_label
 from memscope_store.base.private import hide_private
 from memscope_store.model.phrases import short
@@ -135,9 +135,12 @@ def _masked(
         stated = _stated(claims := without_private(claims, text, hidden))
     if hidden is not text:
         text, body = hidden, hidden.encode()
-    if not (secrets := find_secrets(text) + find_secrets(stated) if stated else find_secrets(text)):
+    spans = secret_spans(text)
+    if not (secrets := [text[start:end] for start, end in spans] + (find_secrets(stated) if stated else [])):
         return body, claims, secrets
-    return mask(text, secrets).encode(), claims and _masked_claims(claims, secrets), secrets
+    # Masking begins with the search that was just made, and for a tool's output that is most of the work.
+    masked = mask_credentials(hide_private(text), secrets, lambda each: spans if each is text else secret_spans(each))
+    return masked.encode(), claims and _masked_claims(claims, secrets), secrets
 
 
 def _masked_claims(claims: tuple[Claim, ...], secrets: list[str]) -> tuple[Claim, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Set
 from itertools import filterfalse
 
 from memscope_store.base.word_sets import WordSets
+from memscope_store.base.words import without_symbols
 from memscope_store.capture.skimming import subject_of_slot
 from memscope_store.log.slots import Named, Slots
 from memscope_store.model.turns import NOTE, fold
@@ -54,6 +55,7 @@ class SlotNames:
 
 def _folded_words(text: str) -> set[str]:
     """The words of `fold(text)`. Cutting at ASCII marks first leaves only a few pieces for the slow way."""
+    text = without_symbols(text)
     pieces = set(text.encode().translate(_WORDS_APART).decode().split())
     if text.isascii():
         return pieces

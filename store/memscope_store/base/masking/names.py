@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from memscope_store.base.patterns import lazy
@@ -111,21 +112,31 @@ _GLUED = _SECRET_KEYS | _set(
 def name_at(text: str, at: int) -> Name | None:
     if not (found := _NAME().match(text, at)):
         return None
-    word, suffix = found["word"].lower(), found["suffix"]
     before = text[max(0, at - _LOOK_BACK) : at][::-1]
-    qualifier = ((last[1] or "") if (last := _QUALIFIER().match(before)) else "")[::-1].lower()
+    last = _QUALIFIER().match(before)
+    is_inside_word = before[:1].isalpha() and before[0].isupper() == text[at].isupper()
+    if not (meaning := _meaning(found["word"], found["suffix"], (last and last[1]) or "", is_inside_word)):
+        return None
+    kind, word, qualifier = meaning
+    identifier = _IDENTIFIER().match(before)
+    return Name(kind, word, at - (identifier.end() if identifier else 0), found.end(), qualifier)
+
+
+# Code uses the same few names again and again.
+@lru_cache(maxsize=4096)
+def _meaning(written: str, suffix: str, backwards: str, is_inside_word: bool) -> tuple[Kind, str, str] | None:
+    """The kind, the keyword and its qualifier."""
+    word, qualifier = written.lower(), backwards[::-1].lower()
     if (kind := _kind(word, qualifier)) is None:
         return None
-    is_inside_word = before[:1].isalpha() and before[0].isupper() == text[at].isupper()
     is_glued = qualifier in _GLUED or (word == "pass" and qualifier.endswith(("store", "key")))
-    if is_inside_word and (word in _ENDS_OTHER_WORDS or found["word"] in ("pW", "p/w")) and not is_glued:
+    if is_inside_word and (word in _ENDS_OTHER_WORDS or written in ("pW", "p/w")) and not is_glued:
         return None
     if suffix and not _VARIANTS().fullmatch(suffix):
         if ABOUT().search(suffix) or kind in (Kind.HINT, Kind.CODE):
             return None
         kind = Kind.HINT
-    identifier = _IDENTIFIER().match(before)
-    return Name(kind, word, at - (identifier.end() if identifier else 0), found.end(), qualifier)
+    return kind, word, qualifier
 
 
 def _kind(word: str, qualifier: str) -> Kind | None:
