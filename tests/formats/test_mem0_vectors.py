@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 
 import pytest
 
@@ -58,6 +59,14 @@ def test_another_historys_store_is_refused_when_named_and_ignored_when_beside(cl
     theirs = write_qdrant(history.with_name("qdrant"), {"x": {"data": "Is a stranger"}})
     assert "no memory in common" in cli("facts", history, "--vectors", theirs, status=2).err
     assert sorted(owners(cli, history)) == sorted(HOMES.values())
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 1000, 1001, 1536, 8000])
+def test_a_vector_of_any_length_is_passed_over(cli, history, dimensions):
+    # Bytes inside this number look like the opcodes around it.
+    (number,) = struct.unpack(">d", b"Ge(G]\x94(G")
+    write_qdrant(history.parent / "qdrant", OWNED, [number] * dimensions)
+    assert owners(cli, history) == {"Lives in Porto": "ana", "Lives in Oslo": "bo"}
 
 
 def test_a_conflict_admits_that_its_owners_are_unknown(cli, history):

@@ -2,7 +2,8 @@
 
 import sqlite3
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from memscope_store.base import times
 from memscope_store.base.errors import InputError
@@ -15,9 +16,11 @@ from memscope_store.model.turns import CONSOLIDATED, Claim, Turn
 from memscope_store.rules.gates import gate
 from memscope_store.rules.rejections import filed
 from memscope_store.rules.statements import decide_statement
-from memscope_store.write.claims import ClaimFinder
 from memscope_store.write.readings import Consolidator
 from memscope_store.write.stored_secrets import StoredSecrets
+
+if TYPE_CHECKING:
+    from memscope_store.write.claims import ClaimFinder
 
 REUSED_ID = "this id was already used in its scope, for another text"
 
@@ -31,8 +34,14 @@ class Writer:
         self._began_empty = not self.log.last_source
         self._snapshots = Snapshots(self.log)
         self.secrets = StoredSecrets(self.log)
-        self._finder = ClaimFinder(self.log)
         self._consolidator = Consolidator(self.log)
+
+    @cached_property
+    def _finder(self) -> "ClaimFinder":
+        # Imported here, since another program's memories are logged without capture.
+        from memscope_store.write.claims import ClaimFinder
+
+        return ClaimFinder(self.log)
 
     def take(self, turn: Turn, noted: Mapping[str, Any] | None = None) -> list[Decision] | None:
         """None if the store already has the turn. What is `noted` is logged with each of its claims."""

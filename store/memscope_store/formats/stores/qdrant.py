@@ -9,6 +9,9 @@ from memscope_store.formats.sqlite_file import Tables
 
 Payload = dict[str, Any]
 FILE = "storage.sqlite"
+_LIST_OF_FLOATS = pickle.EMPTY_LIST + pickle.MEMOIZE + pickle.MARK + pickle.BINFLOAT
+# Only the class and the id stand before the vector. A pickle writes a list in batches, with 9 bytes for a float.
+_BEFORE_VECTOR, _BATCH, _FLOAT = 200, 1000, 9
 
 
 class _Inert:
@@ -35,17 +38,32 @@ def matches(tables: Tables) -> bool:
 
 def payloads(tables: Tables, keys: tuple[str, ...]) -> tuple[dict[str, Payload], int]:
     """Those keys of each payload, by memory id, and how many points could not be read."""
-    points = [_point(row["point"], keys) for row in tables.rows("points", "point")]
+    wanted = frozenset(keys)
+    points = [_point(row["point"], wanted) for row in tables.rows("points", "point")]
     return dict(filter(None, points)), points.count(None)
 
 
-def _point(pickled: Any, keys: tuple[str, ...]) -> tuple[str, Payload] | None:
+def _point(pickled: Any, keys: frozenset[str]) -> tuple[str, Payload] | None:
     try:
-        fields = _Unpickler(io.BytesIO(pickled)).load().state["__dict__"]
+        fields = _Unpickler(io.BytesIO(_without_vector(pickled))).load().state["__dict__"]
         payload = fields["payload"]
-        return str(_plain(fields["id"])), {key: _plain(payload[key]) for key in keys if key in payload}
+        return str(_plain(fields["id"])), {key: _plain(value) for key, value in payload.items() if key in keys}
     except Exception:  # The pickle module does not limit what damaged data may raise.
         return None
+
+
+def _without_vector(pickled: bytes) -> bytes:
+    """Its numbers are most of the work of loading it. They become bytes of the same length, which are then dropped."""
+    start = end = pickled.find(_LIST_OF_FLOATS, 0, _BEFORE_VECTOR) + 2
+    while start > 1 and pickled.startswith(pickle.MARK + pickle.BINFLOAT, end):
+        opcodes = pickled[end + 1 : end + _FLOAT * (_BATCH + 1) : _FLOAT]
+        if not (rest := opcodes.lstrip(pickle.BINFLOAT)).startswith(pickle.APPENDS):
+            break
+        end += _FLOAT * (len(opcodes) - len(rest)) + 2
+    if end == start:
+        return pickled
+    size = (end - start - 6).to_bytes(4, "little")
+    return b"".join((pickled[:start], pickle.BINBYTES, size, pickled[start + 5 : end - 1], pickle.POP, pickled[end:]))
 
 
 def _plain(value: object) -> str | None:
