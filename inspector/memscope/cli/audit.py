@@ -55,7 +55,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Look for rot: secrets, instructions, conflicts, stale facts and duplicates. Exits 1 if it finds any."""
-    from memscope.cli.process_pool import spread
+    from memscope.cli.process_pool import collecting_early, spread
     from memscope_store.branch.sharing import Sharing
     from memscope_store.views.audit.baseline import Baseline
     from memscope_store.views.audit.report import audit as run_audit
@@ -72,7 +72,7 @@ def audit(
     # Transcripts are personal: CI's output is shared, and JSON is kept as a baseline.
     sessions: Sessions = "ignore" if review else "count" if as_json and BROKEN_RULE not in failing else "quote"
     with reached(extractor, model) as judge:
-        with looking(store, as_of, scope, vectors) as lens, progress() as advance:
+        with looking(store, as_of, scope, vectors) as lens, progress() as advance, collecting_early():
             report = run_audit(lens, advance, possible=possible or judge is not None, spread=spread, sessions=sessions)
             if review:
                 report = review.narrowed(lens, report, possible=possible or judge is not None)

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from multiprocessing import get_context
 from typing import TypeVar
 
@@ -11,6 +12,18 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 _MOST_WORKERS = 8
 _PARTS_PER_WORKER = 8
+_YOUNG_OBJECTS, _NEVER = 2000, 2**30
+
+
+@contextmanager
+def collecting_early() -> Iterator[None]:
+    """For work that keeps millions of small objects: the collector sees each once, while it is still in the cache."""
+    before = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS, _NEVER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 def spread(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -22,7 +35,7 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Resul
     # Or else a worker would import from the working folder, which may be the very project that is being audited.
     os.environ["PYTHONSAFEPATH"] = "1"
     try:
-        pool = get_context("spawn").Pool(workers, _prepare, (gc.get_threshold()[0],))
+        pool = get_context("spawn").Pool(workers, _prepare, gc.get_threshold())
     except OSError:
         # Some sandboxes have no semaphores, or allow no more processes.
         yield from map(work, jobs)
@@ -31,7 +44,7 @@ def spread(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Resul
         yield from pool.imap(work, jobs, 1 + len(jobs) // (workers * _PARTS_PER_WORKER))
 
 
-def _prepare(objects_per_collection: int) -> None:
+def _prepare(*thresholds: int) -> None:
     # Ctrl+C reaches every process, and the command ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(objects_per_collection)
+    gc.set_threshold(*thresholds)

@@ -1,6 +1,7 @@
 """A clause, and the phrases that it is made of."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from memscope_store.capture.english import grammar as g
 from memscope_store.capture.english.verbs import BASE, NO_VERB, PAST, Verb
@@ -21,10 +22,13 @@ class Phrase:
     tokens: list[Token]
     content: list[Token]
     terms: frozenset[str]
+    # Kept by `values.values_in`, which is asked about most phrases twice.
+    values: list[Any] | None = field(compare=False, repr=False)
 
     def __init__(self, role: str, tokens: list[Token]) -> None:
         self.role, self.tokens, self.content = role, tokens, [token for token in tokens if token.is_content]
         self.terms = frozenset([token.term for token in self.content])
+        self.values = None
 
     @property
     def is_pronoun(self) -> bool:

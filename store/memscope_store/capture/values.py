@@ -94,6 +94,12 @@ def _sorts_of_uncommon(tokens: list[Token]) -> set[str]:
 
 def values_in(phrase: Phrase, text: str) -> list[Value]:
     """The phrase as a value or, where speech has run on, each run of names and figures in it."""
+    if phrase.values is None:
+        phrase.values = _values_in(phrase, text)
+    return phrase.values
+
+
+def _values_in(phrase: Phrase, text: str) -> list[Value]:
     if value := value_of(phrase, text):
         return [value]
     runs = (list(run) for real, run in groupby(phrase.tokens, lambda token: token.sort in REAL) if real)

@@ -54,7 +54,7 @@ def _of_each_owner(survey: Memories) -> Iterator[Relations]:
 def _among(owned: tuple[str, list[Memory]], advance: Callable[[], None] = lambda: None) -> Relations:
     """One owner's memories, after that owner's name."""
     owner, memories = owned
-    found, judge, worded = Relations(), Judge(owner), dict[object, Memory]()
+    found, judge, worded = Relations(), Judge(owner, len(memories)), dict[object, Memory]()
     for number, memory in enumerate(memories):
         advance()
         if diary_lines.is_placeholder(memory.text):

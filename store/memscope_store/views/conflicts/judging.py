@@ -9,7 +9,7 @@ from memscope_store.capture.frames import Frame
 from memscope_store.capture.link import DOUBTS, REPEATS, RETIRES
 from memscope_store.capture.statements import LONGEST_PARSED, Statement, frame_of_all
 from memscope_store.views.conflicts.index import Entry, Index
-from memscope_store.views.conflicts.reading import field_claims, passages_of, statements_of
+from memscope_store.views.conflicts.reading import MOST_KEPT, field_claims, passages_of, read_once, statements_of
 from memscope_store.views.conflicts.stances import are_opposed
 from memscope_store.views.json_fields import fields_of
 
@@ -42,7 +42,9 @@ def contradicts(newer: str, older: str, owner: str = "") -> bool | None:
 class Judge:
     """Hears one owner's memories, the earliest first."""
 
-    def __init__(self, owner: str) -> None:
+    def __init__(self, owner: str, memories: int = 0) -> None:
+        # Keeping the last few of many would only leave them for a later, slower round of the garbage collector.
+        self._read = read_once if memories > MOST_KEPT else statements_of
         self._owner, self._index = owner, Index[int]()
         # The memories that are JSON objects.
         self._objects: set[int] = set()
@@ -54,8 +56,9 @@ class Judge:
         if fields := field_claims(text, self._owner):
             self._objects.add(number)
         for passage in fields or passages_of(text):
-            statements = statements_of(passage, self._owner)
+            statements = self._read(passage, self._owner)
             heard.cut_short |= len(passage) > LONGEST_PARSED
+            whole = None
             for said in statements:
                 heard.understood |= said.clause.verb_token is not None and bool(said.frame.values or said.frame.negated)
                 heard.has_pair |= bool(said.pair)
@@ -65,7 +68,7 @@ class Judge:
                 heard.verdicts += [each for each in verdicts if not (is_record and each.effect == DOUBTS)]
                 if not (is_record or said.tells_an_event or any(each.effect == REPEATS for each in verdicts)):
                     # A clean statement stands by itself. Any other may depend on those around it.
-                    standing.append((said, said.frame if said.pair else frame_of_all(statements)))
+                    standing.append((said, said.frame if said.pair else (whole := whole or frame_of_all(statements))))
         for n, (said, frame) in enumerate(standing):
             known = Known(hash((number, n)), f"{number}/{n}", text, frame, speaker, hedged="hedge" in said.cues)
             self._index.add(known, number)

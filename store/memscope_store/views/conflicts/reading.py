@@ -11,6 +11,7 @@ from memscope_store.capture.third_person import first_person
 from memscope_store.views.clauses import lacks_subject, parts_of
 from memscope_store.views.json_fields import fields_of
 
+MOST_KEPT = 512
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?![a-z])|(?<=[\n。])")
 # Capture passes over code, and would not know it without its opening fence.
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -28,12 +29,14 @@ def passages_of(text: str) -> list[str]:
     return [passage.strip() for passage in passages]
 
 
-# A question about one memory reads its neighbours several times.
-@lru_cache(maxsize=512)
-def statements_of(text: str, owner: str) -> list[Statement]:
+def read_once(text: str, owner: str) -> list[Statement]:
     """A memory is read as if its owner had said it. Of a long one, only the opening is read."""
     sentences = read_turn(_as_said(text[:LONGEST_PARSED], owner))
     return [said for sentence in sentences for said in sentence.statements if said.frame.terms]
+
+
+# A question about one memory reads its neighbours several times.
+statements_of = lru_cache(maxsize=MOST_KEPT)(read_once)
 
 
 def _as_said(text: str, owner: str) -> str:

@@ -34,7 +34,7 @@ def _words(text: str) -> list[str]:
     subject = _SUBJECT.match(plain)
     found = _WORD.findall(plain, subject.end() if subject else 0)
     return [
-        word if _has_telling_case(word, before) else word.casefold()
+        folded if (folded := word.casefold()) == word or not _has_telling_case(word, before) else word
         for before, word in zip(["", *found], found, strict=False)
     ]
 
