@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from pydoc_data.topics import topics
@@ -20,6 +21,7 @@ _START = datetime(2024, 1, 1, tzinfo=UTC)
 _COMMON_SLOTS = ("database", "timeout", "default encoding", "log level", "cache", "port", "version", "test runner")
 _REQUESTS = ("Can you look at why {} fails?", "Please add a test for {}.", "Now tidy up {} and run the tests.")
 _REMARKS = ("Let me read {} first.", "I'll check how {} is used.", "Now I need to see what calls {}.")
+_CLIENTS = ("fastapi", "http", "httpx", "mcp", "mem0", "urllib")
 _USAGE = {"input_tokens": 4, "cache_read_input_tokens": 31_873, "output_tokens": 112, "service_tier": "standard"}
 
 Line = dict[str, Any]
@@ -34,6 +36,8 @@ class Shape:
     prompts_in_session: int = 20
     calls_for_prompt: int = 8
     reply: int = 1000
+    # Every result is a source file with numbered lines. It is written once, which halves the baseline.
+    reads_code: bool = False
 
 
 def build(folder: Path, shape: Shape) -> Path:
@@ -79,6 +83,12 @@ class _Author:
             if self._random.random() < 0.5:
                 yield self._assistant({"type": "text", "text": choose(_REMARKS).format(file)})
             yield self._assistant({"type": "tool_use", "id": call, "name": "Bash", "input": {"command": f"cat {file}"}})
+            if self._shape.reads_code:
+                lines = enumerate(self._passage(_client_code(), choose(self._shape.results)).split("\n"), 1)
+                text = "\n".join(f"{number:6}→{line}" for number, line in lines)
+                read = {"tool_use_id": call, "type": "tool_result", "content": text}
+                yield {"type": "user", "message": {"role": "user", "content": [read]}}
+                continue
             printers: list[Callable[[int], str]] = [self._code, self._code, self._log, self._json, self._prose]
             text = choose(printers)(choose(self._shape.results))
             # Claude Code writes a result twice: for the model, and for its own screen.
@@ -134,6 +144,16 @@ class _Author:
 @cache
 def _source_code() -> str:
     files = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+
+
+@cache
+def _client_code() -> str:
+    """Code that is full of keys, tokens and passwords, which masking has to look at one by one."""
+    folders = [
+        folder for name in _CLIENTS if (spec := find_spec(name)) for folder in spec.submodule_search_locations or ()
+    ]
+    files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
     return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
 
 

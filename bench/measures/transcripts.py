@@ -7,11 +7,13 @@ from pathlib import Path
 from time import perf_counter
 
 from bench.figures import MEGABYTES, Figure
+from bench.measures.launch import inspector, launches
 from bench.running import MeasureError, Run
 from bench.transcripts import Shape, build
 from bench.workshop import Workshop, say
 
 _MOST_RATIO, _GROWTH, _MOST_MEGABYTES = 50, 13, 1000
+_REPLY = "The timeout for the database is 30 seconds."
 # Many small results cost more for their size, and so does a prompt before every call.
 _OTHER_SHAPES = {
     "results of 500 bytes": ((500,), 8),
@@ -44,6 +46,14 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     for what, (results, calls) in _OTHER_SHAPES.items():
         parsing = _write(folder, Shape(size / 5, results, projects=1, calls_for_prompt=calls))
         name, seconds = f"Claude Code folder, {size / 5:g} MB, {what}", _facts(workshop, folder).seconds
+        yield Figure(name, seconds, parsing, "json.loads", most_ratio=_MOST_RATIO)
+
+    parsing = _write(folder, Shape(size / 5, (10_000,), projects=1, reads_code=True))
+    times = {"facts": _facts(workshop, folder).seconds, "launch": launches(workshop, inspector(folder))[0]}
+    times["why"] = workshop.memscope("why", folder, _REPLY, "--json", "--no-meaning").seconds
+    times["audit"] = workshop.memscope("audit", folder, "--json", statuses=(0, 1)).seconds
+    for command, seconds in times.items():
+        name = f"Claude Code folder, {size / 5:g} MB, 10 kB of code in each result: {command}"
         yield Figure(name, seconds, parsing, "json.loads", most_ratio=_MOST_RATIO)
     shutil.rmtree(folder)
 
