@@ -43,13 +43,14 @@ def edits(removed: Sequence[Loose], added: Sequence[Loose]) -> list[tuple[int, i
     old_words, new_words = [_words(each) for each in removed], [_words(each) for each in added]
     sole = {*_sole_holders(_gap, removed, added), *_sole_holders(_label, removed, added)}
     ranked = []
-    for old, new in sole | set(_near(removed, added)) | set(_sharing_rare_words(old_words, new_words)):
-        shared = len(old_words[old] & new_words[new])
-        if not shared:
+    for old, new in sole.union(_near(removed, added), _sharing_rare_words(old_words, new_words)):
+        if not (shared := len(old_words[old] & new_words[new])):
             continue
-        score = 2 * shared / (len(old_words[old]) + len(new_words[new]))
-        before, after = removed[old], added[new]
-        if score >= _bar(before, after, (old, new) in sole):
+        score, is_sole = 2 * shared / (len(old_words[old]) + len(new_words[new])), (old, new) in sole
+        # Most are under every bar.
+        if (is_sole or score >= _PROSE.same_hunk) and score >= _bar(
+            before := removed[old], after := added[new], is_sole
+        ):
             same_section = before.placed.block.headings == after.placed.block.headings
             same_file = before.placed.file == after.placed.file
             # Of two equally like blocks, the one that stands where the old one stood is its edit.

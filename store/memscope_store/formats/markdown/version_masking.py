@@ -1,7 +1,6 @@
 """Mask a version of a file before it is parsed, so that no memory, heading or key is made of hidden text."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -93,9 +92,12 @@ def _spans(text: str) -> list[tuple[int, int]]:
     for start, end in pairwise(cuts(text)):
         first = max(start - _MARGIN, 0)
         lead = opening if first else ""
-        found, reach = _scanned(lead + text[first : end + _MARGIN], start - first + len(lead))
-        if reach and end + _MARGIN < len(text):
-            found, _ = _scanned(lead + text[first : end + _MARGIN + reach], start - first + len(lead))
+        offset = start - first + len(lead)
+        found, has_key, has_string = _scanned(lead + text[first : end + _MARGIN], offset)
+        if has_key or has_string:
+            dashes = text.find("-----", end) if has_key else end
+            reach = max(dashes if dashes >= 0 else len(text), end + _LONGEST_STRING if has_string else end)
+            found, *_ = _scanned(lead + text[first : reach + _MARGIN], offset)
         for begins, ends in ((start + begins, start + ends) for begins, ends in found if start + begins < end):
             if spans and begins < spans[-1][1]:
                 spans[-1] = spans[-1][0], max(ends, spans[-1][1])
@@ -105,11 +107,10 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=8192)
-def _scanned(window: str, start: int) -> tuple[list[tuple[int, int]], int]:
-    """The spans from `start` on, counted from there; and how much further a value that opens here may go."""
-    reach = _LONGEST_STRING if '"""' in window or "'''" in window else 0
-    reach = sys.maxsize // 2 if "PRIVATE KEY" in window else reach
-    return [(begins - start, ends - start) for begins, ends in secret_spans(window) if begins >= start], reach
+def _scanned(window: str, start: int) -> tuple[list[tuple[int, int]], bool, bool]:
+    """The spans from `start` on, counted from there; and whether a private key or a long string may open here."""
+    spans = [(begins - start, ends - start) for begins, ends in secret_spans(window) if begins >= start]
+    return spans, "PRIVATE KEY" in window and "-----" in window, '"""' in window or "'''" in window
 
 
 def _places(secrets: Iterable[str], shown: bytes, stored: bytes) -> Iterator[tuple[int, str]]:
