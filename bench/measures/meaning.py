@@ -36,4 +36,4 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
         pairs = [[timed(partial(store.recall, question)) for store in (meaning, words)] for question in questions]
     by_meaning, by_words = (median(seconds) for seconds in zip(*pairs, strict=True))
     yield Figure(name, by_meaning, by_words, "by words", most_ratio=5)
-    yield Figure("The first one, which makes the vectors", first)
+    yield Figure("The first one, which reads the vectors", first)
