@@ -333,3 +333,19 @@ def test_a_package_manager_of_someone_else(project):
 def test_a_line_in_its_place(project, cli, memory):
     project.commit({"CLAUDE.md": f"# Shop\n{memory}"})
     assert cli.json("audit", project.path)["findings"] == []
+
+
+@pytest.mark.parametrize(("part", "dead"), [("lint:\n\truff\n", 0), (None, 0), ("test:\n\tpytest\n", 1)])
+def test_a_target_that_moved_to_an_included_file(project, part, dead):
+    project.commit({"CLAUDE.md": "- Run `make lint`.\n", "Makefile": "lint:\n\truff\n"})
+    project.commit({"Makefile": "include build/rules.mak\n"} | ({"build/rules.mak": part} if part else {}))
+    assert len(project.dead()) == dead
+
+
+def test_the_code_in_a_skill_is_a_pattern(project):
+    memory = "```\nTaxTable.load()\n```\nRates are in `TaxTable`.\n"
+    files = dict.fromkeys(("CLAUDE.md", ".claude/skills/tax/SKILL.md"), memory)
+    project.commit({**files, "tax.py": "class TaxTable: ...\n"})
+    project.commit({"tax.py": None})
+    places = {reason.split()[0] for reason in project.dead()}
+    assert places == {"CLAUDE.md:2", "CLAUDE.md:4", ".claude/skills/tax/SKILL.md:4"}

@@ -89,8 +89,11 @@ def gone_paths(tree: Tree, missing: Sequence[Citation]) -> list[Gone]:
 
 def commands_today(tree: Tree, kind: Kind) -> set[str]:
     """From every manifest, since a line need not say in which folder to run its command."""
-    paths = (path for path in tree.files if manifests.is_manifest(kind, posixpath.basename(path)))
-    return {name for path in paths for name in manifests.runnable(kind, tree.read(path))}
+    read = [tree.read(path) for path in tree.files if manifests.is_manifest(kind, posixpath.basename(path))]
+    # Rules from a submodule or a download may make any target.
+    if not all(tree.paths.ending_in(name) for data in read for name in manifests.included(data)):
+        return {"%"}
+    return {name for data in read for name in manifests.runnable(kind, data)}
 
 
 def gone_commands(tree: Tree, missing: Sequence[Citation]) -> Iterator[Gone]:

@@ -14,6 +14,8 @@ from memscope_store.views.audit.markdown.mentions import Kind
 from memscope_store.views.audit.markdown.symbols import NOT_THE_PRODUCT
 
 FILES: dict[Kind, tuple[str, ...]] = {"make": ("Makefile", "makefile", "GNUmakefile"), "script": ("package.json",)}
+_PARTS = (".mk", ".mak", ".make", ".makefile")
+_INCLUDE = re.compile(rb"^[-s]?include (.*)", re.MULTILINE)
 _RULE = re.compile(r"^(?P<targets>[^\s#:=][^#:=\n]*)::?(?![:=])(?P<body>.*(?:\n\t.*)*)", re.MULTILINE)
 # The name under which a manifest's own version is given.
 OWN = ""
@@ -24,7 +26,13 @@ _GO_MAIN = re.compile(r"(?:^|/)cmd/([\w-]+)/main\.go$")
 
 
 def is_manifest(kind: Kind, file: str) -> bool:
-    return file in FILES[kind] or (kind == "make" and (file.endswith(".mk") or file.startswith("Makefile.")))
+    return file in FILES[kind] or (kind == "make" and (file.endswith(_PARTS) or file.startswith("Makefile.")))
+
+
+def included(data: bytes) -> list[str]:
+    """The names of the files of rules that a Makefile reads in."""
+    words = b" ".join(_INCLUDE.findall(data)).decode(errors="replace").split()
+    return [posixpath.basename(word) for word in words if word.endswith(_PARTS) and "*" not in word]
 
 
 def defined(kind: Kind, data: bytes) -> dict[str, str]:
