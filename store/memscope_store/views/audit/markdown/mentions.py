@@ -160,6 +160,9 @@ def _path(word: re.Match[str]) -> Mention | None:
         written = written.strip("*")
     if "." not in written and "/" not in written and not written.endswith("file"):
         return None
+    # `Cart.load()` is a call.
+    if "/" not in written and word.string.startswith("(", word.end()):
+        return None
     name = written.removeprefix("@").removeprefix("./").strip("/")
     if _NO_PATH.search(name) or not name.strip("./") or not ("/" in written or _FILE.fullmatch(name)):
         return None
