@@ -189,6 +189,7 @@ def test_what_is_no_claim_about_a_version(project):
 - Hooks are new in React 18.
 - We migrated off React 18.
 - React 18 or 19.
+- React 19 is quicker, and React 18 is slow.
 - Prettier (2 spaces).
 - The admin page has Vue 2.
 ## Changelog
@@ -220,6 +221,7 @@ def test_ranges(wanted, inside, outside):
 def test_a_package_manager(project):
     memory = """- Run `npm run dev`.
 - Users run `npm install shop` or `npm install -g shop`.
+- Or `npm install --save shop`.
 - Run `cd docs && npm ci`.
 - Never run `npm install`.
 - Run `yarn install`.
@@ -342,10 +344,22 @@ def test_a_target_that_moved_to_an_included_file(project, part, dead):
     assert len(project.dead()) == dead
 
 
-def test_the_code_in_a_skill_is_a_pattern(project):
-    memory = "```\nTaxTable.load()\n```\nRates are in `TaxTable`.\n"
+def test_in_a_skill_only_a_path_or_a_command_counts(project):
+    memory = "```\nTaxTable.load()\n```\nSee `lib/tax.py`.\n\nRun `npm ci`.\n"
     files = dict.fromkeys(("CLAUDE.md", ".claude/skills/tax/SKILL.md"), memory)
-    project.commit({**files, "tax.py": "class TaxTable: ...\n"})
-    project.commit({"tax.py": None})
-    places = {reason.split()[0] for reason in project.dead()}
-    assert places == {"CLAUDE.md:2", "CLAUDE.md:4", ".claude/skills/tax/SKILL.md:4"}
+    project.commit({**files, "lib/tax.py": "class TaxTable: ...\n", "package-lock.json": "{}"})
+    project.commit({"lib/tax.py": None, "package-lock.json": None, "yarn.lock": "a"})
+    places = {reason.split()[0] for reason in project.dead() + wrong(project)}
+    assert places == {"CLAUDE.md:2", "CLAUDE.md:4", "CLAUDE.md:6", ".claude/skills/tax/SKILL.md:4"}
+
+
+def test_an_alias_gets_no_patch_that_leaves_its_base(project):
+    project.commit({"CLAUDE.md": "- Import `@/ui/button.ts`.\n", "web/ui/button.ts": "b\n"})
+    project.commit({"web/ui/button.ts": None, "kit/knob.ts": "b\n"})
+    [finding] = project.found("dead-reference")
+    assert finding["fix"].startswith("#")
+
+
+def test_a_template_for_other_projects_is_no_duplicate(project):
+    project.commit(dict.fromkeys(("CLAUDE.md", "templates/CLAUDE.md"), "- Never commit a generated file.\n"))
+    assert project.found("duplicate") == []

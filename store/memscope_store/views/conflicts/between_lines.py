@@ -123,7 +123,8 @@ class _Comparer:
     def copies(self, memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
         alike: dict[Hashable, list[Memory]] = defaultdict(list)
         for memory in memories:
-            if MASKED in memory.text or _ABOUT_ITS_FILE.match(memory.text):
+            is_for_other_projects = "/templates/" in f"/{lines.file_of(memory)}"
+            if MASKED in memory.text or _ABOUT_ITS_FILE.match(memory.text) or is_for_other_projects:
                 continue
             if len(words := wording(gist(memory.text))) >= _FEWEST_WORDS or RULE.match(memory.text):
                 for older in alike[words][-_MOST_COMPARED:]:

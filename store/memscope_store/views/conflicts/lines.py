@@ -76,6 +76,11 @@ def headings_of(memory: Memory) -> tuple[str, ...]:
     return tuple(memory.detail.get("markdown", {}).get("headings", ()))
 
 
+def is_in_a_skill(memory: Memory) -> bool:
+    """Many are written elsewhere, about any project, so a name in one is the project's own only by chance."""
+    return "/skills/" in f"/{file_of(memory)}"
+
+
 def is_prose(memory: Memory) -> bool:
     return shape_of(memory) in ("item", "paragraph")
 

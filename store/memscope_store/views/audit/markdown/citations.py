@@ -127,9 +127,8 @@ def _missing(
 def _counts(lens: Lens, memory: Memory, mention: Mention) -> bool:
     if not is_relied_on(mention, memory.text) or _NOT_TODAYS.search(lines.column_of(lens, memory, mention.start)):
         return False
-    # A skill's code is a pattern to adapt, with names that stand for the reader's own.
-    is_a_pattern = lines.shape_of(memory) == "code" and "skills/" in lines.file_of(memory)
-    if is_a_pattern and mention.kind == "identifier" and not mention.name.isupper():
+    is_bare = mention.kind == "identifier" or (mention.kind == "path" and "/" not in mention.name)
+    if is_bare and lines.is_in_a_skill(memory):
         return False
     # Under a heading, the lists and the code are the examples, and a paragraph tells about them.
     return not lines.is_example(lens, memory, by_heading=lines.shape_of(memory) != "paragraph")

@@ -29,7 +29,11 @@ _CHANGE = re.compile(
     r"\b(?:upgrad|migrat|compatib|introduc|bump|downgrad|upstream|added|breaks|broke|bug|planned|todo|will\b)",
     re.IGNORECASE,
 )
-_SEVERAL = re.compile(r"\s*(?:[-–/,&→]|or|and|to|through)\s*v?\d|\s+(?:and|or) (?:earlier|older|below|lower)")
+_SEVERAL = re.compile(
+    r"\s*(?:[-–/,&→]|or|and|to|through)\s*v?\d|\s+(?:and|or) (?:earlier|older|below|lower)"
+    # "Go 1.22+: ..." is a condition.
+    r"|(?<=\+): "
+)
 _A_COUNT = re.compile(r"\(\d+ | \d+ (?!is\b|as\b|has\b|uses\b)[a-z]+s\b")
 _BOUND = re.compile(r"(?P<sign>[<>=!~^]*) ?v?(?P<number>\d{1,9}(?:\.\d{1,9})*)\S*?(?:[, ]+|$)")
 _ALIASES = {"nodejs": "node", "golang": "go", "nextjs": "next", "vuejs": "vue", "tailwind": "tailwindcss"}
@@ -43,7 +47,7 @@ LOCKS = (
 _MANAGES = re.compile(
     r"(?<![\w./-])(?<!during `)(?<!\bon `)(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)"
     r"|(?:poetry|pipenv|pdm)(?= (?:run|add|shell)\b)"
-    r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
+    r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +(?:-\S+ +)*[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
 )
 _CHOSEN = re.compile(
     r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)"

@@ -172,6 +172,9 @@ def _respelled(found: Gone) -> str | None:
         if heir.startswith(folder) and not found.path.startswith(folder):
             base = folder
         is_relative = base and base == folder
+        # An import's alias reaches only what is under its base.
+        if mention.written.startswith("@/") and not heir.startswith(base):
+            return None
         heir = posixpath.relpath(f"/{heir}", f"/{base}") if is_relative else heir.removeprefix(base)
     if not re.fullmatch(r"[][\w()@.:/+-]+", heir) or mask(heir) != heir:
         return None

@@ -49,7 +49,7 @@ def mismatches(survey: Survey) -> Iterator[Flaw]:
         survey.could_not_run(MISMATCH, _WHAT, workspace.why_no_project)
         return
     found: defaultdict[int, dict[str, _Wrong]] = defaultdict(dict)
-    standing = [memory for memory in survey.markdown if not lines.is_history(memory)]
+    standing = [memory for memory in survey.markdown if not (lines.is_history(memory) or lines.is_in_a_skill(memory))]
     try:
         if workspace.tree.repository.is_shallow:
             survey.could_not_run(MISMATCH, "Most versions and package managers", SHALLOW)
@@ -69,14 +69,16 @@ def _versions(workspace: Workspace, memories: Sequence[Memory]) -> Iterator[_Wro
                 declared[claims.key(name)].append((path, wanted))
     history = cache(lambda path: _history(tree, path))
     for memory in memories:
-        folder, settled = workspace.folder_of(memory), set[int]()
-        for claim in claims.version_claims(memory.text):
+        folder, settled, said = workspace.folder_of(memory), set[int](), list(claims.version_claims(memory.text))
+        for claim in said:
             is_a_sample = claim.name == OWN and lines.shape_of(memory) == "code"
             if claim.start in settled or is_a_sample or claim.name not in declared:
                 continue
             settled.add(claim.start)
             bearing = _bearing(claim, folder, declared[claim.name])
-            if not any(claims.allows(wanted, claim.number) for _, wanted in bearing):
+            # A line that also gives the right version compares the two.
+            numbers = {each.number for each in said if each.name == claim.name}
+            if not any(claims.allows(wanted, number) for _, wanted in bearing for number in numbers):
                 judged = (_judged(memory, claim, path, wanted, history(path)) for path, wanted in bearing[:3])
                 yield from islice(filter(None, judged), 1)
 
