@@ -60,6 +60,7 @@ def test_a_name_that_the_code_had(project, named, file, code):
         ("`SHOP_TAX_RATE`", 'os.getenv("SHOP_TAX_RATE")\n', "class Settings:\n    tax_rate: float\n"),
         ("`shop --dry-run`", 'parser.add_argument("--dry-run")\n', "def main(dry_run: bool): ...\n"),
         ("`shop show`", 'app.add_parser("show")\n', 'class Show(Base):\n    label = "show"\n'),
+        ("`MyPlugin`", "class MyPlugin:\n", "\n"),
         ("a helper, e.g. `old_name`", "def old_name():\n    pass\n", "\n"),
     ],
 )
@@ -182,6 +183,14 @@ def test_a_version(project, line, file, form, old, new):
     assert finding["since"] == "2023-11-16T22:13:20Z"
     project.apply(finding)
     assert project.read("CLAUDE.md") == f"- {line.format(new)}\n"
+
+
+def test_the_release_that_brought_a_feature_is_no_claim(project):
+    memory = "- Use the `slices` package (Go 1.21+)\n- Use Go 1.21 features\n- **Stack**: SQLite, Go 1.21+\n"
+    project.commit({"CLAUDE.md": memory, "go.mod": "go 1.21\n"})
+    project.commit({"go.mod": "go 1.24\n"})
+    [reason] = wrong(project)
+    assert reason.startswith("CLAUDE.md:3 ")
 
 
 def test_what_is_no_claim_about_a_version(project):

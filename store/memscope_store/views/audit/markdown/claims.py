@@ -34,6 +34,14 @@ _SEVERAL = re.compile(
     # "Go 1.22+: ..." is a condition.
     r"|(?<=\+): "
 )
+RUNTIMES = ("python", "node", "go", "rust")
+# Elsewhere a runtime's version tells when a feature came, as in "Use the slices package (Go 1.21+)".
+_STATES_A_RUNTIME = re.compile(
+    r"^\W*$|^[^.(:]{1,40}(?::| \|| [-–—])[^(]*$|\b(?:uses?|is an?)\W+$"
+    r"|\b(?:require|need|minimum|prerequisite|target|support|built|written|runs? on|install|project|version)",
+    re.IGNORECASE,
+)
+_OF_A_RELEASE = re.compile(r"\W*(?:feature|release notes|syntax|style)", re.IGNORECASE)
 _A_COUNT = re.compile(r"\(\d+ | \d+ (?!is\b|as\b|has\b|uses\b)[a-z]+s\b")
 _BOUND = re.compile(r"(?P<sign>[<>=!~^]*) ?v?(?P<number>\d{1,9}(?:\.\d{1,9})*)\S*?(?:[, ]+|$)")
 _ALIASES = {"nodejs": "node", "golang": "go", "nextjs": "next", "vuejs": "vue", "tailwind": "tailwindcss"}
@@ -47,7 +55,8 @@ LOCKS = (
 _MANAGES = re.compile(
     r"(?<![\w./-])(?<!during `)(?<!\bon `)(?P<name>(?:npm|pnpm|yarn)(?= (?:run|test|start|ci|build|dev|lint|add)\b)"
     r"|(?:poetry|pipenv|pdm)(?= (?:run|add|shell)\b)"
-    r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +(?:-\S+ +)*[\w@<.]))|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
+    r"|(?:npm|pnpm|yarn|bun|poetry|pipenv|pdm)(?= install(?! +(?:-\S+ +)*[\w@<.]))"
+    r"|bun(?= add\b)|uv(?= (?:sync|add|lock)\b))"
 )
 _CHOSEN = re.compile(
     r"\W*(?:(?:always |we )?use|package manager\W*(?:is)?)"
@@ -84,6 +93,10 @@ def version_claims(text: str) -> Iterator[Claim]:
         if _A_COUNT.match(text, found.start("number") - 1) and "." not in found["number"]:
             continue
         first, _, last = name.rpartition(" ")
+        if key(last) in RUNTIMES and (
+            _OF_A_RELEASE.match(text, found.end()) or not _STATES_A_RUNTIME.search(text[: found.start()] + first)
+        ):
+            continue
         if is_relied_on(Mention("identifier", name, found[0], found.start()), text) and not _ANOTHER.search(
             f"{first} "
         ):

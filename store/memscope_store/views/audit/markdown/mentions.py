@@ -32,6 +32,7 @@ _IDENTIFIER = re.compile(
     r"(?<![\w/<{-])(?!mcp__)(?=\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z][A-Z]))[A-Za-z_]\w{5,80}(?![\w/*>}{<-])", re.ASCII
 )
 _ONE_WORD = re.compile(r"(?<=`)(?!mcp__)[A-Za-z][\w-]{3,80}(?=`|\()", re.ASCII)
+_MADE_UP = re.compile(r"(?i:my|your|foo|example)(?:_|[A-Z][a-z])")
 _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z\d]+(?:-[a-z\d]+)*)(?![\w*<{-])")
 _CALL = re.compile(
     rf"{_COMMAND_START}(?:(?:uv|poetry|pdm) run |npx |uvx |[\w./]*/)?(?P<program>[\w-]+)(?P<rest> [^|;&#]*)"
@@ -95,7 +96,7 @@ def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> lis
     for name in (*_IDENTIFIER.finditer(plain), *_ONE_WORD.finditer(plain)):
         # Sample code has variables and keys of its own.
         is_local = is_code and name[0][0].islower() and not plain.startswith("(", name.end())
-        if not (is_local or any(start <= name.start() < end for start, end in paths)):
+        if not (is_local or _MADE_UP.match(name[0]) or any(start <= name.start() < end for start, end in paths)):
             found.append(Mention("identifier", name[0], name[0], name.start()))
     found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
     return sorted(set(found), key=lambda mention: mention.start)

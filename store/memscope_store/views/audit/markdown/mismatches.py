@@ -29,7 +29,6 @@ from memscope_store.views.conflicts.memories import Memory
 from memscope_store.views.fixes import correction
 
 _WHAT = "Versions and package managers"
-_RUNTIMES = ("python", "node", "go", "rust")
 
 
 class _Wrong(NamedTuple):
@@ -89,7 +88,7 @@ def _bearing(claim: Claim, folder: str, declared: Sequence[tuple[str, str]]) -> 
     below = [each for each in declared if each[0].startswith(folder) and _folder(each[0]) != folder]
     if claim.is_least:
         # "18+" is wrong only where the project turns 18 away, which a pin or a dependency's range does not.
-        return [each for each in above + below if claim.name in _RUNTIMES and each[1].startswith(">")]
+        return [each for each in above + below if claim.name in claims.RUNTIMES and each[1].startswith(">")]
     return above + below if above or claim.name != OWN else []
 
 
