@@ -6,9 +6,10 @@ from statistics import median
 
 from bench import repositories
 from bench.figures import Figure
-from bench.measures.launch import inspector, launches
+from bench.measures.launch import inspector
 from bench.repositories import Size
 from bench.running import MeasureError, run
+from bench.terminal import Terminal
 from bench.workshop import Workshop
 from memscope_store import Store
 
@@ -28,13 +29,16 @@ def measure(workshop: Workshop) -> Iterator[Figure]:
     def facts() -> float:
         return workshop.memscope("facts", usual).seconds
 
+    def launched() -> float:
+        with Terminal(inspector(usual)[0], workshop.environment()) as terminal:
+            return terminal.wait(terminal.started, lambda screen: " lines" in screen and "▸" in screen)[0]
+
     # Taken in turn, so that a busy moment slows a figure and its baseline alike.
     rounds = [
-        (facts(), audit_of(usual), audit_of(empty), run(git_log, workshop.environment()).seconds)
+        (facts(), launched(), audit_of(usual), audit_of(empty), run(git_log, workshop.environment()).seconds)
         for _ in range(workshop.repeats)
     ]
-    listing, audit, empty_audit, log = map(median, zip(*rounds, strict=True))
-    [launch] = launches(workshop, (inspector(usual)[0], lambda screen: " lines" in screen and "▸" in screen))
+    listing, launch, audit, empty_audit, log = map(median, zip(*rounds, strict=True))
     note = f"the baseline is {empty_audit:.2f} s for the empty store and {log:.2f} s for git"
     for name, seconds, most in (("facts", listing, 3), ("launch", launch, 3), ("audit", audit, 5)):
         yield Figure(
