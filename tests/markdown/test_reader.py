@@ -320,3 +320,11 @@ def test_the_mirror_shows_an_older_commit_that_was_merged_since_the_last_look(sh
     with Opened(shop.root) as opened, opened.database.viewing() as lens:
         assert [(change.was, change.now) for change in changes(lens, seen)] == [(POSTGRES, MYSQL)]
         assert newcomers(lens, seen, 10) == []
+
+
+def test_a_line_that_only_changes_shape_has_its_place_of_today(cli, shop):
+    (shop.root / "CLAUDE.md").write_text("Run the **whole** suite with `make check`.\n")
+    shop.commit(1, "Start")
+    (shop.root / "CLAUDE.md").write_text("- Use tabs.\n\n```\nRun the **whole** suite with `make check`.\n```\n")
+    shop.commit(2, "Fence")
+    assert [fact["origin"]["line"] for fact in cli.json("facts", shop.root) if "make check" in fact["value"]] == [4]

@@ -86,6 +86,11 @@ def _hidden(step: Step) -> tuple[Step, dict[str, Hidden]]:
     return replace(step, files={name: files[name].parsed if name in files else None for name in step.files}), files
 
 
+def _is_reshaped(change: Change) -> bool:
+    """The same words in another kind of block, as when a paragraph falls into a code fence. That is only a move."""
+    return bool(change.before and change.after and change.before.block.text == change.after.block.text)
+
+
 class _Reading:
     def __init__(self, project: Project, logs: Logs, told: Sequence[Told]) -> None:
         self._committed = logs.committed
@@ -98,7 +103,7 @@ class _Reading:
         texts: defaultdict[str, list[str]] = defaultdict(list)
         for each in told:
             step, files = _hidden(each.step)
-            happenings = list(map(_Happening, tracker.advance(step)))
+            happenings = [_Happening(change) for change in tracker.advance(step) if not _is_reshaped(change)]
             for happening in happenings:
                 key, before, after = happening.change[:3]
                 if before and key in latest:
