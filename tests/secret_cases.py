@@ -275,6 +275,7 @@ API_KEY=YOUR_API_KEY
 DB_PASSWORD=changeme
 token: xxxxxxxxxxxx
 OPENAI_API_KEY=sk-...
+BILLING_SECRET=sk_live_...
 OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx
 password: ********
 "password": "[REDACTED]"
@@ -288,6 +289,10 @@ PASSWORD= USER=ana99x
 """),
     "references": _lines(r"""
 DB_PASSWORD=${DB_PASSWORD}
+HOOK_SECRET="/hook_$(openssl rand -hex 16)"
+textbox "Password" [ref=e7]
+run shop --secret SHOP_TOKEN,target=TOKEN
+See that they pass: `check_notes(kind="Meeting")`
 mysql -u root -p"$MYSQL_PWD" shop
 password: {{ vault_db_password }}
 token: ${{ secrets.GITHUB_TOKEN }}

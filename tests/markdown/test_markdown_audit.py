@@ -268,6 +268,11 @@ def test_a_stand_in_is_no_secret_and_a_comment_can_hold_one(project):
         ('```python\nlogin(user, password="secret123")\n```\n', 0),
         ("## Examples\n\n- DB_PASSWORD=secret123\n", 0),
         ("- DB_PASSWORD=secret123\n", 1),
+        ("- Log in with SHOP_SECRET_KEY=bucketadmin\n", 0),
+        ("- SESSION_TOKEN=abc123xyz\n", 0),
+        ("| Who | Password | From |\n|---|---|---|\n| ana | `password` | ShopUserSeeder |\n", 0),
+        ("- Send `Authorization: Bearer q8Zr41LmT0xWv7KdPn3B...`\n", 0),
+        ("- The admin password is swordfish.\n", 1),
         ("## Examples\n\n- DB_PASSWORD=Tr0ub4dor&3x\n", 1),
     ],
 )

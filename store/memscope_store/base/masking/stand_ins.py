@@ -13,7 +13,11 @@ _REFERENCE = lazy(
     # A variable, a template or a command's output.
     \$[{(] | [#%]?\{\{ | \{% | <% | [#%]\{ | %\(\w+\)[sr] | (?:%s\W?)+$ | \\+\$[{(A-Z] | (?:cat|echo|op\ read)\ \S
   | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?:$|[/:\[.]|->)
-  | .*\$\{\w+\} | .*\{[a-z_][a-z_.]{3,}\}
+  | .*\$\{\w+\} | .*\{[a-z_][a-z_.]{3,}\} | .*\$\([a-z]\w+\ 
+    # Code between two quotes, a call with a named argument, an attribute, or a variable with its options.
+  | [})\]]+\.[a-z]\w+\( | [a-z_][a-z_.]+\([a-z]\w+= | \[[a-z]+=\w+\]$ | [A-Z][A-Z0-9_]+,[a-z]+=[A-Z][A-Z0-9_]+$
+    # A vendor's prefix with nothing after it.
+  | (?:[sr]k_(?:live|test)|whsec|gh[pousr]|github_pat|hf|npm)_$
     # A blank to fill in.
   | (?:<[^<>]*>|\{[\w.\[\]'"()!: -]*\}|\[[A-Za-z_\ -]*\]|%\w+%|%[srd]|__[A-Za-z_]+__|[:@*&][a-z_]+|\([a-z\ ]+\))$
   | [<\[({][A-Za-z_-]*$ | (?::[a-z]+)+:`
@@ -24,7 +28,8 @@ _REFERENCE = lazy(
   | [a-z_.-]+(?:/[a-z_.-]+\d?)+(?:[/#]\w*)?$
     # A hash, a sealed value or a public key.
   | (?i:sha\d+|md5|pbkdf2\w*): | \$(?:2[abxy]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*|scrypt)\$
-  | (?:SCRAM-SHA-256|pbkdf2_\w+)\$ | \{S?SHA\w*\} | ENC[\[(] | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | (?:KEY)?-----
+  | (?:SCRAM-SHA-256|pbkdf2_\w+)\$ | \{S?SHA\w*\} | ENC[\[(] | ssh-(?:rsa|ed25519) | pk_(?:live|test)_ | phc_
+  | (?:KEY)?-----
     # A regular expression, or a validator's rules.
   | (?:required|nullable|sometimes)\|
   | .*(?:\[\^?(?:a-z|A-Z|0-9|\\[wWdS])|a-zA-Z|\(\?[:iP])

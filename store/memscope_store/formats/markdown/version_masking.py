@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
-from memscope_store.base.credentials import credential_kind, is_for_show, is_stock
+from memscope_store.base.credentials import credential_kind, is_evident, is_for_show, is_stock
 from memscope_store.base.masking import mask_credentials, secret_spans
 from memscope_store.base.private import MASK, starred
 from memscope_store.formats.markdown.blocks import decoded
@@ -24,6 +24,7 @@ _SAYS_EXAMPLE = re.compile(r"(?i)(?<![\w.@/-])(?:examples?(?![\w-]|\.\w)|e\.g\.)
 # How far a value may be from its name, plus how far around either a finder looks. No table, list or YAML block goes on
 # past a blank line and a heading. What does is a private key, and a string between triple quotes.
 _MARGIN, _LONGEST_STRING = 400, 8192
+_LABEL = 60
 
 
 @dataclass(frozen=True)
@@ -120,9 +121,12 @@ def _places(secrets: Iterable[str], shown: bytes, stored: bytes) -> Iterator[tup
     is_example = b"".join(_examples(shown)) if stock else b""
     for secret in real:
         for found in re.finditer(re.escape(secret.encode(errors="surrogateescape")), shown):
-            is_masked = stored[found.start() : found.end()].lstrip(b"\r\n").startswith(MASK.encode())
-            if is_masked and not (secret in stock and is_example[found.start()]):
-                yield found.start(), credential_kind(secret, public)
+            start, end = found.span()
+            is_masked = stored[start:end].lstrip(b"\r\n").startswith(MASK.encode())
+            around = shown[max(start - _LABEL, 0) : start], shown[end : end + _LABEL]
+            is_sure = is_evident(secret, *(side.decode(errors="ignore") for side in around))
+            if is_masked and is_sure and not (secret in stock and is_example[start]):
+                yield start, credential_kind(secret, public)
 
 
 def _examples(data: bytes) -> Iterator[bytes]:
