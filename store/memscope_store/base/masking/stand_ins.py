@@ -13,7 +13,7 @@ _REFERENCE = lazy(
     # A variable, a template or a command's output.
     \$[{(] | [#%]?\{\{ | \{% | <% | [#%]\{ | %\(\w+\)[sr] | (?:%s\W?)+$ | \\+\$[{(A-Z] | (?:cat|echo|op\ read)\ \S
   | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?:$|[/:\[.]|->)
-  | .*\$\{\w+\} | .*\{[a-z_][a-z_.]{3,}\} | .*\$\([a-z]\w+\ 
+  | .*\$\{\w+\} | .*\{[a-z_][a-z_.]{3,}\} | .*\$\([a-z]\w+\s
     # Code between two quotes, a call with a named argument, an attribute, or a variable with its options.
   | [})\]]+\.[a-z]\w+\( | [a-z_][a-z_.]+\([a-z]\w+= | \[[a-z]+=\w+\]$ | [A-Z][A-Z0-9_]+,[a-z]+=[A-Z][A-Z0-9_]+$
     # A vendor's prefix with nothing after it.
