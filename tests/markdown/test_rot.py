@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from audited_project import Project
+from memscope_store.formats.markdown.blocks import LARGEST
 from memscope_store.views.audit.markdown.claims import allows
 
 
@@ -68,6 +69,24 @@ def test_a_name_that_is_not_dead(project, named, before, after):
     project.commit({"CLAUDE.md": f"- Prices need {named}.\n", "cli.py": before, **PROGRAM})
     project.commit({"cli.py": after})
     assert project.dead() == []
+
+
+@pytest.mark.parametrize("padding", ["#" * LARGEST, "# \0"], ids=["large", "binary"])
+def test_a_name_is_not_gone_from_a_file_that_is_passed_over(project, padding):
+    code = f"def round_price():\n    pass\n{padding}\n"
+    project.commit({"CLAUDE.md": "- Call `round_price()`.\n", "shop.py": code})
+    project.commit({"shop.py": f"{code}tax = 1\n"})
+    assert project.dead() == []
+
+
+def test_each_line_is_held_against_the_code_of_its_own_day(project):
+    early, late, other = (f"- Call `{name}()`.\n" for name in ("round_price", "round_price_up", "add_tax"))
+    project.commit({"CLAUDE.md": late, "tax.py": "def add_tax():\n    pass\n"})
+    project.commit({"CLAUDE.md": late + early, "shop.py": "def round_price():\n    pass\n"})
+    project.commit({"CLAUDE.md": late + early + other, "shop.py": "def round_price_up():\n    pass\n"})
+    project.commit({"tax.py": None})
+    project.write({"shop.py": "\n"})
+    assert sorted(reason.split()[0] for reason in project.dead()) == ["CLAUDE.md:2", "CLAUDE.md:3"]
 
 
 def test_a_renamed_function_is_patched_and_an_unrelated_new_one_is_not_its_heir(project):

@@ -87,17 +87,24 @@ def is_prose(memory: Memory) -> bool:
 
 def is_record(memory: Memory) -> bool:
     """It tells what happened, in a diary or a changelog, and nothing later makes it untrue."""
-    return is_history(memory) or any(_DATED.search(heading.lower()) for heading in headings_of(memory))
+    return is_history(memory) or bool(_dates_in(headings_of(memory)))
 
 
 def is_history(memory: Memory) -> bool:
     """As `is_record`, but a date in a heading does not excuse a line that tells how things are."""
-    text = memory.text.lower()
-    if _is_record_section(file_of(memory), headings_of(memory)) or _RECORD_LINE.match(text):
+    text, headings = memory.text.lower(), headings_of(memory)
+    if _is_record_section(file_of(memory), headings) or _RECORD_LINE.match(text):
         return True
-    dates = [date for heading in headings_of(memory) if (date := _DATED.search(heading.lower()))]
-    is_in_a_log = any(date.start() < 3 for date in dates)
-    return bool(dates and _PAST.search(text)) or (is_in_a_log and not _PRESENT.search(text))
+    if not (dates := _dates_in(headings)):
+        return False
+    is_in_a_log = min(dates) < 3
+    return bool(_PAST.search(text)) or (is_in_a_log and not _PRESENT.search(text))
+
+
+@lru_cache(maxsize=1024)
+def _dates_in(headings: tuple[str, ...]) -> list[int]:
+    """Where its date starts, for each heading that has one."""
+    return [date.start() for heading in headings if (date := _DATED.search(heading.lower()))]
 
 
 @lru_cache(maxsize=1024)

@@ -1,14 +1,13 @@
 """When a reference was written: by its line, and by the lines that this one was edited or rewritten from."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from memscope_store.views.lens import Lens
 
-_FACTS = """
-SELECT v.fact, v.value, json_extract(o.detail, '$.origin.commit'), v.since, min(v.known_from), max(v.known_to)
-FROM versions v JOIN observations o ON o.id = v.fact GROUP BY v.fact
-"""
+_FACTS = "SELECT fact, value, since, min(known_from), max(known_to) FROM versions GROUP BY fact"
+_COMMIT = "SELECT json_extract(detail, '$.origin.commit') FROM observations WHERE id = :id"
 
 
 class Writing(NamedTuple):
@@ -18,17 +17,20 @@ class Writing(NamedTuple):
 
 
 class _Line(NamedTuple):
-    writing: Writing
+    fact: int
+    text: str
+    since: int | None
     began: int
 
 
 class Ancestry:
     def __init__(self, lens: Lens) -> None:
+        self._commit = cache(lambda fact: lens.scalar(_COMMIT, id=fact))
         self._lines: dict[int, _Line] = {}
         self._ended: defaultdict[int, list[_Line]] = defaultdict(list)
-        for fact, text, commit, since, began, ended in lens.rows(_FACTS):
-            self._lines[fact] = _Line(Writing(commit, since or began, str(text)), began)
-            self._ended[ended].append(self._lines[fact])
+        for fact, text, since, began, ended in lens.rows(_FACTS):
+            self._lines[fact] = line = _Line(fact, str(text), since, began)
+            self._ended[ended].append(line)
 
     def of(self, fact: int, name: str) -> list[Writing]:
         """A step that took out a line with the name and put in another kept the reference, however unlike the two."""
@@ -36,5 +38,6 @@ class Ancestry:
         for line in lines:
             if line.began not in seen:
                 seen.add(line.began)
-                lines.extend(earlier for earlier in self._ended.get(line.began, ()) if name in earlier.writing.text)
-        return list(dict.fromkeys(line.writing for line in lines))
+                lines.extend(earlier for earlier in self._ended.get(line.began, ()) if name in earlier.text)
+        writings = (Writing(self._commit(line.fact), line.since or line.began, line.text) for line in lines)
+        return list(dict.fromkeys(writings))

@@ -4,7 +4,8 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from memscope_store.views.audit import DEAD_REFERENCE
@@ -52,16 +53,24 @@ def gone_references(survey: Survey, workspace: Workspace) -> Iterator[Gone]:
     def writings(fact: int, mention: Mention) -> list[Writing]:
         return ancestry().of(fact, mention.written if mention.kind in ("entry", "subcommand") else mention.name)
 
+    def cited(named: Iterable[tuple[Memory, Mention]]) -> Iterator[Citation]:
+        for memory, mention in _counted(survey.lens, named):
+            births = dict.fromkeys(each.commit or head_at(each.at) for each in writings(memory.id, mention))
+            yield Citation(memory.id, mention, workspace.folder_of(memory), tuple(births))
+
     drawn = _drawn(survey.lens, workspace)
+    named = list(_named(survey, tree, drawn))
     missing: defaultdict[Kind, list[Citation]] = defaultdict(list)
-    for memory, mention in _missing(survey, workspace, drawn):
-        births = dict.fromkeys(each.commit or head_at(each.at) for each in writings(memory.id, mention))
-        missing[mention.kind].append(Citation(memory.id, mention, workspace.folder_of(memory), tuple(births)))
-    found = [
-        *gone.gone_paths(tree, missing["entry"] + missing["path"]),
-        *gone.gone_commands(tree, missing["make"] + missing["script"]),
-        *gone_symbols(tree, [each for kind in _IN_CODE for each in missing[kind]]),
-    ]
+    for citation in cited(_missing_files_and_commands(workspace, named, drawn)):
+        missing[citation.mention.kind].append(citation)
+    # Git reads the history of files while the code is searched for names.
+    with ThreadPoolExecutor() as pool:
+        paths = pool.submit(gone.gone_paths, tree, missing["entry"] + missing["path"])
+        commands = pool.submit(list, gone.gone_commands(tree, missing["make"] + missing["script"]))
+        lost = set() if tree.is_sparse else absent(tree, {Symbol(*m[:2]) for _, m in named if m.kind in _IN_CODE})
+        names = cited(each for kind in _IN_CODE for each in named if each[1].kind == kind and each[1][:2] in lost)
+        symbols = list(gone_symbols(tree, list(names)))
+        found = [*paths.result(), *commands.result(), *symbols]
     # A program may read or write a file of that name wherever it runs.
     data = {each: Symbol("identifier", each.citation.mention.name) for each in found if _is_data(each)}
     unnamed = absent(tree, set(data.values()), in_source=True)
@@ -86,24 +95,23 @@ def _drawn(lens: Lens, workspace: Workspace) -> dict[int, diagrams.Entry]:
     return found
 
 
-def _missing(
-    survey: Survey, workspace: Workspace, drawn: Mapping[int, diagrams.Entry]
+def _named(survey: Survey, tree: Tree, drawn: Mapping[int, diagrams.Entry]) -> Iterator[tuple[Memory, Mention]]:
+    programs = {name for path in tree.files for name in manifests.programs(path, tree.read)}
+    for memory in (memory for memory in survey.markdown if not lines.is_history(memory)):
+        if entry := drawn.get(memory.id):
+            yield memory, Mention("entry", entry.path, entry.written, max(memory.text.find(entry.written), 0))
+        is_code, bare = lines.shape_of(memory) == "code", not lines.is_in_a_skill(memory)
+        for mention in mentions(memory.text, programs, is_code=is_code, bare_names=bare):
+            yield memory, mention
+
+
+def _missing_files_and_commands(
+    workspace: Workspace, named: Iterable[tuple[Memory, Mention]], drawn: Mapping[int, diagrams.Entry]
 ) -> Iterator[tuple[Memory, Mention]]:
     tree, commands = workspace.tree, cache(lambda kind: gone.commands_today(workspace.tree, kind))
     has_path = cache(lambda name, folder: any(map(tree.has, gone.places(name, folder))))
-    programs = {name for path in tree.files for name in manifests.programs(path, tree.read)}
-    named: list[tuple[Memory, Mention]] = []
-    for memory in (memory for memory in survey.markdown if not lines.is_history(memory)):
-        own = mentions(memory.text, programs, is_code=lines.shape_of(memory) == "code")
-        if entry := drawn.get(memory.id):
-            own.insert(0, Mention("entry", entry.path, entry.written, max(memory.text.find(entry.written), 0)))
-        named += [(memory, each) for each in own]
-    symbols = {Symbol(*each[:2]) for _, each in named if each.kind in _IN_CODE}
-    lost = set() if tree.is_sparse else absent(tree, symbols)
 
-    def is_present(mention: Mention, memory: Memory) -> bool:
-        if mention.kind in _IN_CODE:
-            return mention[:2] not in lost
+    def is_present(memory: Memory, mention: Mention) -> bool:
         if mention.kind == "entry":
             return tree.has(mention.name)
         if mention.kind == "path":
@@ -113,22 +121,23 @@ def _missing(
         # A Makefile with a rule for "%" makes any target.
         return not commands(mention.kind).isdisjoint((mention.name, "%"))
 
-    named = [(memory, each) for memory, each in named if not is_present(each, memory)]
+    missing = [(memory, each) for memory, each in named if each.kind not in _IN_CODE and not is_present(memory, each)]
     # What one step of a procedure makes, its other steps may name.
-    made = {(lines.file_of(memory), each.name) for memory, each in named if is_to_be_made(each, memory.text)}
+    made = {(lines.file_of(memory), each.name) for memory, each in missing if is_to_be_made(each, memory.text)}
+    return ((m, each) for m, each in missing if each.kind != "path" or (lines.file_of(m), each.name) not in made)
+
+
+def _counted(lens: Lens, missing: Iterable[tuple[Memory, Mention]]) -> Iterator[tuple[Memory, Mention]]:
+    """Of each name in a line, the first mention that counts."""
     seen = set()
-    for memory, mention in named:
-        is_made = mention.kind == "path" and (lines.file_of(memory), mention.name) in made
-        if not is_made and (key := (memory.id, mention[:2])) not in seen and _counts(survey.lens, memory, mention):
+    for memory, mention in missing:
+        if (key := (memory.id, mention[:2])) not in seen and _counts(lens, memory, mention):
             seen.add(key)
             yield memory, mention
 
 
 def _counts(lens: Lens, memory: Memory, mention: Mention) -> bool:
     if not is_relied_on(mention, memory.text) or _NOT_TODAYS.search(lines.column_of(lens, memory, mention.start)):
-        return False
-    is_bare = mention.kind == "identifier" or (mention.kind == "path" and "/" not in mention.name)
-    if is_bare and lines.is_in_a_skill(memory):
         return False
     # Under a heading, the lists and the code are the examples, and a paragraph tells about them.
     return not lines.is_example(lens, memory, by_heading=lines.shape_of(memory) != "paragraph")

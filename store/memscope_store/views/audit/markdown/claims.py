@@ -10,6 +10,7 @@ from memscope_store.views.audit.markdown.mentions import Mention, is_relied_on
 _NUMBER = (
     r"(?P<number>\d{1,4}(?:\.\d{1,4}){0,2})(?:\.x)?(?P<plus>\+| or (?:later|newer|higher|above))?(?![\w%/-]|[.,]\d)"
 )
+_DIGIT = re.compile(r"\d")
 _OWN = re.compile(
     r"(?:(?:^|[|·] |\. )\W*(?:(?:project|package|app) )?version|\b(?:current|latest)(?: stable)? (?:version|release))"
     rf"[*_]*(?::| is| \|)[*_` ]+v?{_NUMBER}",
@@ -84,6 +85,8 @@ def key(name: str) -> str:
 
 
 def version_claims(text: str) -> Iterator[Claim]:
+    if not _DIGIT.search(text):
+        return
     if (own := _OWN.search(text[:4000])) and "." in own["number"] and not own["plus"]:
         yield Claim(OWN, f"version {own['number']}", own["number"], own.start("number"), False)
     for found in _NAMED.finditer(text[:4000]) if not _CHANGE.search(text) else ():

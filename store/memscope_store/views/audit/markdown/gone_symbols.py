@@ -7,17 +7,19 @@ import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
-from hashlib import sha1, sha256
+from itertools import chain
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from memscope_store.formats.markdown import git_log
+from memscope_store.formats.markdown.blocks import LARGEST
 from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.symbols import Symbol, is_code, is_source
 from memscope_store.views.audit.markdown.tree import Death, Removal, Tree
 
-_BATCH, _MOST_MOVES = 200, 5
+_BATCH, _BATCHES_AT_ONCE, _MOST_MOVES = 1000, 2, 5
 # A path, and a version of it that defines the symbol.
 _Home = tuple[str, str]
 
@@ -39,6 +41,11 @@ class _Search:
         return found
 
 
+def _is_searched(data: bytes) -> bool:
+    """Then as now: a name is not gone because today's file is passed over."""
+    return len(data) <= LARGEST and b"\0" not in data[:1000]
+
+
 def absent(tree: Tree, symbols: Collection[Symbol], *, in_source: bool = False) -> set[Symbol]:
     """Those of which no file's name or code has a trace. With `in_source`, tests and settings do not count."""
     if not symbols:
@@ -54,7 +61,7 @@ def absent(tree: Tree, symbols: Collection[Symbol], *, in_source: bool = False) 
             break
         if 2 * len(left) <= searched:
             searched, search = len(left), _Search(left)
-        if b"\0" not in (data := tree.read(path))[:1000]:
+        if _is_searched(data := tree.read(path)):
             left -= {symbol for symbol in search.within(data) & left if symbol.is_alive_in(path, data)}
     return left
 
@@ -80,32 +87,37 @@ def symbol_of(citation: Citation) -> Symbol:
     return Symbol(citation.mention.kind, citation.mention.name)
 
 
-def _blobs(tree: Tree, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
-    listed = list(ids)
-    for start in range(0, len(listed), _BATCH):
-        yield from git_log.blobs(tree.repository, listed[start : start + _BATCH]).items()
+def _definitions(tree: Tree, symbols: Collection[Symbol], files: Collection[_Home]) -> list[tuple[Symbol, _Home]]:
+    """Which of the files define which of the symbols."""
+    # Git stores a file's versions as changes to one another, and so reads them quickest together.
+    search, listed = _Search(symbols), sorted(files)
+
+    def in_batch(start: int) -> list[tuple[Symbol, _Home]]:
+        batch = listed[start : start + _BATCH]
+        blobs = git_log.blobs(tree.repository, [blob for _, blob in batch])
+        return [
+            (symbol, (path, blob))
+            for path, blob in batch
+            if _is_searched(data := blobs.get(blob, b""))
+            for symbol in search.within(data)
+            if symbol.is_defined_in(data)
+        ]
+
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        return list(chain.from_iterable(pool.map(in_batch, range(0, len(listed), _BATCH))))
 
 
 def _homes(tree: Tree, asked: Collection[tuple[Symbol, str]]) -> dict[tuple[Symbol, str], list[_Home]]:
     """The files that defined each at that commit. Only one that has changed since can have."""
-    digest = sha1 if len(tree.head) == 40 else sha256
-    edited = {
-        path: blob
-        for path, blob in tree.committed_blobs.items()
-        if is_source(path) and digest(b"blob %d\0%b" % (len(data := tree.read(path)), data)).hexdigest() != blob
-    }
-    places: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-    births = {birth for _, birth in asked}
-    changed = tree.sources_changed_since(births)
-    for birth in births:
-        for path, then in (edited | changed.get(birth, {})).items():
-            places[then].append((birth, path))
-    search, found = _Search({symbol for symbol, _ in asked}), defaultdict(list)
-    for blob, data in _blobs(tree, places):
-        for symbol in search.within(data):
-            wanted = [(birth, path) for birth, path in places[blob] if (symbol, birth) in asked]
-            for birth, path in wanted if wanted and symbol.is_defined_in(data) else ():
-                found[symbol, birth].append((path, blob))
+    births = defaultdict(list)
+    for symbol, birth in asked:
+        births[symbol].append(birth)
+    defined = _definitions(tree, births, tree.sources_at({birth for _, birth in asked}))
+    held = tree.objects((birth, path) for symbol, (path, _) in defined for birth in births[symbol])
+    found = defaultdict(list)
+    for symbol, (path, blob) in defined:
+        for birth in (birth for birth in births[symbol] if held.get((birth, path)) == blob):
+            found[symbol, birth].append((path, blob))
     return dict(found)
 
 
@@ -120,13 +132,11 @@ def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[_Home]]) -> dict
         found |= ends
         took = {symbol: death.removal.commit for symbol, (_, death) in ends.items() if death.removal}
         commits = git_log.these_commits(tree.repository, set(took.values()), []).values()
-        written = {edit.after: (c.id, path) for c in commits for path, edit in c.edits.items() if is_source(path)}
-        search, chased = _Search(took), defaultdict(set)
-        for blob, data in _blobs(tree, list(filter(None, written))):
-            commit, path = written[blob]
-            for symbol in search.within(data):
-                if took[symbol] == commit and symbol.is_defined_in(data):
-                    chased[symbol].add((path, blob))
+        written = {(c.id, (path, edit.after)) for c in commits for path, edit in c.edits.items() if edit.after}
+        chased = defaultdict(set)
+        for symbol, home in _definitions(tree, took, {home for _, home in written if is_source(home[0])}):
+            if (took[symbol], home) in written:
+                chased[symbol].add(home)
         if not chased:
             break
     return found

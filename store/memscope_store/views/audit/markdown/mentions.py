@@ -80,9 +80,11 @@ class Mention(NamedTuple):
     start: int
 
 
-def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> list[Mention]:
-    """`programs` are the project's own commands."""
-    plain = _URL.sub(lambda url: " " * len(url[0]), text[:_LONGEST_READ])
+def mentions(text: str, programs: Collection[str] = (), *, is_code: bool, bare_names: bool = True) -> list[Mention]:
+    """`programs` are the project's own commands. A bare name is an identifier, or a file without its folder."""
+    plain = text[:_LONGEST_READ]
+    if "://" in plain:
+        plain = _URL.sub(lambda url: " " * len(url[0]), plain)
     words = _WORD.finditer(plain) if _MAY_HOLD_A_PATH.search(plain) else ()
     found = [path for word in words if (path := _path(word))]
     if is_code:
@@ -92,14 +94,22 @@ def mentions(text: str, programs: Collection[str] = (), *, is_code: bool) -> lis
         found += [_command("make", call, offset) for call in _MAKE.finditer(command)]
         found += [_command("script", call, offset) for call in _SCRIPT.finditer(command) if _runs_a_script(call)]
         found += _options(command, offset, programs)
-    paths = [(each.start, each.start + len(each.written)) for each in found if _is_surely_a_path(each)]
+    if " run " in plain:
+        found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
+    if bare_names:
+        found += _identifiers(plain, found, is_code=is_code)
+    else:
+        found = [each for each in found if each.kind != "path" or "/" in each.name]
+    return sorted(set(found), key=lambda mention: mention.start)
+
+
+def _identifiers(plain: str, others: Collection[Mention], *, is_code: bool) -> Iterator[Mention]:
+    paths = [(each.start, each.start + len(each.written)) for each in others if _is_surely_a_path(each)]
     for name in (*_IDENTIFIER.finditer(plain), *_ONE_WORD.finditer(plain)):
         # Sample code has variables and keys of its own.
         is_local = is_code and name[0][0].islower() and not plain.startswith("(", name.end())
         if not (is_local or _MADE_UP.match(name[0]) or any(start <= name.start() < end for start, end in paths)):
-            found.append(Mention("identifier", name[0], name[0], name.start()))
-    found += [_command("script", call, 0) for call in _SCRIPT_IN_PROSE.finditer(plain)]
-    return sorted(set(found), key=lambda mention: mention.start)
+            yield Mention("identifier", name[0], name[0], name.start())
 
 
 def is_relied_on(mention: Mention, text: str) -> bool:

@@ -6,6 +6,8 @@ import stat
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from hashlib import sha1, sha256
+from itertools import pairwise
 from typing import NamedTuple
 
 from memscope_store.formats.markdown.blocks import LARGEST
@@ -63,17 +65,17 @@ class Tree:
         self.is_sparse = any(entry[0] == "S" and not os.path.lexists(repository.top / entry[2:]) for entry in listed)
 
     def has(self, path: str) -> bool:
-        return os.path.lexists(self.repository.top / path) or path in self._left_out.ending_in(path)
+        return os.path.lexists(f"{self.repository.top}/{path}") or path in self._left_out.ending_in(path)
 
     def read(self, path: str) -> bytes:
         """As it is on disk. Empty for a link, and for what is too large or cannot be read."""
-        file = os.path.join(self.repository.top, path)
+        file = f"{self.repository.top}/{path}"
         try:
             about = os.lstat(file)
             if not stat.S_ISREG(about.st_mode) or about.st_size > LARGEST:
                 return b""
             with open(file, "rb", buffering=0) as opened:
-                return opened.read()
+                return opened.read(about.st_size)
         except OSError:
             return b""
 
@@ -94,15 +96,21 @@ class Tree:
         answers = zip(asked, printed.splitlines(), strict=True)
         return {place: answer.decode() for place, answer in answers if b" " not in answer}
 
-    def sources_changed_since(self, commits: Collection[str]) -> dict[str, dict[str, str]]:
-        """For each commit, the blobs that it had of the source files that the head has otherwise, or lacks."""
-        pairs = "".join(f"{commit} {self.head}\n" for commit in commits if commit != self.head).encode()
-        options = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--diff-filter=AM")
-        found = {}
-        for commit, fields in _commits(self.repository.run("diff-tree", _COMMIT, *options, stdin=pairs)):
-            edits = zip(fields[::2], fields[1::2], strict=True)
-            found[commit.commit] = {path: about.split()[3] for about, path in edits if is_source(path)}
-        return found
+    def sources_at(self, commits: Collection[str]) -> set[tuple[str, str]]:
+        """The path and blob of each source file that one of the commits had, and that is not so on disk."""
+        latest_first = self.repository.run("rev-list", "--no-walk", "--stdin", stdin="\n".join(commits).encode())
+        # Each is held against the one after it, so a version that many of them share is listed once.
+        steps = pairwise([self.head, *latest_first.decode().split()])
+        pairs = "".join(f"{earlier} {later}\n" for later, earlier in steps).encode()
+        options = ("--stdin", "--no-commit-id", "-r", "-z", "--raw", "--no-renames", "--diff-filter=d")
+        fields = _fields(self.repository.run("diff-tree", *options, stdin=pairs))
+        edits = zip(fields[::2], fields[1::2], strict=True)
+        digest = sha1 if len(self.head) == 40 else sha256
+        return {(path, about.split()[3]) for about, path in edits if is_source(path)} | {
+            (path, blob)
+            for path, blob in self.committed_blobs.items()
+            if is_source(path) and digest(b"blob %d\0%b" % (len(data := self.read(path)), data)).hexdigest() != blob
+        }
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         top = self.repository.top.resolve()
