@@ -15,6 +15,7 @@ os.environ["MEMSCOPE_MEM0_VECTORS"] = ""
 os.environ["MEMSCOPE_MEANING"] = "0"
 # mem0 and LangSmith read these once, when they are imported.
 os.environ["MEM0_TELEMETRY"] = "False"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ |= {f"{name}_TRACING{end}": "false" for name in ("LANGSMITH", "LANGCHAIN") for end in ("", "_V2")}
 
 

@@ -226,3 +226,12 @@ def test_without_the_extra_the_error_names_it(path, monkeypatch, tmp_path):
         tell(store, 1, "cut", "12 percent")
         with pytest.raises(InputError, match=r"\.\[embed\]"):
             store.recall(ASKED)
+
+
+def test_the_runtime_is_told_not_to_report_before_it_is_imported(monkeypatch, tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("import os\nraise LookupError(os.environ.get('ORT_DISABLE_TELEMETRY'))")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    with pytest.raises(LookupError, match=r"^1$"):
+        embedding._Model(tmp_path, tmp_path)

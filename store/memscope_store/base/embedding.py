@@ -102,6 +102,8 @@ def unit_length(vectors: "NDArray[Any]") -> "NDArray[Any]":
 
 class _Model:
     def __init__(self, tokenizer: Path, weights: Path) -> None:
+        # Its uploader starts on import, and queues a report on the machine before the call below can stop it.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime  # type: ignore[import-untyped, unused-ignore]
         from tokenizers import Tokenizer  # type: ignore[import-untyped, unused-ignore]
 
