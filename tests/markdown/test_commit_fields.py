@@ -58,3 +58,16 @@ def test_a_store_without_the_fields_keeps_its_reasons(cli, shop, path):
         connection.execute("UPDATE observations SET detail = json_remove(detail, '$.commit')")
     assert {(deed.spot.file, deed.commit, deed.subject) for deed in deeds(cli, path)} == {("CLAUDE.md", "", "")}
     assert "Docs — tell the agent about the shop" in cli.json("log", path)[0]["reason"]
+
+
+def test_a_dropped_copy_of_a_file_removes_no_line(cli, shop):
+    git = ["git", "-C", shop, "-c", f"user.name={AUTHOR}", "-c", "user.email=dana@example.com"]
+    (shop / "AGENTS.md").write_text((shop / "CLAUDE.md").read_text())
+    subprocess.run([*git, "add", "."], check=True)
+    subprocess.run([*git, "commit", "-qm", "Copy"], check=True)
+    (shop / "AGENTS.md").unlink()
+    (shop / "AGENTS.md").symlink_to("CLAUDE.md")
+    subprocess.run([*git, "commit", "-qam", "Link"], check=True)
+    *_, copied, dropped = cli.json("log", shop)
+    assert dropped["rule"] == "duplicate" and cli.json("mirror", shop, "--since", copied["known_at"]) == []
+    assert "- merged   The queue is Pika." in cli("log", shop).out

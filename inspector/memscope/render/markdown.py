@@ -17,8 +17,8 @@ from memscope_store.views.markdown_lines import Deed
 WHAT_CHANGED = "What changed in your agent's instructions"
 WORDS = {"accepted": "added", "superseded": "edited", "pruned": "removed"}
 SIGNS = {"accepted": "+", "superseded": "~", "pruned": "-"}
-# The rule of a line that no commit or transcript accounts for.
-_FOUND = "last-write"
+# A line that no commit or transcript accounts for, and a copy that went while the line stays in another file.
+_BY_RULE = {("accepted", "last-write"): "found", ("pruned", "duplicate"): "merged"}
 _LONGEST = 1000
 
 
@@ -42,7 +42,7 @@ def _section(file: str, headings: tuple[str, ...]) -> str:
 
 
 def badge(decision: str, palette: Palette, rule: str = "") -> Text:
-    word = "found" if (decision, rule) == ("accepted", _FOUND) else WORDS.get(decision, decision)
+    word = _BY_RULE.get((decision, rule)) or WORDS.get(decision, decision)
     return Text.assemble((f"{SIGNS.get(decision, '·')} {word}", palette.of(decision)))
 
 

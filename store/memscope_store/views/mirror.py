@@ -58,6 +58,9 @@ def changes(lens: Lens, since: int, *, after_seq: int | None = None) -> Iterator
     for last in map(_Retirement._make, rows):
         if last.slot not in seen and last.rule != "backfill":
             seen.add(last.slot)
+            # The other copy remains, so memory says what it said.
+            if last.rule == "duplicate":
+                continue
             before = _held(lens, last.slot, held_then, since, after_seq)
             if before and (change := _change(lens, last, before, _held(lens, last.slot, HOLDS, since, after_seq))):
                 yield change
