@@ -50,6 +50,17 @@ def test_the_trend_has_each_day_and_stops_at_the_cursor(ageing):
             assert trend(lens) == []
 
 
+def test_the_trend_leaves_out_rejected_options_as_the_header_does(store, path):
+    tell(store, 1, "cache", "Wren")
+    tell(store, 2, "cache", "Vexmor", rejected=True)
+    store.observe("Hello.", at=day(100))
+    with Database.open(path, readonly=True) as database:
+        for as_of in (None, times.day_end(day(100).date())):
+            with database.viewing(as_of) as lens:
+                series = [counted[:2] for _, counted in trend(lens)]
+                assert counts(lens)[:2] == (2, 2) and set(series) == {(1, 0), (1, 1)} and series[-1] == (1, 1)
+
+
 async def test_any_store_shows_its_counts_up_to_the_cursor(ageing):
     async with inspecting(ageing, (80, 24)) as screen:
         text = await screen.press("5")

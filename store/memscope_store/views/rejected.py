@@ -1,6 +1,8 @@
 """Rejected options, which are filed in a slot of their own beside the one that they are about."""
 
 import json
+from bisect import bisect_right
+from sqlite3 import Cursor
 from typing import NamedTuple
 
 from memscope_store.model.turns import fold
@@ -36,9 +38,29 @@ def rejected_slots(lens: Lens) -> tuple[int, ...]:
 
 
 def count_rejected(lens: Lens) -> RejectedCounts:
+    return RejectedCounts(*map(int, _versions(lens, "count(*), total(v.stale_at <= :now)", HOLDS).fetchone()))
+
+
+def rejected_at(lens: Lens, instants: list[int]) -> list[RejectedCounts]:
+    """As `count_rejected`, at each of these times."""
+    spans = _versions(lens, "v.known_from, v.known_to, max(v.known_from, v.stale_at)", "v.known_from <= :until")
+    held, stale = [], []
+    for start, end, stale_from in spans:
+        held.append((start, end))
+        if stale_from is not None and stale_from < end:
+            stale.append((stale_from, end))
+    return list(map(RejectedCounts, _covering(held, instants), _covering(stale, instants)))
+
+
+def _covering(spans: list[tuple[int, int]], instants: list[int]) -> list[int]:
+    starts, ends = sorted(start for start, _ in spans), sorted(end for _, end in spans)
+    return [bisect_right(starts, instant) - bisect_right(ends, instant) for instant in instants]
+
+
+def _versions(lens: Lens, columns: str, when: str) -> Cursor:
     sql = f"""
-    SELECT count(*), total(v.stale_at <= :now) FROM json_each(:slots) listed
+    SELECT {columns} FROM json_each(:slots) listed
     CROSS JOIN slots s ON s.id = listed.value CROSS JOIN versions v ON v.slot = s.id
-    WHERE {is_rejected("s")} AND {lens.in_scope("s")} AND {HOLDS}
+    WHERE {is_rejected("s")} AND {lens.in_scope("s")} AND {when}
     """
-    return RejectedCounts(*map(int, lens.rows(sql, slots=json.dumps(rejected_slots(lens))).fetchone()))
+    return lens.rows(sql, slots=json.dumps(rejected_slots(lens)))

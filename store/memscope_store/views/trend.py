@@ -7,12 +7,16 @@ from datetime import date, datetime, timedelta
 from memscope_store.base import times
 from memscope_store.views.lens import Lens
 from memscope_store.views.overview import Counts, counts, counts_at, log_span
+from memscope_store.views.rejected import count_rejected, rejected_at
 
 _MOST_DAYS = 240
 
 
 def trend(lens: Lens, most: int = _MOST_DAYS) -> list[tuple[date, Counts]]:
-    """Counts at the end of each day, or of every few days in a long log. The last are those at the cursor."""
+    """Counts at the end of each day, or of every few days in a long log. The last are those at the cursor.
+
+    As in the inspector's header, rejected options are neither current nor stale.
+    """
     if not (span := log_span(lens)) or span[0] > lens.until:
         return []
     first, last = times.local_day(span[0]), times.local_day(span[1] if lens.as_of is None else lens.as_of)
@@ -20,8 +24,14 @@ def trend(lens: Lens, most: int = _MOST_DAYS) -> list[tuple[date, Counts]]:
     days = [first + timedelta(n) for n in range(0, length, math.ceil(length / (most - 1)) or 1)]
     # Days may have passed since the log ended, and the facts that went stale in them are not that day's.
     ended = lens.as_of is None and lens.now > times.day_end(last)
-    series = counts_at(lens, [times.day_end(day) for day in days + [last] * ended])
-    return list(zip([*days, last], series if ended else [*series, counts(lens)], strict=True))
+    ends = [times.day_end(day) for day in days + [last] * ended]
+    series = list(zip(counts_at(lens, ends), rejected_at(lens, ends), strict=True))
+    if not ended:
+        series.append((counts(lens), count_rejected(lens)))
+    return [
+        (day, held._replace(current=held.current - rejected.current, stale=max(held.stale - rejected.stale, 0)))
+        for day, (held, rejected) in zip([*days, last], series, strict=True)
+    ]
 
 
 def churn(lens: Lens) -> Counter[date]:
