@@ -19,6 +19,7 @@ from memscope_store.base.text_files import encoding_of, read_text
 from memscope_store.base.words import query_terms, stem
 from memscope_store.capture.english.kinds import PRODUCTS, concept
 from memscope_store.model.answers import Explanation, Fact
+from memscope_store.model.phrases import closed
 from memscope_store.model.state import GATED
 from memscope_store.model.turns import NOTE, Value, fold, show_value
 from memscope_store.views.facts import CURRENT
@@ -262,10 +263,10 @@ def _may_be_masked(value: Value, text: str) -> bool:
 
 def _problems(expected: Expectation, got: Sequence[Value]) -> tuple[str, ...]:
     lead = "The first fact does not have" if got else "Nothing was recalled, so nothing has"
-    problems = [f"{lead} “{text}”." for text in expected.has if not (got and _has(got[0], text))]
+    problems = [closed(f"{lead} “{text}”") for text in expected.has if not (got and _has(got[0], text))]
     for text in expected.lacks:
         if rank := next((rank for rank, value in enumerate(got, 1) if _slips_in(value, text, expected.has)), None):
-            problems.append(f"Fact {rank} has “{text}”.")
+            problems.append(closed(f"Fact {rank} has “{text}”"))
         elif rank := next((rank for rank, value in enumerate(got, 1) if _may_be_masked(value, text)), None):
             problems.append(f"Fact {rank} has a masked value as long as one that it must lack, so that was not tested.")
     return tuple(problems)

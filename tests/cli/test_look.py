@@ -93,3 +93,13 @@ def test_every_command_is_found_by_its_name_and_its_help_has_an_example(cli):
     for name in names:
         assert len(typer.main.get_command(build(name)).commands) < len(names)
         assert f"memscope {name}" in cli(name, "--help").out.partition("Example")[2]
+
+
+def test_a_value_with_its_own_full_stop_gets_no_second_one(cli, store, path):
+    store.observe("I bank with Triodos.", session="a", at="2026-03-01")
+    store.observe("Acme", session="a", at="2026-03-01", claims=[{"slot": "employer", "value": "Acme Inc."}])
+    store.observe("Monzo is now my bank.", session="b", at="2026-03-09")
+    told = [event["reason"] for event in cli.json("log", path)]
+    told += [change["line"] for change in cli.json("mirror", path, "--since", "2026-03-05")]
+    assert told[0].endswith("said “I bank with Triodos.”") and told[1].endswith("said Acme Inc.")
+    assert told[-1].endswith("was “I bank with Triodos.”")

@@ -8,6 +8,7 @@ from rich.text import Text
 from memscope.render import marks, receipts, safe
 from memscope.render.palette import Palette
 from memscope_store.model.answers import Fact
+from memscope_store.model.phrases import closed
 from memscope_store.views.conflicts.recorded import CONTESTED, CONTRADICTED, DOUBTED, Conflict, words_alike
 from memscope_store.views.facts import fact_by_id
 from memscope_store.views.lens import Lens
@@ -39,7 +40,7 @@ def summary(lens: Lens, conflict: Conflict, palette: Palette) -> list[Text]:
     if not (earlier and later):
         return []
     verb = {CONTRADICTED: "contradicts", DOUBTED: "may replace", CONTESTED: "contests"}[conflict.kind]
-    words = f"The later “{safe.line(later.value, 200)}” {verb} the earlier “{safe.line(earlier.value, 200)}”."
+    words = closed(f"The later “{safe.line(later.value, 200)}” {verb} the earlier “{safe.line(earlier.value, 200)}”")
     return [_headline(conflict, words, palette)]
 
 

@@ -12,6 +12,7 @@ from memscope_store.formats.markdown.pairing import Tracker
 from memscope_store.formats.markdown.reasons import slot_name
 from memscope_store.formats.markdown.version_masking import as_stored, hide
 from memscope_store.formats.records import text_of
+from memscope_store.model.phrases import closed
 from memscope_store.views.lens import Lens
 from memscope_store.views.loading import Loading, tokens_given
 from memscope_store.views.search.recall import sole_scope
@@ -80,8 +81,8 @@ def _edit(scope: str, before: Placed | None, after: Placed | None) -> Edit:
     placed = after or before
     assert placed
     if before and after:
-        kind, line = "updated", f"Updated: now “{now}”, was “{was}”."
+        kind, line = "updated", f"Updated: now “{now}”, was “{was}”"
     else:
-        kind, line = ("new", f"New: “{now}”.") if after else ("pruned", f"Pruned: “{was}”.")
+        kind, line = ("new", f"New: “{now}”") if after else ("pruned", f"Pruned: “{was}”")
     slot = as_stored(slot_name(placed, [each.block.text for each in (before, after) if each]))
-    return Edit(scope, slot, kind, now, was, line, mask(text_of(placed.file)), placed.block.line)
+    return Edit(scope, slot, kind, now, was, closed(line), mask(text_of(placed.file)), placed.block.line)

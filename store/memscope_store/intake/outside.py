@@ -37,7 +37,7 @@ from memscope_store.log.rows import INFERRED, RECORDED
 from memscope_store.log.scope_history import has_input, outside_slots_from, outside_slots_last_decided_by
 from memscope_store.log.scope_names import held_scope
 from memscope_store.log.slot_history import slot_variant
-from memscope_store.model.phrases import named, short
+from memscope_store.model.phrases import closed, named, short
 from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.turns.parsing import MOST_NAME_CHARACTERS, identity_of
@@ -286,7 +286,7 @@ class Importer:
         store = self._format.name
 
         def decided(decision: str, rule: str, deed: str, about: Held | None = None) -> Decision:
-            reason = record.reason or f"{store} {deed}. It recorded no reason."
+            reason = record.reason or f"{store} {closed(deed)} It recorded no reason."
             fact, prior = (about.fact, about.observation) if about else (observation, held and held.observation)
             return Decision(decision, record.rule or rule, reason, about.value if about else text, fact, prior or None)
 

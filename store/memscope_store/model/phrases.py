@@ -17,5 +17,10 @@ def named(value: Value | None) -> str:
     return f"“{text}”" if text.count(" ") > 2 else text
 
 
+def closed(words: str) -> str:
+    """With a full stop, unless it ends in a value or a quotation that has its own."""
+    return words if words.removesuffix("”").endswith((".", "!", "?", "…", "。")) else f"{words}."
+
+
 def who(saying: Saying) -> str:
     return f"the {saying.role}"

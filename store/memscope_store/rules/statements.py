@@ -3,7 +3,7 @@
 from memscope_store.base.times import DAY, duration
 from memscope_store.model.credit import is_proposed
 from memscope_store.model.participants import PARTICIPANT, UNVOUCHED, is_hearsay
-from memscope_store.model.phrases import named, who
+from memscope_store.model.phrases import closed, named, who
 from memscope_store.model.state import ACCEPTED, GATED, PRUNED, SUPERSEDED, SUSPECTED, Decision, Held, Saying, SlotState
 from memscope_store.model.turns import Claim
 from memscope_store.policy.values import Policy
@@ -25,7 +25,9 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
         reason = f"{named(same.value)} was repeated by {who(saying)}, which confirms nothing, so its age stands."
         return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
     if same and same.vouched and saying.role == "assistant" and policy.trust.gate_echo:
-        reason = f"The assistant repeated {named(same.value)}. Only a user confirms a user's word, so its age stands."
+        reason = (
+            f"The assistant repeated {closed(named(same.value))} Only a user confirms a user's word, so its age stands."
+        )
         return [Decision(GATED, "echo", reason, claim.value, same.fact, same.observation)]
     if same:
         return _corroboration(same, rivals, claim, saying, policy)
@@ -37,7 +39,7 @@ def decide_statement(slot: SlotState, claim: Claim, saying: Saying, policy: Poli
         return [protected]
     if not rivals:
         place = "A further value" if slot.held else "The first value" if not slot.closed_at else "A new value"
-        reason = f"{place} for this slot: {who(saying)} said {named(claim.value)}."
+        reason = f"{place} for this slot: {who(saying)} said {closed(named(claim.value))}"
         return [Decision(ACCEPTED, "new", reason, claim.value, saying.observation)]
     if saying.role == PARTICIPANT:
         # Any other participant may be the owner.
@@ -97,9 +99,11 @@ def _stronger(facts: list[Held], saying: Saying, policy: Policy) -> Held | None:
 def _outranked(held: Held, claim: Claim, saying: Saying, deed: str) -> Decision:
     if saying.role == PARTICIPANT:
         # It names no fact: a contest would carry a stranger's words into every brief.
-        reason = f"A participant {deed}, but the user had said {named(held.value)}. The user's word stands."
+        reason = f"A participant {deed}, but the user had said {closed(named(held.value))} The user's word stands."
         return Decision(GATED, "weaker-source", reason, claim.value, None, held.observation)
-    reason = f"The assistant {deed}, but the user had said {named(held.value)}. The user's word stands, as contested."
+    reason = (
+        f"The assistant {deed}, but the user had said {closed(named(held.value))} The user's word stands, as contested."
+    )
     return Decision(GATED, "weaker-source", reason, claim.value, held.fact, held.observation)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from memscope_store.base import times
 from memscope_store.model.answers import Change, Fact
+from memscope_store.model.phrases import closed
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import ERASED, NOTE, Value, fold, show_value
 from memscope_store.views.facts import fact_by_id
@@ -79,7 +80,7 @@ def newcomers(lens: Lens, since: int, most: int) -> list[Change]:
     """
     news = []
     for seq, slot, scope, name, kind, value in lens.rows(sql, since=since, most=most).fetchall():
-        line = f"New: {_sentence(value)}" if kind == NOTE else f"New: {name} — {_sentence(value)}"
+        line = closed(f"New: {show_value(value)}" if kind == NOTE else f"New: {name} — {show_value(value)}")
         news.append(Change(lens.name_of(scope), name, slot, "new", value, None, line, seq))
     return news
 
@@ -117,14 +118,14 @@ def _change(
     if now is None and last.newer and (newer := successor(lens, fact_by_id(lens, last.newer, receipts=False))):
         now = newer.value
         subject = "" if kind == NOTE else f"{name} — "
-        line = f"Updated: {subject}now {_stated(newer)}, was {f'“{was}”.' if kind == NOTE else _sentence(was)}"
+        line = closed(f"Updated: {subject}now {_stated(newer)}, was {f'“{was}”' if kind == NOTE else show_value(was)}")
     elif now is None:
         cause = _cause(lens, last, confirmed_at)
         line = f"Pruned: “{was}” — {cause}." if kind == NOTE else f"Pruned: {name} — was {show_value(was)}, {cause}."
     elif kind == NOTE:
-        line = f"Updated: now “{now}”, was “{was}”."
+        line = closed(f"Updated: now “{now}”, was “{was}”")
     else:
-        line = f"Updated: {name} — now {show_value(now)}, was {_sentence(was)}"
+        line = closed(f"Updated: {name} — now {show_value(now)}, was {show_value(was)}")
     return Change(
         lens.name_of(last.scope), name, last.slot, "pruned" if now is None else "updated", now, was, line, last.seq
     )
@@ -147,8 +148,3 @@ def listed(values: list[Value]) -> Value:
 
 def _stated(fact: Fact) -> str:
     return f"“{fact.value}”" if fact.kind == NOTE else f"{show_value(fact.value)} ({fact.slot})"
-
-
-def _sentence(value: Value) -> str:
-    text = show_value(value)
-    return text if text.endswith((".", "!", "?", "。")) else f"{text}."

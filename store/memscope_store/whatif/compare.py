@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memscope_store.base import times
 from memscope_store.log.rows import INFERRED
 from memscope_store.model.answers import Event
-from memscope_store.model.phrases import named
+from memscope_store.model.phrases import closed, named
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.model.turns import CONSOLIDATED, Value, fold
 from memscope_store.policy.values import Policy
@@ -65,7 +65,7 @@ def outside_differences(lens: Lens, policy: Policy) -> list[Difference]:
         stood = (newer.since - older.since).total_seconds() * 1e6 if newer.since and older.since else 0
         protected = 0 < policy.supersession.protect_after_days * times.DAY <= stood
         if actual and older.slot_id != newer.slot_id and not protected:
-            reason = f"{named(older.value)} would be replaced by {named(newer.value)}. {ground}"
+            reason = f"{named(older.value)} would be replaced by {closed(named(newer.value))} {ground}"
             would_be = replace(actual, decision=SUPERSEDED, rule="newer-statement", basis=INFERRED, reason=reason)
             would_be = replace(would_be, slot=older.slot, value=older.value)
             values = (newer.value, older.value), (newer.value,)

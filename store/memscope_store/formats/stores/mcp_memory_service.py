@@ -24,7 +24,7 @@ from memscope_store.formats.records import (
 )
 from memscope_store.formats.sqlite_file import Row, Tables
 from memscope_store.model.answers import Origin
-from memscope_store.model.phrases import named
+from memscope_store.model.phrases import closed, named
 
 _LIMIT = "mcp-memory-service keeps no owners and no source words, and a purged memory leaves no trace."
 FORMAT = Format("mcp-memory-service", (_LIMIT,))
@@ -89,7 +89,7 @@ def _replacement(old: Row, new: Row) -> str:
     why = text_of(fields_of(json_in(text_of(old["metadata"]))).get("evolution_reason")).strip()
     was, now = (named(mask(text_of(row["content"]))) for row in (old, new))
     because = f"Its reason: {mask(why)}" if why else "It recorded no reason."
-    return f"mcp-memory-service replaced {was} with {now}. {because}"
+    return f"mcp-memory-service replaced {was} with {closed(now)} {because}"
 
 
 def _hash(row: Row) -> str:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from memscope_store.formats.readers import MEM0
 from memscope_store.model.answers import Fact
-from memscope_store.model.phrases import named
+from memscope_store.model.phrases import closed, named
 from memscope_store.model.turns import fold
 from memscope_store.views.audit import POSSIBLE
 from memscope_store.views.audit.memories import Flaw, Survey
@@ -59,7 +59,9 @@ def within_slots(survey: Survey) -> Iterator[Flaw]:
             slots[memory.slot].append(memory)
         if memory.doubted_by:
             newer = "".join(quoted(str(fact.value)) for fact in survey.facts([memory.doubted_by]))
-            reason = f"{quoted(memory.text)} may be outdated by {newer}. `memscope accept` or `dismiss` settles it."
+            reason = (
+                f"{quoted(memory.text)} may be outdated by {closed(newer)} `memscope accept` or `dismiss` settles it."
+            )
             yield Flaw(POSSIBLE, memory.scope, reason, (memory.doubted_by, memory.id))
         if memory.disputed_by:
             said = survey.lens.scalar("SELECT value FROM observations WHERE id = :id", id=memory.disputed_by)

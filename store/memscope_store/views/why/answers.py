@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from memscope_store.base.words import words
 from memscope_store.model.answers import Event, Explanation, Fact
-from memscope_store.model.phrases import named, short
+from memscope_store.model.phrases import closed, named, short
 from memscope_store.model.state import GATED, SUSPECTED
 from memscope_store.model.turns import NOTE, show_value
 from memscope_store.views import fixes
@@ -149,7 +149,8 @@ def of_words(lens: Lens, match: Match, verdict: Verdict | None) -> Explanation:
         told.append("memscope's rules would draw no claim from it." if is_talk else "No claim was drawn from it.")
     held = slot_facts(lens, slot, most=MOST_LATER) if slot else []
     if held:
-        told.append(f"The slot {'would hold' if is_talk else 'holds'} {', '.join(named(fact.value) for fact in held)}.")
+        values = ", ".join(named(fact.value) for fact in held)
+        told.append(closed(f"The slot {'would hold' if is_talk else 'holds'} {values}"))
     found = Explanation(event.scope, event.slot if slot else None, outcome, "", (), tuple(events), history=tuple(told))
     found = _at(_on(found, match), event)
     if verdict:

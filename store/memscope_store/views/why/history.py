@@ -8,7 +8,7 @@ from memscope_store.base import times
 from memscope_store.log.rows import unpack
 from memscope_store.model.answers import Event, Fact
 from memscope_store.model.credit import credited
-from memscope_store.model.phrases import short
+from memscope_store.model.phrases import closed, short
 from memscope_store.model.state import SUPERSEDED
 from memscope_store.views.fixes import is_spoken
 from memscope_store.views.lens import Lens
@@ -71,8 +71,7 @@ def _by_commit(lens: Lens, event: Event, lead: str) -> str:
 
 def quoted(text: str) -> str:
     """As the end of a sentence."""
-    text = short(text, _LONGEST_QUOTED)
-    return f"“{text}”" if text.endswith((".", "!", "?", "…")) else f"“{text}”."
+    return closed(f"“{short(text, _LONGEST_QUOTED)}”")
 
 
 def day(moment: datetime) -> str:
