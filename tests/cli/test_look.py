@@ -103,3 +103,16 @@ def test_a_value_with_its_own_full_stop_gets_no_second_one(cli, store, path):
     told += [change["line"] for change in cli.json("mirror", path, "--since", "2026-03-05")]
     assert told[0].endswith("said “I bank with Triodos.”") and told[1].endswith("said Acme Inc.")
     assert told[-1].endswith("was “I bank with Triodos.”")
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [{}, {"slot": "editor"}, {"session": "s", "value": "v"}, {"everything": True}, {"everything": True, "slot": "s"}],
+)
+def test_only_the_command_names_an_option(cli, store, path, asked):
+    for scope in ("ana", "bob"):
+        store.observe("The editor is Helix.", scope=scope)
+    for refused in (lambda: store.forget(**asked), lambda: store.recall("editor")):
+        with pytest.raises(ValueError, match=r"^(?!.*--)"):
+            refused()
+    assert cli("forget", path, "--slot", "editor", status=2).err.endswith("ana, bob\nThe option is --scope.\n")

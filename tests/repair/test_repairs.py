@@ -113,11 +113,11 @@ def test_a_level_that_is_reverted_resumes_its_operator(store, repair):
         (["revert", "--slot", "cache", "--scope", "a"], "nothing to revert"),
         (["revert", "--slot", "nope"], "there is no slot 'nope'"),
         (["forget", "--slot", "cache"], "several scopes"),
-        (["forget"], "either a --slot or a --session"),
+        (["forget"], "either a slot or a session"),
         (["forget", "--slot", "cache", "--scope", "a", "--value", "Zed"], "no such value"),
         (["forget", "--slot", "cache", "--scope", "a", "--erase"], "needs --yes"),
         (["forget", "--slot", "cache", "--scope", "a", "--at", "2025-01-01"], "before the clock"),
-        (["settle", "--slot", "cache", "--scope", "a"], "--value: Wren, Tern"),
+        (["settle", "--slot", "cache", "--scope", "a"], "value: Wren, Tern\nThe option is --value."),
         (["settle", "--slot", "cache", "--scope", "b"], "not contested"),
     ],
 )

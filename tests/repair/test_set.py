@@ -43,7 +43,7 @@ def test_among_many_values_the_wrong_one_must_be_named(store, cli, path, repair)
     for name in ("Bo", "Zoe"):
         tell(store, 1, "testers", name, kind="many")
     command = "--slot", "testers", "--value", "Zoë"
-    assert "--replaces: Bo, Zoe" in cli("set", path, *command, status=2).err
+    assert "Bo, Zoe\nThe option is --replaces." in cli("set", path, *command, status=2).err
     assert "no such value as Al" in cli("set", path, *command, "--replaces", "Al", status=2).err
     repair("set", *command, "--replaces", "zoe")
     assert sorted(values(store.facts())) == ["Bo", "Zoë"]

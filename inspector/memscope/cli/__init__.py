@@ -7,7 +7,7 @@ import sys
 from memscope.cli.commands import dispatch
 from memscope.cli.output import outliving_its_reader, refuse
 from memscope.render import crash
-from memscope_store.base.errors import MemscopeError
+from memscope_store.base.errors import AmbiguousError, MemscopeError
 from memscope_store.log.connection import bind_faster
 
 _OBJECTS_PER_COLLECTION = 100_000
@@ -17,6 +17,8 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         status = dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
+    except AmbiguousError as error:
+        return refuse(str(error), f"The option is --{error.field}.")
     except MemscopeError as error:
         return refuse(str(error))
     except KeyboardInterrupt:

@@ -13,6 +13,10 @@ class InputError(MemscopeError, ValueError):
         self.field = field
 
 
+class AmbiguousError(InputError):
+    """A request could mean several things, and `field` is the argument that would tell them apart."""
+
+
 class StoreError(MemscopeError):
     """A file could not be opened, read or written."""
 

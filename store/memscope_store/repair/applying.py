@@ -30,7 +30,7 @@ _NOTHING_TO_DO = {
     planning.ACCEPT: "there is nothing to accept: that is not a current fact flagged possibly-outdated",
     planning.DISMISS: "there is nothing to dismiss: that is not a current fact flagged possibly-outdated",
     planning.MANY: "only a slot that holds one stated value can be marked as many-valued",
-    planning.FORGET: "there is nothing to forget: no current fact rests on that. --erase removes its history too",
+    planning.FORGET: "there is nothing to forget: no current fact rests on that. An erase removes its history too",
 }
 
 

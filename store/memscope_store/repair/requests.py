@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.errors import AmbiguousError, InputError, excerpt
 from memscope_store.base.masking.labels import stored_label
 from memscope_store.log.appender import Appender
 from memscope_store.log.scope_names import held_scope
@@ -39,10 +39,10 @@ class NothingNamedError(InputError):
 def resolve(log: Appender, request: Request) -> tuple[str, list[Repair]]:
     """The scope, and a repair for each slot in it that has the key."""
     if (request.slot is None) == (request.session is None):
-        raise InputError("name either a --slot or a --session, or --everything of a --scope", "slot")
+        raise InputError("name either a slot or a session, or everything of a scope", "slot")
     if request.session is not None:
         if request.value is not None:
-            raise InputError("--value goes with --slot, not with --session", "value")
+            raise InputError("a value goes with a slot, not with a session", "value")
         return _of_session(log, storable(request.session), request)
     scope, slots = named_slots(log, request)
     if request.action == FORGET and request.value is None:
@@ -64,7 +64,7 @@ def _refuse_several_sentences(log: Appender, slots: list[SlotState], request: Re
     sentences.pop(ERASED, None)
     if len(sentences) > 1:
         values = ", ".join(f"“{value}”" for value in list(sentences.values())[:4])
-        raise InputError(f"{len(sentences)} sentences have this key, so name one with --value: {values}", "value")
+        raise AmbiguousError(f"{len(sentences)} sentences have this key, so name one as the value: {values}", "value")
 
 
 def _of_session(log: Appender, given: str, request: Request) -> tuple[str, list[Repair]]:
@@ -100,7 +100,7 @@ def _sole(scopes: list[str], what: str, request: Request) -> str:
         place = "" if request.scope is None else f" in scope {excerpt(request.scope)}"
         raise NothingNamedError(f"there is no {what}{place}", "slot")
     if len(names := list(dict.fromkeys(scopes))) > 1:
-        raise InputError(f"{what} is in several scopes, so name one with --scope: {', '.join(names[:8])}", "scope")
+        raise AmbiguousError(f"{what} is in several scopes, so name one as the scope: {', '.join(names[:8])}", "scope")
     return scopes[0]
 
 
@@ -118,7 +118,7 @@ def _of_slot(log: Appender, slot: SlotState, request: Request) -> Repair | None:
     contested = [held for held in slot.held.values() if held.contested]
     if wanted is None and contested and action in (CONFIRM, SETTLE):
         values = ", ".join(map(named, choices(log, slot)[:8]))
-        raise InputError(f"{named(slot.name)} is contested, so name the right one with --value: {values}", "value")
+        raise AmbiguousError(f"{named(slot.name)} is contested, so name the right value: {values}", "value")
     if wanted is None:
         return Repair(action, history[0].observation)
     standing = [held.fact for held in slot.held.values() if meant(held.value)]

@@ -1,6 +1,6 @@
 """State a slot's right value. Logged as a user's turn, it has a receipt, and is run again and erased like one."""
 
-from memscope_store.base.errors import InputError
+from memscope_store.base.errors import AmbiguousError, InputError
 from memscope_store.log.appender import Appender, Scope
 from memscope_store.log.slot_history import slot_variant
 from memscope_store.model.phrases import named
@@ -62,7 +62,7 @@ def _sole(slots: list[SlotState], replaces: str | None) -> SlotState:
         raise InputError(f"{name} {cause}, so it cannot be set", "slot")
     # Another program's memories may share a key.
     if len(fitting := [slot for slot in fitting if slot.holding(replaces)] or fitting) > 1:
-        raise InputError(f"{len(fitting)} slots have the key {name}, so name the wrong value with --replaces", "slot")
+        raise AmbiguousError(f"{len(fitting)} slots have the key {name}, so name the wrong value", "replaces")
     return fitting[0]
 
 
@@ -81,7 +81,5 @@ def _replaced(slot: SlotState, wanted: str | None) -> Held | None:
         return held
     if slot.kind == "many" and len(slot.held) > 1:
         values = ", ".join(named(held.value) for held in list(slot.held.values())[:8])
-        raise InputError(
-            f"{named(slot.name)} holds several values, so name the wrong one with --replaces: {values}", "replaces"
-        )
+        raise AmbiguousError(f"{named(slot.name)} holds several values, so name the wrong one: {values}", "replaces")
     return next(iter(slot.held.values()), None)

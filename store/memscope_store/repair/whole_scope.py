@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from memscope_store.base.errors import InputError, excerpt
+from memscope_store.base.errors import AmbiguousError, InputError, excerpt
 from memscope_store.base.progress import Progress
 from memscope_store.base.words import terms
 from memscope_store.log import contents, rewriting
@@ -35,9 +35,9 @@ _READ_BYTES = 1000
 
 def named_scope(log: Appender, request: Request) -> Scope:
     if (request.slot, request.session, request.value) != (None, None, None):
-        raise InputError("--everything takes a whole scope, so it goes with no --slot, --value or --session", "slot")
+        raise InputError("everything is a whole scope, so it goes with no slot, value or session", "slot")
     if request.scope is None:
-        raise InputError("--everything needs the --scope to forget", "scope")
+        raise AmbiguousError("to forget everything, name its scope", "scope")
     if not log.has_scope(name := held_scope(log.connection, storable(request.scope))):
         raise NothingNamedError(f"there is no scope {excerpt(name)}", "scope")
     return log.scope(name)

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from memscope_store.base.errors import InputError
+from memscope_store.base.errors import AmbiguousError, InputError
 from memscope_store.model.answers import Fact, Recalled
 from memscope_store.model.turns import DEFAULT_SCOPE
 from memscope_store.views.facts import receipt_of, slot_facts
@@ -27,7 +27,7 @@ def sole_scope(lens: Lens) -> str:
     names = scope_names(Lens(lens.connection), 9)
     if len(names) > 1:
         listed = ", ".join(names[:8]) + ", …" * (len(names) > 8)
-        raise InputError(f"this store has several scopes, so name one as the scope (--scope): {listed}", "scope")
+        raise AmbiguousError(f"this store has several scopes, so name one as the scope: {listed}", "scope")
     return names[0] if names else DEFAULT_SCOPE
 
 
