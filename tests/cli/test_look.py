@@ -116,3 +116,9 @@ def test_only_the_command_names_an_option(cli, store, path, asked):
         with pytest.raises(ValueError, match=r"^(?!.*--)"):
             refused()
     assert cli("forget", path, "--slot", "editor", status=2).err.endswith("ana, bob\nThe option is --scope.\n")
+
+
+@pytest.mark.parametrize("command", [["why", "Postgres"], ["facts", "--all"], ["log"], ["audit"]])
+def test_piped_lines_end_in_no_spaces(cli, moved, command):
+    printed = cli(command[0], moved, *command[1:], "--as-of", "2026-02-20").out
+    assert printed and " \n" not in printed

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -55,9 +56,19 @@ def _while_read(items: Iterable[T]) -> Iterator[T]:
     return takewhile(lambda _: pipe.is_read, items) if isinstance(pipe, _Pipe) else iter(items)
 
 
+class _PipedConsole(Console):
+    """Rich pads every row of a table to its width, which in a file is only trailing spaces."""
+
+    def print(self, *objects: Any, **options: Any) -> None:
+        with self.capture() as printed:
+            super().print(*objects, **options)
+        self.file.write(re.sub(r"(?<! ) +\n", "\n", printed.get()))
+        self.file.flush()
+
+
 def console(*, stderr: bool = False) -> Console:
-    terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if terminal else _PIPED_WIDTH)
+    kind, width = (Console, None) if (sys.stderr if stderr else sys.stdout).isatty() else (_PipedConsole, _PIPED_WIDTH)
+    return kind(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def palette_for(out: Console) -> Palette:
@@ -119,7 +130,7 @@ def progress() -> Iterator[Progress]:
         if sys.stderr.isatty():
             bar = bar or _started_bar()
             bar.update(bar.task_ids[0], description=stage, completed=done, total=total)
-        else:
+        elif done != total:
             say(f"{stage}: {done:,}" + (f" of {total:,}" if total else ""))
             due = monotonic() + 5
 
