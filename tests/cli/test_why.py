@@ -109,7 +109,7 @@ def test_a_logged_reply_leads_with_what_the_agent_was_handed(store):
     first, second = store.why(reply)[:2]
     assert (first.slot, second.given) == ("billing contact", ())
     assert [(given.at, given.query, given.rank) for given in first.given] == [(day(2), "who handles billing?", 1)]
-    assert "handed it just before" in first.summary
+    assert "handed this line just before" in first.summary
 
 
 def test_a_value_that_was_retired_after_the_reply_did_come_from_memory(store):

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 import pytest
 
 from helpers import values
-from memscope.tui.guide import STEPS
+from memscope.tui.guide import STEPS, Guide, Seen
 from memscope.tui.tabs.whatif import choices
 from memscope_store import Store
 from memscope_store.base import times
@@ -143,3 +143,13 @@ def test_what_if_explains_every_switch(path, preset):
     Store.open(path, policy=preset).close()
     with Database.open(path, readonly=True) as database, database.viewing() as lens:
         assert all(" " in choice.meaning and "=" not in choice.meaning for choice in choices(lens))
+
+
+def test_the_tour_waits_for_the_world_in_one_line_and_skips_no_step():
+    guide = Guide()
+    for deed in ("asked", "left the answer", "repaired"):
+        guide.see(Seen(at_end=True, deed=deed))
+    guide.see(Seen(day=9, scope=None, tab="rot"))
+    assert "being written" in guide.line and len(f" {guide.line}  X hide ") <= 80
+    guide.see(Seen(at_end=True, scope=None, has_world=True))
+    assert guide.line == f"6/8 {STEPS[5].line}"

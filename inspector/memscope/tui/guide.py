@@ -48,7 +48,7 @@ STEPS = (
     Step("That is the tour. `w` asks what if, and `?` lists the keys.", lambda seen: seen.tab != "rot"),
 )
 _STRAYED = f"To go on with the tour, press `s` and pick {SCOPE}."
-_WAITING = "A RotBench world is still being written. Its days show as they come."
+_WAITING = "A RotBench world is being written. Its days show as they come."
 
 
 class Guide:
@@ -76,6 +76,8 @@ class Guide:
     def see(self, seen: Seen) -> bool:
         """Whether that moved the tour on."""
         self.seen, before = replace(seen, deed=None), self._position
-        while self._position < len(STEPS) and STEPS[self._position].done(seen):
+        # A step whose line has not been shown is not passed.
+        shown = len(STEPS) if seen.has_world else len(_STORY)
+        while self._position < shown and STEPS[self._position].done(seen):
             self._position += 1
         return self._position > before

@@ -84,7 +84,7 @@ def of_fact(
     if verdict:
         found = _judged(lens, replace(found, only_near=False, weak=False), verdict, rivals, proof)
     if was_handed:
-        found = replace(found, ground=f"The agent was handed it just before this reply. {found.ground}".strip())
+        found = replace(found, ground=f"The agent was handed this line just before its reply. {found.ground}".strip())
     return summarised(found)
 
 
