@@ -78,7 +78,8 @@ def run_checks(lens: Lens, expectations: Sequence[Expectation]) -> list[Outcome]
             scope = sole_scope(lens) if expected.scope is None else expected.scope
         except InputError as error:
             raise InputError(f"[[expect]] {number} has no scope: {error}") from None
-        within = Lens(lens.connection, lens.as_of if expected.as_of is None else expected.as_of, scope)
+        as_of = lens.as_of if expected.as_of is None else expected.as_of
+        within = Lens(lens.connection, as_of, scope, kept=lens.kept)
         got = tuple(fact.value for fact in recall(within, expected.ask, _RECALLED))
         untested = None if got else _why_untested(within, expected)
         problems = (f"Nothing was tested: {untested}.",) if untested else _problems(expected, got)

@@ -13,6 +13,8 @@ from memscope.render.inline import Styled
 from memscope.render.palette import DARK, TERMINAL
 from memscope.render.word_diff import word_diff
 from memscope.tui.screens.fix import FixDialog
+from memscope_store.formats.markdown import past
+from memscope_store.formats.markdown.steps import logs_of
 from memscope_store.views.audit.report import Finding, Report
 from memscope_store.views.why import why
 from screen import inspecting
@@ -166,6 +168,17 @@ async def test_the_rot_tab_has_each_days_size_churn_and_findings(rotten):
         await screen.shows("No finding is known")
         assert "9 changes on 1 day" in await screen.press("home")
         assert 0 < int(re.search(r"About (\d+) tokens", screen.text)[1]) != today
+
+
+async def test_the_rot_tab_does_not_read_the_history_again_for_each_day(rotten, monkeypatch):
+    read = []
+    monkeypatch.setattr(past, "logs_of", lambda project: read.append(project) or logs_of(project))
+    async with inspecting(rotten, (80, 24)) as screen:
+        await screen.press("5")
+        await screen.shows("past days omit")
+        await screen.press("home")
+        await screen.shows("No finding is known")
+    assert len(read) <= 1
 
 
 async def test_the_audit_tab_does_not_deny_what_its_title_counts(project, monkeypatch):

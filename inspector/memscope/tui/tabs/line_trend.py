@@ -108,7 +108,7 @@ class LineTrendTab(Tab):
         measured = self._measured
 
         def on(day: date) -> Lens:
-            return lens if day == _NOW else Lens(lens.connection, times.day_end(day), lens.scope_name)
+            return lens if day == _NOW else Lens(lens.connection, times.day_end(day), lens.scope_name, kept=lens.kept)
 
         for day in self._pending(measured.days, measured.tokens):
             progress("Sizing", 0, None)
