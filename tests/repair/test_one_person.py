@@ -124,11 +124,11 @@ def test_a_copy_does_not_compare_memories_of_unknown_owners(cli, path, tmp_path)
     assert checks[0] == checks[1] and "conflict" not in checks[0]
 
 
-def test_an_export_may_pass_through_a_program_that_has_one_kind_of_number(people, cli, tmp_path):
-    lines = json.loads(
-        json.dumps(hers := people.export(scope=ANA)),
-        parse_float=lambda n: int(x) if (x := float(n)).is_integer() else x,
-    )
+@pytest.mark.parametrize(
+    "numbers", [{"parse_float": lambda n: int(x) if (x := float(n)).is_integer() else x}, {"parse_int": float}]
+)
+def test_an_export_may_pass_through_a_program_that_has_one_kind_of_number(people, cli, tmp_path, numbers):
+    lines = json.loads(json.dumps(hers := people.export(scope=ANA)), **numbers)
     cli("ingest", copy := tmp_path / "copy.db", "-", stdin=jsonl(lines))
     assert jsonl(lines) != jsonl(hers) and cli.json("export", copy) == hers and cli.json("verify", copy)["ok"]
 

@@ -41,6 +41,15 @@ def renumbered(logged: Mapping[str, Any], number: Renumber) -> dict[str, Any]:
     }
 
 
+def with_whole_numbers(value: Any) -> Any:
+    """For a line from a program that writes 1 as 1.0, which the checksum lets pass."""
+    if isinstance(value, dict):
+        return {key: with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(with_whole_numbers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
 def checksum(line: Mapping[str, Any]) -> str:
     """Of all but the scope, which may be renamed. It shows an edit; it is no signature."""
     logged = {key: item for key, item in line[LOGGED].items() if key != "check"}

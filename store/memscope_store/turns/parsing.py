@@ -27,7 +27,7 @@ from memscope_store.model.turns import (
     time_prefix,
 )
 from memscope_store.operators.topics import unit
-from memscope_store.turns.exported import LOGGED, checksum
+from memscope_store.turns.exported import LOGGED, checksum, with_whole_numbers
 from memscope_store.turns.private_claims import without_private
 
 MOST_TURN_BYTES = 16 * 2**20
@@ -80,6 +80,8 @@ def parse_turn(given: object) -> Turn:
 def _exported(line: dict[str, Any]) -> Turn:
     if not isinstance(line[LOGGED], dict) or line[LOGGED].get("check") != checksum(line):
         raise InputError(f'it was changed after its export; without its "{LOGGED}" key it is read as a new turn')
+    if any(isinstance(line[LOGGED].get(key), float) for key in ("line", "known_at")):
+        line = with_whole_numbers(line)
     return Turn(b"", scope=stored_label(scope_name(line.get("scope")) or DEFAULT_SCOPE), exported=line)
 
 
