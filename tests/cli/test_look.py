@@ -5,6 +5,7 @@ import time
 
 import pytest
 import typer
+from rich.cells import cell_len
 
 from helpers import turn, values
 from memscope.cli.commands import build
@@ -122,3 +123,10 @@ def test_only_the_command_names_an_option(cli, store, path, asked):
 def test_piped_lines_end_in_no_spaces(cli, moved, command):
     printed = cli(command[0], moved, *command[1:], "--as-of", "2026-02-20").out
     assert printed and " \n" not in printed
+
+
+def test_a_piped_table_keeps_each_row_on_one_line(cli, path):
+    long = " ".join(["very"] * 45)
+    cli.ingest(path, turn(1, "a", "提灯魚"), turn(1, "b", "lantern"), turn(1, "c", long))
+    _, _, wide, narrow, whole = cli("facts", path).out.splitlines()
+    assert long in whole and cell_len(wide) == cell_len(narrow) < len(whole)

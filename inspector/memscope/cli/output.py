@@ -6,11 +6,12 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
 from rich.text import Text
 
 from memscope.render import safe
@@ -26,7 +27,7 @@ T = TypeVar("T")
 Cell = str | Text
 # Rich measures a table whole, so a long one is printed in parts.
 _ROWS_PER_TABLE = 1000
-_PIPED_WIDTH = 200
+_PIPED_WIDTH, _WIDEST_COLUMN = 200, 100
 
 
 class _Pipe(io.FileIO):
@@ -100,21 +101,42 @@ def print_json_list(items: Iterable[Any]) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]], empty: str, wraps: Sequence[str] = ()) -> None:
     """Columns named in `wraps` give way when the terminal is narrow. A column with nothing in it is left out."""
-    from rich import box
-    from rich.table import Table
-
     out, remaining, printed = console(), _while_read(rows), False
     while part := list(islice(remaining, _ROWS_PER_TABLE)):
         used = [n for n in range(len(headings)) if any(row[n] for row in part)]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))
-        for n in used:
-            table.add_column(headings[n], no_wrap=headings[n] not in wraps, overflow="fold")
-        for row in part:
-            table.add_row(*(row[n] for n in used))
-        out.print(table)
+        names, cells = [headings[n] for n in used], [[row[n] for n in used] for row in part]
+        if out.is_terminal:
+            out.print(_table(names, cells, wraps))
+        else:
+            print(*_aligned(names, cells), sep="\n")
         printed = True
     if not printed:
         say(empty)
+
+
+def _table(headings: list[str], rows: list[list[Cell]], wraps: Sequence[str]) -> RenderableType:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, 1, 0, 0))
+    for heading in headings:
+        table.add_column(heading, no_wrap=heading not in wraps, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def _aligned(headings: list[str], rows: list[list[Cell]]) -> list[str]:
+    """In a pipe nothing wraps, for grep. Rich's table would also take several times as long as the reading."""
+    head = [*zip_longest(*(heading.split("\n")[::-1] for heading in headings), fillvalue="")][::-1]
+    body = [line for row in rows for line in zip_longest(*(str(cell).split("\n") for cell in row), fillvalue="")]
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*head, *body, strict=True)]
+
+    def padded(line: Sequence[str]) -> str:
+        return "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+
+    rule = "─" * len(padded([""] * len(widths)))
+    return [line.rstrip() for line in (*map(padded, head), rule, *map(padded, body))]
 
 
 @contextmanager
