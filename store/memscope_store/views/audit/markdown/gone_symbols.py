@@ -6,7 +6,7 @@ Each blob is searched once, for all names together. `git log -S` would compare e
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache, partial
 from itertools import chain
@@ -19,7 +19,7 @@ from memscope_store.views.audit.markdown.gone import Citation, Gone
 from memscope_store.views.audit.markdown.symbols import Symbol, is_code, is_source
 from memscope_store.views.audit.markdown.tree import Death, Removal, Tree
 
-_BATCH, _BATCHES_AT_ONCE, _MOST_MOVES = 1000, 2, 5
+_BATCH, _BATCHES_AT_ONCE, _NEIGHBOURS, _MOST_MOVES = 1000, 2, 32, 5
 # A path, and a version of it that defines the symbol.
 _Home = tuple[str, str]
 
@@ -142,10 +142,25 @@ def _deaths(tree: Tree, homes: Mapping[tuple[Symbol, str], list[_Home]]) -> dict
     return found
 
 
+def _reader(tree: Tree, versions: Iterable[str]) -> Callable[[str | None], bytes]:
+    """A blob is read with its neighbours, which are soon asked for and cost less than another process."""
+    listed = list(dict.fromkeys(versions))
+    starts = {blob: place - place % _NEIGHBOURS for place, blob in enumerate(listed)}
+    around = lru_cache(maxsize=8)(lambda start: git_log.blobs(tree.repository, listed[start : start + _NEIGHBOURS]))
+
+    def read(blob: str | None) -> bytes:
+        if not blob:
+            return b""
+        near = around(starts[blob]) if blob in starts else {}
+        return near[blob] if blob in near else tree.repository.blobs([blob])[0]
+
+    return read
+
+
 def _last_definitions(tree: Tree, homes: Mapping[Symbol, set[_Home]]) -> dict[Symbol, tuple[str, Death]]:
     paths = {path for each in homes.values() for path, _ in each}
     commits = git_log.main_line(tree.repository, tree.head, [f":(literal){path}" for path in paths]) if paths else []
-    read = lru_cache(maxsize=16)(lambda blob: tree.repository.blobs([blob])[0] if blob else b"")
+    read = _reader(tree, [blob for path in paths for c in commits for blob in c.edits.get(path, ()) if blob])
     defines = cache(lambda symbol, blob: symbol.is_defined_in(read(blob)))
 
     def lacks(symbol: Symbol, edit: tuple[int, git_log.Edit]) -> bool:
