@@ -194,7 +194,7 @@ class Plan:
         is_described = mode == "described" or (fields.get("description") and not triggers.default_always)
         # Of an ingested copy only the names are known.
         if mode == "manual" or is_described or not data:
-            reason = _MANUAL if mode == "manual" else _DESCRIBED
+            reason = _MANUAL if mode == "manual" else _DESCRIBED if is_described else "Nothing says when it is given."
             return entry._replace(load=ON_DEMAND, reason=reason, occasion=entry.file, is_described=mode != "manual")
         keys = " or ".join(filter(None, (triggers.key if not mode else "", triggers.globs)))
         reason = f"Its front matter sets no {keys}, so {self.agent.name} never loads it by itself."
