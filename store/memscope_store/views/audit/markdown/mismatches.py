@@ -190,9 +190,9 @@ def _flaw(workspace: Workspace, found: Sequence[_Wrong]) -> Flaw:
     memory, told = found[0].memory, []
     for each in found:
         when = UNCOMMITTED if each.is_uncommitted else ""
-        told.append(
-            f"says {each.said}, but {each.truth}{f', since {told_commit(each.change)}' if each.change else when}"
-        )
+        if each.change:
+            when = f". They have disagreed since {told_commit(each.change)}"
+        told.append(f"says {each.said}, but {each.truth}{when}")
     reason = mask(text_of(f"{lines.place_of(memory)} {'. It also '.join(told)}."))
 
     def mended(line: bytes) -> bytes:
