@@ -42,6 +42,7 @@ def test_the_first_frame_of_a_store_loads_nothing_heavy(cli, path, tmp_path):
     # A module that has moved would never be found among those loaded.
     assert [name for name in HEAVY.split() if not find_spec(name)] == []
     assert [name for name in HEAVY.split() if name in loaded] == []
+    assert "pydantic" not in loaded
 
 
 async def test_a_large_store_is_put_in_order_of_age_unasked(demo_path, monkeypatch):
