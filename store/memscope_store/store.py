@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 from uuid import UUID
@@ -21,13 +22,13 @@ from memscope_store.policy.loading import PolicyLike, load_policy
 from memscope_store.policy.values import AMPLE_BUDGET
 from memscope_store.turns.parsing import checked_name, extracted, parse_turn, scope_name
 from memscope_store.turns.repeated_secrets import RepeatedSecrets
-from memscope_store.views import events, export, facts, mirror, why
+from memscope_store.views import events, export, facts, mirror
 from memscope_store.views.lens import Lens
-from memscope_store.views.why.meaning import Meaning
 from memscope_store.write.topics import with_vectors
 
 if TYPE_CHECKING:
     from memscope_store.model.extraction import ContextExtractor
+    from memscope_store.views.why.meaning import Meaning
 
 # Takes a turn's text, with credentials masked, and its role. Gives claims in the form that a turn carries them.
 Extractor = Callable[[str, str], Iterable[Mapping[str, Any]]]
@@ -41,7 +42,6 @@ class Store:
         self._database = database
         self._extractor = extractor
         self._secrets = RepeatedSecrets()
-        self._meaning = Meaning()
         # Another program's memory, which is read into a draft.
         self._outside: Opened | None = None
         self._outside_lock = threading.Lock()
@@ -185,11 +185,14 @@ class Store:
         self, query: str, *, scope: Name | None = None, as_of: When | None = None, meaning: bool = True
     ) -> list[Explanation]:
         """The lines behind a reply, a command, a slot key or a value. Best first."""
+        # An agent that only writes and recalls starts sooner without it.
+        from memscope_store.views.why import why
+
         query = checked_text(query, "query")
         if meaning:
             self._meaning.prepare()
         with self._viewing(as_of, scope, personal=True) as lens:
-            return why.why(lens, query, embed=self._meaning.embed(lens) if meaning else None)
+            return why(lens, query, embed=self._meaning.embed(lens) if meaning else None)
 
     def export(self, *, scope: Name | None = None, as_of: When | None = None) -> list[dict[str, Any]]:
         """All that is held of a scope, or of each. Written as JSON lines, it is what `ingest` takes."""
@@ -231,6 +234,12 @@ class Store:
     def _refuse_if_outside(self) -> None:
         if self._outside:
             raise StoreError(f"{self._outside.location} was opened read-only")
+
+    @cached_property
+    def _meaning(self) -> "Meaning":
+        from memscope_store.views.why.meaning import Meaning
+
+        return Meaning()
 
     @contextmanager
     def _viewing(self, as_of: When | None, scope: Name | None, *, personal: bool = False) -> Iterator[Lens]:

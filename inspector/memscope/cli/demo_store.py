@@ -1,5 +1,6 @@
 """The demo's store, which another process fills while the inspector starts and runs."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -19,7 +20,11 @@ def growing_demo(seed: int, meanwhile: Callable[[], object]) -> Iterator[Path]:
         path = Path(folder, "demo.db")
         # -P keeps the working folder off the import path.
         command = [sys.executable, "-P", "-m", "rotbench.demo", str(path), str(seed)]
-        with subprocess.Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, text=True, errors="replace") as builder:
+        # NumPy's threads spin as it is imported, and would take the inspector's core.
+        settings = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        with subprocess.Popen(
+            command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env=settings, text=True, errors="replace"
+        ) as builder:
             try:
                 meanwhile()
                 assert builder.stdout
