@@ -21,6 +21,7 @@ CREATE TABLE {0}.slots (
 CREATE INDEX {0}.slots_by_key ON slots (key, id, known_from, kind);
 CREATE INDEX {0}.slots_by_scope ON slots (scope, key, id, known_from, kind);
 CREATE INDEX {0}.slots_by_variant ON slots (variant) WHERE variant != '';
+CREATE INDEX {0}.rejections ON slots (scope) WHERE key GLOB '* (rejected)';
 
 CREATE TABLE {0}.versions (
     slot INTEGER NOT NULL, scope INTEGER NOT NULL, to_seq INTEGER NOT NULL, known_to INTEGER NOT NULL, ending TEXT,

@@ -51,8 +51,6 @@ class Kept:
     markdown: Any = None
     # Where the lines of each of their versions stood, oldest first. See views/standing.py.
     outlines: Sequence["Outline"] = ()
-    # The last slot that was looked at, and the slots of rejected options up to it.
-    rejected: tuple[int, tuple[int, ...]] = (0, ())
     # The end of the log, the last rare word that slots were filtered by, and the slots that ever held it.
     filtered: tuple[bytes | None, str, list[int]] | None = None
     # The end of the log and a cursor, and each slot's place among the files then. See views/slots.py.

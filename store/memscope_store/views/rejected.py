@@ -1,6 +1,5 @@
 """Rejected options, which are filed in a slot of their own beside the one that they are about."""
 
-import json
 from bisect import bisect_right
 from sqlite3 import Cursor
 from typing import NamedTuple
@@ -16,7 +15,8 @@ class RejectedCounts(NamedTuple):
 
 
 def is_rejected(alias: str) -> str:
-    return f"substr({alias}.key, -{len(REJECTED)}) = '{REJECTED}'"
+    """Worded as the index `rejections` is, or SQLite could not use that."""
+    return f"({alias}.key GLOB '*{REJECTED}')"
 
 
 def rejected_beside(lens: Lens, slot: int, name: str) -> int | None:
@@ -26,15 +26,6 @@ def rejected_beside(lens: Lens, slot: int, name: str) -> int | None:
     """
     found: int | None = lens.scalar(sql, slot=slot, key=fold(name + REJECTED))
     return found
-
-
-def rejected_slots(lens: Lens) -> tuple[int, ...]:
-    """In every scope, at any time. No index has them, so each slot's key is looked at once and the result kept."""
-    last = lens.scalar("SELECT coalesce(max(id), 0) FROM slots")
-    seen, slots = lens.kept.rejected if lens.kept.rejected[0] <= last else (0, ())
-    found = lens.rows(f"SELECT id FROM slots WHERE id > :seen AND key GLOB '*{REJECTED}'", seen=seen)
-    lens.kept.rejected = last, (*slots, *(slot for (slot,) in found))
-    return lens.kept.rejected[1]
 
 
 def count_rejected(lens: Lens) -> RejectedCounts:
@@ -59,8 +50,7 @@ def _covering(spans: list[tuple[int, int]], instants: list[int]) -> list[int]:
 
 def _versions(lens: Lens, columns: str, when: str) -> Cursor:
     sql = f"""
-    SELECT {columns} FROM json_each(:slots) listed
-    CROSS JOIN slots s ON s.id = listed.value CROSS JOIN versions v ON v.slot = s.id
+    SELECT {columns} FROM slots s INDEXED BY rejections CROSS JOIN versions v ON v.slot = s.id
     WHERE {is_rejected("s")} AND {lens.in_scope("s")} AND {when}
     """
-    return lens.rows(sql, slots=json.dumps(rejected_slots(lens)))
+    return lens.rows(sql)
