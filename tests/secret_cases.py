@@ -148,6 +148,7 @@ Set-Cookie: sid=⟦RANDOM⟧; HttpOnly
 **Password:** ⟦Vexmor9x⟧
 - **API key**: `⟦RANDOM⟧`
 | Password | ⟦Vexmor9x⟧ |
+Use ⟦Vexmor(9)⟧ as the password.
 | User | Password | Role |↵|---|---|---|↵| ana | ⟦Vexmor9x⟧ | owner |↵| bo | `⟦Tern!44x⟧` | guest |
 user,password↵ana,⟦Vexmor9x⟧↵bo,⟦swordfish⟧
 const apiKey: string = '⟦RANDOM⟧';

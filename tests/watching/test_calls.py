@@ -121,6 +121,15 @@ def test_credentials_and_private_text_reach_no_file(look, path, graph_store):
     assert not on_disk(path.parent, secret) and not on_disk(path.parent, "in debt")
 
 
+def test_a_memory_that_repeats_a_credential_is_masked_and_stays_one_fact(look, path, graph_store):
+    store = watch(graph_store, path)
+    store.put(ANA, "a", {"text": "The wifi password is Tr0ub4dor-x91"})
+    store.put(ANA, "b", {"text": "Ana wrote Tr0ub4dor-x91 on the fridge"})
+    store.search(ANA, query="fridge")
+    assert len(look("why", "Ana wrote on the fridge")[0]["given"]) == 1 and len(look("log")) == 2
+    assert not on_disk(path.parent, "Tr0ub4dor")
+
+
 def test_a_query_that_repeats_a_credential_is_masked_whatever_it_finds(path, graph_store):
     store = watch(graph_store, path)
     store.put(ANA, "a", {"text": "The wifi password is Tr0ub4dor-x91"})

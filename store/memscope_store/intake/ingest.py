@@ -152,7 +152,7 @@ class Ingest:
             if contents.history:
                 self._write_versions(database, contents)
                 continue
-            importer, fresh = Importer(contents), contents.records[contents.settled :]
+            importer, fresh = Importer(contents, self._secrets), contents.records[contents.settled :]
             self._in_batches(database, fresh, importer.take, len(fresh))
             with database.writing() as writer:
                 for decisions in importer.finish(writer, whole=problem is None):

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from itertools import chain
@@ -13,6 +13,7 @@ from memscope_store.base.credentials import credential_kind
 from memscope_store.base.locations import is_url
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.base.masking.labels import stored_label
+from memscope_store.base.masking.recurring import could_be_ordinary
 from memscope_store.base.private import differ_only_in_stars, hide_private
 from memscope_store.formats.records import (
     DELETE,
@@ -41,6 +42,7 @@ from memscope_store.model.phrases import closed, named, short
 from memscope_store.model.state import ACCEPTED, DRIFTS, GATED, PRUNED, SUPERSEDED, Decision, Held, SlotState
 from memscope_store.model.turns import DEFAULT_SCOPE, ERASED, NOTE, Claim, Turn
 from memscope_store.turns.parsing import MOST_NAME_CHARACTERS, identity_of
+from memscope_store.turns.repeated_secrets import RepeatedSecrets
 from memscope_store.write.writer import Writer
 
 _RESET = "reset"
@@ -61,8 +63,10 @@ class Importer:
     owner       "unknown", where the file does not tell whose memory it is
     """
 
-    def __init__(self, contents: Contents) -> None:
+    def __init__(self, contents: Contents, told: RepeatedSecrets) -> None:
+        """`told` keeps the credentials of earlier memories, which a later one may repeat with nothing to name them."""
         assert contents.format
+        self._told = told
         self._contents, self._format = contents, contents.format
         self._on_server = is_url(contents.path)
         self.file = identity_of(contents.path if self._on_server else os.path.abspath(contents.path)).hex()[:12]
@@ -85,9 +89,12 @@ class Importer:
         """An `overtaken` record arrives after a later one of the same memory. It is logged, and changes nothing."""
         at, bad_time = outside_traits.dated(record, self._now)
         self._previous_at = at or self._previous_at
-        record, detail = _masked(record)
+        given, (record, detail) = record, _masked(record)
         variant = self._variant(record)
         identity = None if record.mark is None else identity_of(variant, record.action, record.mark, record.text)
+        # After the identity, which must not depend on what came before.
+        if self._told.knows_any or "secret" in detail:
+            record, detail = self._without_repeats(writer.log, given)
         if not writer.log.last_source:
             self._begin_store(writer)
         is_new = writer is self._sole_writer and variant not in self._met
@@ -101,6 +108,15 @@ class Importer:
 
     def stored_text(self, record: Record) -> str | None:
         return _masked(record)[0].text
+
+    def _without_repeats(self, log: Appender, record: Record) -> tuple[Record, dict[str, Any]]:
+        scope, said = self.scope_name(log, record), _all_words(record)
+        # A plain word has its everyday use in other memories.
+        repeated = [each for each in self._told.in_scope(scope) if each in said and not could_be_ordinary(each)]
+        masked, detail = _masked(record, repeated)
+        if "secret" in detail:
+            self._told.masked(Turn(said.encode(errors="replace"), None, scope, secrets=tuple(find_secrets(said))))
+        return masked, detail
 
     def note_format(self, log: Appender) -> None:
         log.flush()
@@ -138,7 +154,7 @@ class Importer:
             # A record that was seen before can hold again, say after a backup is restored.
             if record.action == WRITE:
                 record = record._replace(reason=f"The {holder} holds this text again. {unsaid}", succession=None)
-            record, detail = _masked(record._replace(at=None, inferred=True))
+            record, detail = self._without_repeats(log, record._replace(at=None, inferred=True))
             if decisions := self._log(writer, log.slots.find_outside(variant), variant, record, detail, None, None):
                 yield decisions
 
@@ -160,7 +176,7 @@ class Importer:
             if (record := last.get(variant)) and record.rule not in DRIFTS:
                 changes[variant] = record._replace(rule="restored", reason=f"It is as its history says again. {unsaid}")
         for variant, record in changes.items():
-            record, detail = _masked(record._replace(at=None, inferred=True))
+            record, detail = self._without_repeats(log, record._replace(at=None, inferred=True))
             if decisions := self._log(writer, log.slots.find_outside(variant), variant, record, detail, None, None):
                 yield decisions
 
@@ -216,7 +232,7 @@ class Importer:
     ) -> list[Decision] | None:
         log, text = writer.log, record.text or ""
         held = next(iter(slot.held.values()), None) if slot else None
-        if identity is None and (held and held.value == text if record.action == WRITE else not held):
+        if identity is None and (is_held(text, held) if record.action == WRITE else not held):
             return None
         # Whatever the file says under an erased id may be the erased words, or a rewording of them.
         if slot and slot.name == ERASED and not held:
@@ -230,7 +246,7 @@ class Importer:
                 record = record._replace(action=DELETE, text=None, reason=_NOW_ERASED)
             record, detail = _without_erased(record, detail, erased, held)
             text = record.text or ""
-            if identity is None and held and differ_only_in_stars(text.encode(), str(held.value).encode()):
+            if identity is None and is_held(text, held):
                 return None
         standing = slot if repaired.overrules(slot, text if record.action == WRITE else None) else None
         if not slot and record.action == WRITE:
@@ -312,7 +328,16 @@ class Importer:
         return [accepted, retired]
 
 
-def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
+def is_held(text: str, held: Held | None) -> bool:
+    """How much of a text is masked depends on what came before it."""
+    return held is not None and (held.value == text or differ_only_in_stars(text.encode(), str(held.value).encode()))
+
+
+def _all_words(record: Record) -> str:
+    return "\n".join(filter(None, (record.name, record.text, record.words, record.utterance and record.utterance.text)))
+
+
+def _masked(record: Record, repeated: Sequence[str] = ()) -> tuple[Record, dict[str, Any]]:
     """The record as it may be stored, and the detail that goes with it."""
     record = _without_private(record)
     text, utterance = (record.text or "").strip(), record.utterance
@@ -325,7 +350,7 @@ def _masked(record: Record) -> tuple[Record, dict[str, Any]]:
         detail["secret"] = credential_kind(behind[0], utterance.text)
         if not any(secret in own for secret in behind):
             detail["secret_in"] = "source"
-    if secrets := secrets + behind:
+    if secrets := [*secrets, *behind, *repeated]:
         record = record._replace(
             text=mask(text, secrets),
             name=record.name and mask(record.name, secrets),

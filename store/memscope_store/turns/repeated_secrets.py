@@ -34,6 +34,10 @@ class RepeatedSecrets:
         self._latest: _Conversation | None = None
         self._lock = threading.Lock()
 
+    @property
+    def knows_any(self) -> bool:
+        return bool(self._recent)
+
     def masked(self, turn: Turn) -> Turn:
         """The next turn of its conversation, as it may be stored."""
         conversation = self._latest = turn.scope, turn.session

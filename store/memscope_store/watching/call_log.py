@@ -8,7 +8,7 @@ from uuid import uuid4
 from memscope_store.base import times
 from memscope_store.base.masking import find_secrets, mask
 from memscope_store.formats.records import DELETE, WRITE, Contents, Record, instant
-from memscope_store.intake.outside import Importer
+from memscope_store.intake.outside import Importer, is_held
 from memscope_store.log.rows import SHARED
 from memscope_store.log.scope_history import outside_slots_from
 from memscope_store.model.phrases import short
@@ -40,7 +40,7 @@ class _CallLog:
 
     def __init__(self, writer: Writer, source: Source, records: Sequence[Record], told: RepeatedSecrets) -> None:
         self._writer, self._log, self._name, self._told = writer, writer.log, source.format.name, told
-        self._importer = Importer(Contents(source.place, source.format, records))
+        self._importer = Importer(Contents(source.place, source.format, records), told)
         self._importer.note_format(self._log)
 
     def take(self, call: Call, effects: Effects) -> None:
@@ -48,8 +48,6 @@ class _CallLog:
         if effects.query is not None:
             self._served(call, effects, served)
         for record in effects.written:
-            said = f"{record.words or record.text or ''}\n{record.utterance.text if record.utterance else ''}"
-            self._hear(self._importer.scope_name(self._log, record), said)
             self._written(call, record)
         if effects.emptied:
             self._log.flush()
@@ -79,6 +77,8 @@ class _CallLog:
             self._importer.take(self._writer, self._as_found(record, call, last if slot else None))
         if record.action == DELETE or not (slot := self._slot(record)):
             return None
+        if fact := self._held(slot, record):
+            return slot, fact
         self._log.flush()
         fact = self._log.connection.execute(_FACT, (slot.id, self._importer.stored_text(record))).fetchone()[0]
         return (slot, fact) if fact else None
@@ -131,7 +131,7 @@ class _CallLog:
 
     def _held(self, slot: SlotState | None, record: Record) -> int | None:
         held = next(iter(slot.held.values()), None) if slot and record.action == WRITE else None
-        is_same = held and (held.value == record.text or held.value == self._importer.stored_text(record))
+        is_same = held and (held.value == record.text or is_held(self._importer.stored_text(record) or "", held))
         return held.fact if held and is_same else None
 
     def _last_written(self, slot: SlotState | None) -> int:

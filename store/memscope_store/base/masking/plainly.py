@@ -15,6 +15,7 @@ _CALLED = lazy(
                    | (?P<label>"?:(?:\*\*)?\ {1,8}) | = )(?=\S)""",
     re.VERBOSE,
 )
+_USED_AS = lazy(r"\b[Uu]se (\S{4,60}) as (?:the|my|our|your) $")
 _CALL_OF_A_NUMBER = lazy(r"([A-Za-z][a-z]{2,})\d*\(\d+\)[\w!?]*")
 _NOUN_OR_NAME = lazy(r"^[A-Z][a-z]|(?:ness|ity|ment|ion)$")
 _MAKES_A_VALUE = lazy(r"(?i)\w*(?:char|text|binary|blob|string|bytes|rand\w*|gen\w*|hash|crypt|id)|column|some|faker?")
@@ -37,8 +38,10 @@ _OPENS_A_PHRASE = ("i", "my", "we", "our", "let", "open")
 
 
 def called_so(text: str, name: Name) -> list[Span]:
-    if name.kind is not Kind.PASSWORD or name.word in LOOSE_NAMES or not (called := _CALLED().match(text, name.end)):
+    if name.kind is not Kind.PASSWORD or name.word in LOOSE_NAMES:
         return []
+    if not (called := _CALLED().match(text, name.end)):
+        return _used_as(text, name)
     written = text[name.start : name.end]
     is_said, is_label = bool(called["said"]), bool(called["label"]) and written.lower() == name.word
     if called["to"] and not CHANGING().search(text, max(0, name.start - 80), name.start):
@@ -51,6 +54,13 @@ def called_so(text: str, name: Name) -> list[Span]:
     if is_chosen and ends_clause(text, value.end):
         return [(value.start, value.end)]
     return [] if value.quoted else _sentence_at(text, value.start)
+
+
+def _used_as(text: str, name: Name) -> list[Span]:
+    start = max(0, name.start - 100)
+    if text.find(" as ", start, name.start) < 0 or not (used := _USED_AS().search(text, start, name.start)):
+        return []
+    return [used.span(1)] if _is_chosen(used[1], is_variable=False) and ends_clause(text, name.end) else []
 
 
 def _is_chosen(value: str, *, is_variable: bool) -> bool:
